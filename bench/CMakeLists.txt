@@ -1,0 +1,10 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+    message(STATUS "Google Benchmark not found: leaving out markov_bench")
+    return()
+endif()
+
+add_executable(markov_bench main.cpp jobs.cpp workloads.cpp)
+target_compile_features(markov_bench PRIVATE cxx_std_20)
+target_link_libraries(markov_bench PRIVATE markov::markov benchmark::benchmark)
+markov_warnings(markov_bench)
