@@ -1,0 +1,223 @@
+#include "backend/reference/reference.hpp"
+
+#include "base/process.hpp"
+#include "base/special.hpp"
+
+#include <algorithm>
+
+namespace markov {
+namespace {
+
+using Vector = std::vector<double>;
+/// How paths combine: log_sum_exp adds them all up, and maximum keeps the best.
+using Combine = double (*)(std::span<const double>);
+
+double maximum(std::span<const double> values) {
+    return std::ranges::max(values);
+}
+
+Vector logarithms(Vector values) {
+    for (double &value : values)
+        value = std::log(value);
+    return values;
+}
+
+Vector exponentials(Vector values) {
+    for (double &value : values)
+        value = std::exp(value);
+    return values;
+}
+
+Vector sum(Vector left, const Vector &right) {
+    std::ranges::transform(left, right, left.begin(), std::plus());
+    return left;
+}
+
+/// Subtracts the combined value from each, and returns it. This keeps the logarithms small, and so
+/// accurate, however long the sequence.
+double normalise(Vector &values, Combine combine) {
+    const double total = combine(values);
+    for (double &value : values)
+        value -= total;
+    return total;
+}
+
+/// One job, a sequence at a time. Every Vector holds a logarithm for each state.
+class Recursions {
+public:
+    Recursions(const Job &job, Progress &progress, Outcome &outcome)
+        : job_(job), data_(job.data.value), emission_(*job.model.value.emission),
+          states_(job.model.value.states()), initial_(logarithms(job.model.value.initial)),
+          transitions_(logarithms(job.model.value.transitions->read_all())), progress_(progress),
+          outcome_(outcome) {}
+
+    void run(Index sequence) {
+        const Index first = data_.start(sequence);
+        const auto alphas = forward(sequence);
+        if (alphas.empty())
+            return;
+        if (job_.task == Task::decode)
+            backtrace(first, alphas);
+        else
+            backward(first, alphas);
+    }
+
+private:
+    double transition(Index from, Index to) const { return transitions_[from * states_ + to]; }
+
+    /// Multiplies by the row's densities and normalises; returns the factor that was divided out.
+    double observe(Vector &values, Index row, Combine combine) const {
+        Vector densities(states_);
+        emission_.log_densities(data_, row, densities);
+        // Their common part comes off first, or a large one would round `values` away.
+        const double peak = normalise(densities, maximum);
+        if (peak == -infinity)
+            return peak;
+        values = sum(values, densities);
+        return peak + normalise(values, combine);
+    }
+
+    /// Each way into state `to`.
+    Vector arrivals(const Vector &alpha, Index to) const {
+        Vector ways(states_);
+        for (Index from = 0; from < states_; ++from)
+            ways[from] = alpha[from] + transition(from, to);
+        return ways;
+    }
+
+    /// Records the score, and returns every step's normalised alpha if the task goes on.
+    std::vector<Vector> forward(Index sequence) {
+        const Combine combine = job_.task == Task::decode ? maximum : log_sum_exp;
+        std::vector<Vector> alphas;
+        Vector predicted = initial_;
+        CompensatedSum score;
+        for (Index step = 0; step < data_.length(sequence); ++step) {
+            const Index row = data_.start(sequence) + step;
+            Vector alpha = predicted;
+            score.add(observe(alpha, row, combine));
+            if (score.value() == -infinity) {
+                outcome_.impossible_steps[sequence] = step;
+                alphas.clear();
+                break;
+            }
+            for (Index to = 0; to < states_; ++to)
+                predicted[to] = combine(arrivals(alpha, to));
+            if (job_.task == Task::filter)
+                job_.output.write_row(row, exponentials(alpha).data());
+            else if (job_.task != Task::score)
+                alphas.push_back(std::move(alpha));
+            progress_.add_work(1);
+        }
+        outcome_.scores[sequence] = score.value();
+        return alphas;
+    }
+
+    void backtrace(Index first, const std::vector<Vector> &alphas) const {
+        Index state = -1;
+        for (Index step = std::ssize(alphas) - 1; step >= 0; --step) {
+            const Vector ways = state < 0 ? alphas[step] : arrivals(alphas[step], state);
+            state = std::ranges::max_element(ways) - ways.begin();
+            job_.output.set(first + step, 0, static_cast<double>(state));
+        }
+    }
+
+    void backward(Index first, const std::vector<Vector> &alphas) {
+        Vector beta(states_, 0);
+        for (Index step = std::ssize(alphas) - 1; step >= 0; --step) {
+            if (step + 1 < std::ssize(alphas)) {
+                observe(beta, first + step + 1, maximum);
+                beta = step_back(alphas[step], beta);
+            }
+            Vector gamma = sum(alphas[step], beta);
+            normalise(gamma, log_sum_exp);
+            gamma = exponentials(gamma);
+            if (job_.task == Task::smooth) {
+                job_.output.write_row(first + step, gamma.data());
+            } else {
+                Statistics &statistics = outcome_.statistics;
+                emission_.accumulate(data_, first + step, gamma, job_.pivots,
+                                     statistics.emission());
+                for (Index state = 0; state < states_ && step == 0; ++state)
+                    statistics.initial()[state] += gamma[state];
+            }
+            progress_.poll();
+        }
+    }
+
+    /// Returns a step's beta from `future`, the next step's beta times its densities. An E-step
+    /// counts the transitions between the two.
+    Vector step_back(const Vector &alpha, const Vector &future) {
+        Vector beta(states_);
+        Vector ways(states_);
+        for (Index from = 0; from < states_; ++from) {
+            for (Index to = 0; to < states_; ++to)
+                ways[to] = transition(from, to) + future[to];
+            beta[from] = log_sum_exp(ways);
+        }
+        if (job_.task == Task::expect) {
+            const double total = log_sum_exp(sum(alpha, beta));
+            const auto counts = outcome_.statistics.transitions();
+            for (Index from = 0; from < states_; ++from)
+                for (Index to = 0; to < states_; ++to)
+                    counts[from * states_ + to] +=
+                        std::exp(alpha[from] + transition(from, to) + future[to] - total);
+        }
+        return beta;
+    }
+
+    const Job &job_;
+    const Data &data_;
+    const Emission &emission_;
+    Index states_;
+    Vector initial_;
+    Vector transitions_;
+    Progress &progress_;
+    Outcome &outcome_;
+};
+
+class Reference final : public Backend {
+public:
+    std::string_view name() const override { return "reference"; }
+    std::string device_name() const override { return processor_name(); }
+
+    Outcome infer(const Context &context, const Job &job) override {
+        const Data &data = job.data.value;
+        Outcome outcome;
+        outcome.scores.resize(data.sequences());
+        outcome.impossible_steps.assign(data.sequences(), -1);
+        if (job.task == Task::expect)
+            outcome.statistics = Statistics(job.model.value);
+        Recursions recursions(job, context.progress, outcome);
+        for (Index sequence = 0; sequence < data.sequences(); ++sequence) {
+            recursions.run(sequence);
+            outcome.trace.chunks += data.length(sequence) > 0 ? 1 : 0;
+        }
+        return outcome;
+    }
+
+    Trace multiply(const Context &context, const Transitions &matrix, const Copies &,
+                   std::span<double> vectors, Index steps) override {
+        const Index states = matrix.states();
+        Vector row(states);
+        for (Index step = 0; step < steps; ++step) {
+            Vector next(vectors.size());
+            for (Index from = 0; from < states; ++from) {
+                matrix.read_row(from, row.data());
+                for (Index first = 0; first < std::ssize(vectors); first += states)
+                    for (Index to = 0; to < states; ++to)
+                        next[first + to] += vectors[first + from] * row[to];
+            }
+            std::ranges::copy(next, vectors.begin());
+            context.progress.poll();
+        }
+        return {};
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Backend> make_reference_backend() {
+    return std::make_unique<Reference>();
+}
+
+} // namespace markov

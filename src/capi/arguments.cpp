@@ -1,0 +1,75 @@
+#include "capi/arguments.hpp"
+
+namespace markov {
+
+std::size_t checked_struct_size(const void *object, std::string_view name) {
+    constexpr std::uint64_t largest = 4096;
+    const auto size = load_element<std::uint64_t>(static_cast<const std::byte *>(object));
+    if (size < sizeof size || size > largest || size % sizeof(std::int32_t) != 0)
+        reject(name, ".struct_size is ", size, ", but must be the sizeof the struct");
+    return size;
+}
+
+void require_zero_tail(const void *object, std::size_t known, std::string_view name) {
+    const std::span bytes(static_cast<const std::byte *>(object),
+                          checked_struct_size(object, name));
+    for (std::size_t offset = known; offset < bytes.size(); ++offset)
+        if (bytes[offset] != std::byte{0})
+            fail(MARKOV_ERROR_UNSUPPORTED, name, " sets a field at byte ", offset,
+                 ", which needs a newer libmarkov; this one's struct_size is ", known);
+}
+
+void write_report(const StructOutput<markov_report> &report, const Context &context,
+                  const Trace &trace) {
+    if (!report.is_wanted())
+        return;
+    markov_report value{};
+    copy_text(value.backend, context.backend.name());
+    copy_text(value.device, context.backend.device_name());
+    copy_text(value.instruction_set, context.backend.instruction_set(context.tuning));
+    if (trace.shape)
+        copy_text(value.shape, shape_names[static_cast<int>(*trace.shape)]);
+    value.precision =
+        trace.precision == Precision::float32 ? MARKOV_PRECISION_FLOAT32 : MARKOV_PRECISION_FLOAT64;
+    value.chunks = trace.chunks;
+    value.reruns = trace.reruns;
+    value.wide_range_lanes = trace.wide_range_lanes;
+    value.warm_up = trace.warm_up;
+    value.impossible_sequences = trace.impossible_sequences;
+    report.write(value);
+}
+
+std::vector<std::string> read_names(const char *const *names, Index count, std::string_view what) {
+    if (count < 0 || (count > 0 && names == nullptr))
+        reject(what, "_name_count is ", count,
+               count > 0 ? text(", but ", what, "_names is NULL") : "");
+    std::vector<std::string> result;
+    for (Index index = 0; index < count; ++index) {
+        if (names[index] == nullptr)
+            reject(what, "_names[", index, "] is NULL");
+        result.emplace_back(names[index]);
+    }
+    return result;
+}
+
+std::shared_ptr<const Resident<Data>> read_observations(const markov_observations *observations,
+                                                        bool borrow) {
+    const auto given = read_struct(&required(observations, "observations"), "observations");
+    if (given.data != nullptr) {
+        if (given.values.data != nullptr || given.lengths != nullptr || given.has_missing_code != 0)
+            reject("observations.data is set, so its values, lengths and missing code must not be");
+        return given.data->resident;
+    }
+    const ArrayView values(&given.values, "observations");
+    if (values.rank() < 1 || values.rank() > 2 || values.columns() == 0)
+        reject("observations has shape ", shape_text(values.shape()),
+               ", but must be a vector, or a matrix with at least one column");
+    std::optional<double> missing_code;
+    if (given.has_missing_code != 0)
+        missing_code = static_cast<double>(given.missing_code);
+    return std::make_shared<Resident<Data>>(
+        values.as_matrix(values.rows(), values.columns()),
+        sequence_starts(given.lengths, given.sequences, values.rows()), missing_code, borrow);
+}
+
+} // namespace markov

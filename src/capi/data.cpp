@@ -1,0 +1,24 @@
+#include "capi/arguments.hpp"
+
+using namespace markov;
+
+markov_status markov_data_create(markov_engine *engine, const markov_observations *observations,
+                                 markov_data **data) {
+    return guard([&] {
+        auto &result = required(data, "data");
+        result = new markov_data{required(engine, "engine").engine,
+                                 read_observations(observations, false)};
+    });
+}
+
+void markov_data_destroy(markov_data *data) {
+    delete data;
+}
+
+markov_status markov_data_describe(const markov_data *data, markov_data_info *info) {
+    return guard([&] {
+        const Data &value = required(data, "data").resident->value;
+        StructOutput(&required(info, "info"), "info")
+            .write({0, value.rows(), value.columns(), value.sequences()});
+    });
+}

@@ -1,0 +1,176 @@
+#include "model/data.hpp"
+
+#include "base/special.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace markov {
+namespace {
+
+/// Calls visit(row, column, value) for the values of some rows that are not missing.
+template <class Visit>
+void for_each_observed(const Data &data, Index begin, Index end, const Visit &visit) {
+    const ArrayView &values = data.values();
+    visit_type(values.type(), [&]<class T>(T) {
+        for (Index row = begin; row < end; ++row)
+            for (Index column = 0; column < data.columns(); ++column) {
+                const auto value =
+                    static_cast<double>(load_element<T>(values.address(row, column)));
+                if (!std::isnan(value) && value != data.missing_code())
+                    visit(row, column, value);
+            }
+    });
+}
+
+/// The common case. Every call on plain arrays pays for it, so it is written to be vectorised.
+template <class T>
+Data::Range packed_range(const std::byte *bytes, Index count) {
+    constexpr Index width = 64;
+    std::array<T, width> least{};
+    std::array<T, width> most{};
+    std::array<T, width> missing{};
+    using Limits = std::numeric_limits<T>;
+    least.fill(Limits::has_infinity ? Limits::infinity() : Limits::max());
+    most.fill(Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
+    for (Index begin = 0; begin < count; begin += width)
+        for (Index slot = 0; slot < std::min(width, count - begin); ++slot) {
+            const T value = load_element<T>(bytes + (begin + slot) * sizeof(T));
+            least[slot] = value < least[slot] ? value : least[slot];
+            most[slot] = value > most[slot] ? value : most[slot];
+            missing[slot] = std::isnan(value) ? T{1} : missing[slot];
+        }
+    return {static_cast<double>(std::ranges::min(least)),
+            static_cast<double>(std::ranges::max(most)), std::ranges::max(missing) != 0};
+}
+
+} // namespace
+
+std::vector<Index> sequence_starts(const Index *lengths, Index sequences, Index rows) {
+    if (sequences < 0 || (lengths == nullptr && sequences > 1))
+        reject("sequences is ", sequences, lengths == nullptr ? ", but lengths is NULL" : "");
+    if (lengths == nullptr)
+        return {0, rows};
+    std::vector<Index> starts{0};
+    for (Index sequence = 0; sequence < sequences; ++sequence) {
+        const Index left = rows - starts.back();
+        if (lengths[sequence] < 0 || lengths[sequence] > left)
+            reject("lengths[", sequence, "] is ", lengths[sequence], ", but must be from 0 to ",
+                   left, ", which is what is left of the ", rows, " rows");
+        starts.push_back(starts.back() + lengths[sequence]);
+    }
+    if (starts.back() != rows)
+        reject("lengths add up to ", starts.back(), ", but there are ", rows, " rows");
+    return starts;
+}
+
+Data::Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
+           bool borrow)
+    : values_(borrow ? values : values.copy_into(storage_)), starts_(std::move(starts)),
+      missing_code_(missing_code.value_or(not_a_number)) {
+    for (Index sequence = 0; sequence < sequences(); ++sequence)
+        longest_ = std::max(longest_, length(sequence));
+}
+
+const Data::Range &Data::range() const {
+    return range_.get([this] {
+        if (values_.is_packed() && std::isnan(missing_code_) && values_.size() > 0)
+            return visit_type(values_.type(), [this]<class T>(T) {
+                return packed_range<T>(values_.address(0), values_.size());
+            });
+        Range range;
+        Index observed = 0;
+        for_each_observed(*this, 0, rows(), [&](Index, Index, double value) {
+            range.least = std::min(range.least, value);
+            range.most = std::max(range.most, value);
+            ++observed;
+        });
+        range.has_missing = observed < values_.size();
+        return range;
+    });
+}
+
+bool Data::is_integral() const {
+    return !values_.holds_reals() || is_integral_.get([this] {
+        bool integral = true;
+        for_each_observed(*this, 0, rows(), [&](Index, Index, double value) {
+            integral &= value == std::rint(value);
+        });
+        return integral;
+    });
+}
+
+const Data::Moments &Data::moments() const {
+    return moments_.get([this] {
+        // Welford's update, which stays accurate far from zero and is exact for constant data.
+        Moments moments{std::vector<double>(columns()), std::vector<double>(columns())};
+        std::vector<double> counts(columns());
+        Index latest_row = -1;
+        for_each_observed(*this, 0, rows(), [&](Index row, Index column, double value) {
+            const double deviation = value - moments.means[column];
+            moments.means[column] += deviation / ++counts[column];
+            moments.variances[column] += deviation * (value - moments.means[column]);
+            moments.observed_rows += row != latest_row ? 1 : 0;
+            latest_row = row;
+        });
+        for (Index column = 0; column < columns(); ++column)
+            moments.variances[column] /= std::max(counts[column], 1.0);
+        return moments;
+    });
+}
+
+const Data::Patterns &Data::patterns() const {
+    return patterns_.get([this] {
+        Patterns patterns;
+        patterns.of_row.reserve(rows());
+        std::map<std::vector<Index>, std::int32_t> known;
+        std::vector<Index> observed;
+        for (Index row = 0; row < rows(); ++row) {
+            observed.clear();
+            for_each_observed(*this, row, row + 1,
+                              [&](Index, Index column, double) { observed.push_back(column); });
+            const auto [entry, is_new] =
+                known.try_emplace(observed, static_cast<std::int32_t>(known.size()));
+            if (is_new)
+                patterns.observed_columns.push_back(observed);
+            patterns.of_row.push_back(entry->second);
+        }
+        return patterns;
+    });
+}
+
+const std::vector<Index> &Data::observed_counts() const {
+    return observed_counts_.get([this] {
+        std::vector<Index> counts(sequences() * columns());
+        for (Index sequence = 0; sequence < sequences(); ++sequence)
+            for_each_observed(
+                *this, start(sequence), start(sequence + 1),
+                [&](Index, Index column, double) { ++counts[sequence * columns() + column]; });
+        return counts;
+    });
+}
+
+const std::vector<double> &Data::poisson_peaks() const {
+    return poisson_peaks_.get([this] {
+        std::vector<double> totals(sequences());
+        for (Index sequence = 0; sequence < sequences(); ++sequence) {
+            CompensatedSum total;
+            for_each_observed(*this, start(sequence), start(sequence + 1),
+                              [&](Index, Index, double count) { total.add(poisson_peak(count)); });
+            totals[sequence] = total.value();
+        }
+        return totals;
+    });
+}
+
+void Data::reject_first(const std::function<bool(double)> &is_bad, std::string_view rule) const {
+    for (Index sequence = 0; sequence < sequences(); ++sequence)
+        for (Index row = start(sequence); row < start(sequence + 1); ++row)
+            for (Index column = 0; column < columns(); ++column)
+                if (is_bad(at(row, column)))
+                    reject("observations[", row, "][", column, "] (sequence ", sequence, ", step ",
+                           row - start(sequence), ") is ", values_.at(row, column), ", but ", rule);
+    fail(MARKOV_ERROR_INVALID_ARGUMENT, "the observations changed during the call");
+}
+
+} // namespace markov

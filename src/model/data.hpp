@@ -1,0 +1,89 @@
+#pragma once
+
+#include "base/array.hpp"
+#include "base/lazy.hpp"
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace markov {
+
+/// Checks `lengths` against the rows, and gives each sequence's first row and then the row count.
+/// NULL lengths mean one sequence.
+std::vector<Index> sequence_starts(const Index *lengths, Index sequences, Index rows);
+
+/// A batch of sequences, with facts about its values that are worked out once. What makes a value
+/// valid depends on the family, so Emission::check() judges them.
+class Data {
+public:
+    /// Of the values that are not missing.
+    struct Range {
+        double least = infinity;
+        double most = -infinity;
+        bool has_missing = false;
+    };
+
+    struct Moments {
+        std::vector<double> means;
+        std::vector<double> variances;
+        /// The rows that are not wholly missing.
+        Index observed_rows = 0;
+    };
+
+    /// The distinct sets of observed columns.
+    struct Patterns {
+        std::vector<std::vector<Index>> observed_columns;
+        std::vector<std::int32_t> of_row;
+    };
+
+    /// `values` has rank 2. With `borrow` it is read in place for as long as this object lives.
+    Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
+         bool borrow);
+
+    Index rows() const { return values_.rows(); }
+    Index columns() const { return values_.columns(); }
+    Index sequences() const { return std::ssize(starts_) - 1; }
+    Index start(Index sequence) const { return starts_[sequence]; }
+    Index length(Index sequence) const { return starts_[sequence + 1] - starts_[sequence]; }
+    Index longest() const { return longest_; }
+
+    const ArrayView &values() const { return values_; }
+    /// NaN if there is none, so that no value equals it.
+    double missing_code() const { return missing_code_; }
+    /// NaN if the value is missing.
+    double at(Index row, Index column = 0) const {
+        const double value = values_.at(row, column);
+        return value == missing_code_ ? not_a_number : value;
+    }
+
+    const Range &range() const;
+    bool is_integral() const;
+    const Moments &moments() const;
+    const Patterns &patterns() const;
+    /// For each sequence and column, in that order, the values that are not missing.
+    const std::vector<Index> &observed_counts() const;
+    /// For each sequence, the total of poisson_peak() over its values.
+    const std::vector<double> &poisson_peaks() const;
+
+    /// Refuses the first value for which `is_bad` holds, naming its place and the `rule`. A missing
+    /// value reaches `is_bad` as NaN.
+    [[noreturn]] void reject_first(const std::function<bool(double)> &is_bad,
+                                   std::string_view rule) const;
+
+private:
+    std::vector<std::byte> storage_;
+    ArrayView values_;
+    std::vector<Index> starts_;
+    Index longest_ = 0;
+    double missing_code_;
+    Lazy<Range> range_;
+    Lazy<bool> is_integral_;
+    Lazy<Moments> moments_;
+    Lazy<Patterns> patterns_;
+    Lazy<std::vector<Index>> observed_counts_;
+    Lazy<std::vector<double>> poisson_peaks_;
+};
+
+} // namespace markov

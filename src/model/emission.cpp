@@ -1,0 +1,45 @@
+#include "model/emission.hpp"
+
+#include "model/families/families.hpp"
+
+namespace markov {
+
+Emission::Emission(Index states, Index columns, std::vector<Parameter> parameters)
+    : states_(states), columns_(columns), parameters_(std::move(parameters)) {}
+
+void Emission::check(const Data &data) const {
+    if (data.columns() != columns_)
+        reject("observations has ", data.columns(), " columns, but this ", family(),
+               " model needs ", columns_);
+    check_values(data);
+}
+
+Pivots Emission::better_pivots(std::span<const double>, const Pivots &) const {
+    return {};
+}
+
+bool Emission::suits_float32(const Data &) const {
+    return true;
+}
+
+bool Emission::uses_patterns(const Data &) const {
+    return false;
+}
+
+void Emission::add_shared_log_density(const Data &, std::span<double>) const {}
+
+const Family &find_family(std::string_view name, std::string_view covariance) {
+    std::string known;
+    for (const Family *family : {&gaussian_family, &poisson_family, &categorical_family,
+                                 &likelihood_family, &log_likelihood_family}) {
+        if (family->name == name) {
+            if (!covariance.empty() && !family->has_covariance)
+                reject("covariance is \"", covariance, "\", but the ", name, " family has none");
+            return *family;
+        }
+        known += text(known.empty() ? "" : ", ", family->name);
+    }
+    reject("family is \"", name, "\", but must be one of ", known);
+}
+
+} // namespace markov

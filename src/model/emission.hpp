@@ -1,0 +1,127 @@
+// What an emission family supplies on the host.
+#pragma once
+
+#include "base/random.hpp"
+#include "model/data.hpp"
+#include "model/density.hpp"
+#include "model/parameters.hpp"
+
+#include <memory>
+#include <set>
+
+namespace markov {
+
+/// A state with less posterior weight than this counts as unused, and keeps its parameters.
+inline constexpr double least_usable_weight = 1e-20;
+
+/// An emission's parameters as the kernels read them.
+struct PackedEmission {
+    Density density = Density::log_likelihood;
+    /// The parameters in each state's block.
+    Index stride = 0;
+    std::vector<double> blocks;
+    /// Subtracted from each column in float64, before any narrowing. Empty means zeros.
+    std::vector<double> centres;
+    /// float32 rounds too coarsely once a step's best log-density is further from 0 than this.
+    double float32_reach = 128;
+};
+
+/// The points about which statistics are centred, laid out as the family chooses. Empty means the
+/// family's own choice.
+using Pivots = std::vector<double>;
+
+struct UpdateRules {
+    /// The names of the parameters to keep.
+    std::set<std::string, std::less<>> fixed;
+    /// 0 means relative to each column's variance.
+    double variance_floor = 0;
+};
+
+class Emission;
+
+/// The result of an M-step, and where it had to step in.
+struct EmissionUpdate {
+    std::shared_ptr<const Emission> emission;
+    Index unused_states = 0;
+    Index floored_states = 0;
+    Index ridged_states = 0;
+};
+
+/// The immutable, checked emission parameters of all states. Statistics are the blocks that Density
+/// describes, state after state. Every member that takes data requires check(data) first.
+class Emission : public std::enable_shared_from_this<Emission> {
+public:
+    virtual ~Emission() = default;
+
+    Index states() const { return states_; }
+    Index columns() const { return columns_; }
+    const std::vector<Parameter> &parameters() const { return parameters_; }
+    virtual std::string_view family() const = 0;
+    virtual std::string_view covariance() const { return ""; }
+    virtual Index symbols() const { return 0; }
+
+    /// Refuses data that this emission cannot have produced, naming the first bad value.
+    void check(const Data &data) const;
+
+    /// The plain definition: each state's log-density of one row.
+    virtual void log_densities(const Data &data, Index row, std::span<double> result) const = 0;
+
+    /// If draws are whole numbers, a bound that they do not pass.
+    virtual std::optional<Index> largest_draw() const { return std::nullopt; }
+    virtual void sample(Index state, Random &random, std::span<double> row) const = 0;
+
+    /// The key by which a fit orders the states.
+    virtual double location(Index state) const = 0;
+
+    virtual Index statistics_per_state() const = 0;
+    /// The plain definition: adds one row, with each state's weight, to the statistics.
+    virtual void accumulate(const Data &data, Index row, std::span<const double> weights,
+                            const Pivots &pivots, std::span<double> statistics) const = 0;
+    /// Not empty if the statistics would cancel too much, and should be gathered again about these.
+    virtual Pivots better_pivots(std::span<const double> statistics, const Pivots &pivots) const;
+    virtual EmissionUpdate maximise(const Data &data, std::span<const double> statistics,
+                                    const Pivots &pivots, const UpdateRules &rules) const = 0;
+
+    /// Whether float32 kernels resolve these parameters and this data well enough.
+    virtual bool suits_float32(const Data &data) const;
+    /// Whether pack() depends on the data, through its patterns of missing values.
+    virtual bool uses_patterns(const Data &data) const;
+    virtual PackedEmission pack(const Data &data, const Pivots &pivots, bool for_float32) const = 0;
+    /// Adds to each sequence's score what the kernels leave out.
+    virtual void add_shared_log_density(const Data &data, std::span<double> scores) const;
+
+protected:
+    Emission(Index states, Index columns, std::vector<Parameter> parameters);
+
+private:
+    virtual void check_values(const Data &data) const = 0;
+
+    Index states_;
+    Index columns_;
+    std::vector<Parameter> parameters_;
+};
+
+/// What settles the shapes of a family's parameters.
+struct EmissionForm {
+    Index states = 0;
+    /// Empty means the family's default.
+    std::string_view covariance;
+    /// The alphabet's size; 0 means as the data or the parameters show.
+    Index symbols = 0;
+};
+
+struct Family {
+    std::string_view name;
+    /// Takes the family's parameters out of `given`, and checks them.
+    std::shared_ptr<const Emission> (*create)(const EmissionForm &form, GivenParameters &given,
+                                              bool normalise);
+    /// Identical states under which all of `data` is possible, as the base of a fit's starts. It
+    /// checks the data.
+    std::shared_ptr<const Emission> (*neutral)(const EmissionForm &form, const Data &data);
+    bool has_covariance = false;
+};
+
+/// Refuses an unknown name, and a covariance for a family that has none.
+const Family &find_family(std::string_view name, std::string_view covariance);
+
+} // namespace markov

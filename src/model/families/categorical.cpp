@@ -1,0 +1,131 @@
+// One column of symbols from a finite alphabet.
+#include "model/families/families.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace markov {
+namespace {
+
+/// Symbols pass through the kernels as real numbers, and float32 holds integers up to here.
+constexpr Index most_symbols = Index{1} << 24;
+
+void check_symbols(const Data &data, Index symbols) {
+    const auto limit = static_cast<double>(symbols);
+    if (data.range().least < 0 || data.range().most >= limit || !data.is_integral())
+        data.reject_first(
+            [&](double value) { return value < 0 || value >= limit || value > std::floor(value); },
+            text("the alphabet has ", symbols, " symbols, numbered 0 to ", symbols - 1));
+}
+
+class Categorical final : public Emission {
+public:
+    explicit Categorical(const Parameter &probabilities)
+        : Emission(probabilities.shape[0], 1, {probabilities}), symbols_(probabilities.shape[1]) {}
+
+    std::string_view family() const override { return categorical_family.name; }
+    Index symbols() const override { return symbols_; }
+
+    void log_densities(const Data &data, Index row, std::span<double> result) const override {
+        const double symbol = data.at(row);
+        for (Index state = 0; state < states(); ++state)
+            result[state] =
+                std::isnan(symbol) ? 0 : std::log(of_state(state)[static_cast<Index>(symbol)]);
+    }
+
+    std::optional<Index> largest_draw() const override { return symbols_ - 1; }
+
+    void sample(Index state, Random &random, std::span<double> row) const override {
+        const auto &totals = running_totals_.get([this] {
+            std::vector<double> all(states() * symbols_);
+            for (Index each = 0; each < states(); ++each)
+                std::partial_sum(of_state(each).begin(), of_state(each).end(),
+                                 &all[each * symbols_]);
+            return all;
+        });
+        row[0] = static_cast<double>(
+            random.choose(std::span(totals).subspan(state * symbols_, symbols_)));
+    }
+
+    double location(Index state) const override {
+        double mean = 0;
+        for (Index symbol = 0; symbol < symbols_; ++symbol)
+            mean += static_cast<double>(symbol) * of_state(state)[symbol];
+        return mean;
+    }
+
+    Index statistics_per_state() const override { return symbols_; }
+
+    void accumulate(const Data &data, Index row, std::span<const double> weights, const Pivots &,
+                    std::span<double> statistics) const override {
+        const double symbol = data.at(row);
+        for (Index state = 0; state < states() && !std::isnan(symbol); ++state)
+            statistics[state * symbols_ + static_cast<Index>(symbol)] += weights[state];
+    }
+
+    EmissionUpdate maximise(const Data &, std::span<const double> statistics, const Pivots &,
+                            const UpdateRules &rules) const override {
+        Parameter next = parameters()[0];
+        EmissionUpdate update;
+        for (Index state = 0; state < states(); ++state) {
+            const auto counts = statistics.subspan(state * symbols_, symbols_);
+            if (std::reduce(counts.begin(), counts.end()) < least_usable_weight)
+                ++update.unused_states;
+            else if (!rules.fixed.contains(next.name))
+                std::ranges::copy(counts, &next.values[state * symbols_]);
+        }
+        update.emission =
+            std::make_shared<Categorical>(read_distributions(next.view(), next.shape, true));
+        return update;
+    }
+
+    PackedEmission pack(const Data &, const Pivots &, bool) const override {
+        PackedEmission packed{Density::categorical, symbols_, parameters()[0].values, {}};
+        for (double &value : packed.blocks)
+            value = std::log(value);
+        return packed;
+    }
+
+private:
+    void check_values(const Data &data) const override { check_symbols(data, symbols_); }
+
+    std::span<const double> of_state(Index state) const {
+        return std::span(parameters()[0].values).subspan(state * symbols_, symbols_);
+    }
+
+    Index symbols_;
+    Lazy<std::vector<double>> running_totals_;
+};
+
+void check_alphabet(Index symbols) {
+    if (symbols > most_symbols)
+        reject("the alphabet has ", symbols, " symbols, but the limit is ", most_symbols);
+}
+
+std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given,
+                                       bool normalise) {
+    const ArrayView probabilities = given.take("probabilities");
+    const Index symbols = columns_per_state(probabilities, form.states);
+    check_alphabet(symbols);
+    return std::make_shared<Categorical>(
+        read_distributions(probabilities, {form.states, symbols}, normalise));
+}
+
+std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+    check_alphabet(form.symbols);
+    check_symbols(data, form.symbols > 0 ? form.symbols : most_symbols);
+    const Index symbols =
+        form.symbols > 0 ? form.symbols : static_cast<Index>(std::max(data.range().most, 0.0)) + 1;
+    const Parameter flat{
+        "probabilities", {form.states, symbols}, std::vector<double>(form.states * symbols, 1)};
+    auto emission =
+        std::make_shared<Categorical>(read_distributions(flat.view(), flat.shape, true));
+    emission->check(data);
+    return emission;
+}
+
+} // namespace
+
+const Family categorical_family{"categorical", create, neutral};
+
+} // namespace markov

@@ -1,0 +1,34 @@
+// The linear algebra of one covariance matrix. Matrices are square and in C order.
+#pragma once
+
+#include "base/numbers.hpp"
+
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace markov {
+
+/// A Gaussian seen through some of its columns. Each matrix is as large as the covariance.
+struct Marginal {
+    /// The lower Cholesky factor of the observed columns, with zeros elsewhere.
+    std::vector<double> factor;
+    /// Its inverse, likewise.
+    std::vector<double> whitening;
+    /// Takes the observed deviations from the mean to the expected missing ones.
+    std::vector<double> regression;
+    /// The covariance of the missing columns given the observed ones, with zeros elsewhere.
+    std::vector<double> residual;
+    /// The log-density at the mean.
+    double log_normaliser = 0;
+};
+
+/// Empty if the covariance of the `observed` columns, which ascend, is not positive definite.
+std::optional<Marginal> marginalise(std::span<const double> covariance, Index side,
+                                    const std::vector<Index> &observed);
+
+/// Raises the diagonal, in proportion, until the matrix is safely positive definite. Returns
+/// whether it had to. The diagonal must be positive.
+bool add_ridge_if_singular(std::span<double> covariance, Index side);
+
+} // namespace markov

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/emission.hpp"
+
+namespace markov {
+
+extern const Family gaussian_family;
+extern const Family poisson_family;
+extern const Family categorical_family;
+extern const Family likelihood_family;
+extern const Family log_likelihood_family;
+
+} // namespace markov

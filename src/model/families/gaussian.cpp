@@ -1,0 +1,177 @@
+#include "model/families/gaussian.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace markov {
+namespace {
+
+constexpr std::array<std::string_view, 4> covariance_names{"full", "diag", "spherical", "tied"};
+constexpr double relative_variance_floor = 1e-12;
+
+Covariance parse_covariance(std::string_view name) {
+    const auto *const found = std::ranges::find(covariance_names, name.empty() ? "full" : name);
+    if (found == covariance_names.end())
+        reject("covariance is \"", name, "\", but must be full, diag, spherical or tied");
+    return static_cast<Covariance>(found - covariance_names.begin());
+}
+
+bool holds_matrices(Covariance kind) {
+    return kind == Covariance::full || kind == Covariance::tied;
+}
+
+Shape covariance_shape(Covariance kind, Index states, Index columns) {
+    switch (kind) {
+    case Covariance::full:
+        return {states, columns, columns};
+    case Covariance::diag:
+        return {states, columns};
+    case Covariance::spherical:
+        return {states};
+    default:
+        return {columns, columns};
+    }
+}
+
+void check_finite(const Data &data) {
+    if (data.range().least == -infinity || data.range().most == infinity)
+        data.reject_first([](double value) { return std::isinf(value); },
+                          "an observation must be finite, or NaN if it is missing");
+}
+
+/// The column's variance; for a constant column, something in its units.
+double variance_scale(const Data &data, Index column) {
+    const double variance = data.moments().variances[column];
+    const double mean = data.moments().means[column];
+    const double scale = variance > 0 ? variance : mean * mean;
+    if (!std::isfinite(scale) || std::isnan(variance))
+        reject("column ", column, " of the observations is too large for its variance to be held");
+    return scale * relative_variance_floor >= std::numeric_limits<double>::min() ? scale : 1;
+}
+
+std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given, bool) {
+    const Covariance kind = parse_covariance(form.covariance);
+    const ArrayView given_means = given.take("means");
+    const Index columns = columns_per_state(given_means, form.states);
+    const Parameter means = read_parameter(given_means, {form.states, columns});
+    Parameter covariances =
+        read_parameter(given.take("covariances"), covariance_shape(kind, form.states, columns));
+    covariances.is_shared = kind == Covariance::tied;
+    if (holds_matrices(kind))
+        covariances.degrees_of_freedom =
+            triangle(columns) * (covariances.is_shared ? 1 : form.states);
+    return holds_matrices(kind) && columns > 1
+               ? make_correlated_gaussian(kind, means, covariances)
+               : make_independent_gaussian(kind, means, covariances);
+}
+
+std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+    check_finite(data);
+    const Covariance kind = parse_covariance(form.covariance);
+    const Index columns = data.columns();
+    const Index side = holds_matrices(kind) ? columns + 1 : 1;
+    std::vector<double> one_covariance(kind == Covariance::spherical ? 1
+                                                                     : (columns - 1) * side + 1);
+    for (Index column = 0; column < columns; ++column) {
+        if (kind == Covariance::spherical)
+            one_covariance[0] += variance_scale(data, column) / static_cast<double>(columns);
+        else
+            one_covariance[column * side] = variance_scale(data, column);
+    }
+    Parameter means{"means", {form.states, columns}, {}};
+    Parameter covariances{"covariances", covariance_shape(kind, form.states, columns), {}};
+    for (Index state = 0; state < form.states; ++state) {
+        std::ranges::copy(data.moments().means, std::back_inserter(means.values));
+        if (state == 0 || kind != Covariance::tied)
+            std::ranges::copy(one_covariance, std::back_inserter(covariances.values));
+    }
+    GivenParameters given;
+    given.add(means.view());
+    given.add(covariances.view());
+    return create(form, given, false);
+}
+
+} // namespace
+
+const Family gaussian_family{"gaussian", create, neutral, true};
+
+Gaussian::Gaussian(Covariance kind, const Parameter &means, const Parameter &covariances)
+    : Emission(means.shape[0], means.shape[1], {means, covariances}), kind_(kind) {}
+
+std::string_view Gaussian::covariance() const {
+    return covariance_names[static_cast<int>(kind_)];
+}
+
+void Gaussian::check_values(const Data &data) const {
+    check_finite(data);
+}
+
+Pivots Gaussian::better_pivots(std::span<const double> statistics, const Pivots &pivots) const {
+    // A variance is the mean square less the squared shift. Allow that to cost two digits.
+    constexpr double most_cancellation = 0.99;
+    Pivots moved(states() * columns());
+    bool cancels = false;
+    for (Index state = 0; state < states(); ++state)
+        for (Index column = 0; column < columns(); ++column) {
+            const Sums sum = sums(statistics, state, column);
+            const double old = pivot(pivots, state, column);
+            const double shift = sum.weight < least_usable_weight ? 0 : sum.first / sum.weight;
+            moved[state * columns() + column] = old + shift;
+            cancels = cancels ||
+                      (old + shift != old && shift * sum.first > most_cancellation * sum.second);
+        }
+    return cancels ? moved : Pivots();
+}
+
+double Gaussian::shared_log_normaliser(Index column) const {
+    double total = 0;
+    for (Index state = 0; state < states(); ++state)
+        total += std::log(variance(state, column));
+    return -0.5 * (std::log(2 * std::numbers::pi) + total / static_cast<double>(states()));
+}
+
+void Gaussian::add_shared_log_density(const Data &data, std::span<double> scores) const {
+    const auto *counts = data.range().has_missing ? &data.observed_counts() : nullptr;
+    for (Index column = 0; column < columns(); ++column) {
+        const double shared = shared_log_normaliser(column);
+        for (Index sequence = 0; sequence < data.sequences(); ++sequence) {
+            const Index count = counts != nullptr ? (*counts)[sequence * columns() + column]
+                                                  : data.length(sequence);
+            scores[sequence] += static_cast<double>(count) * shared;
+        }
+    }
+}
+
+std::vector<double> Gaussian::centres(bool for_float32) const {
+    std::vector<double> result(columns());
+    for (Index state = 0; state < states() && for_float32; ++state)
+        for (Index column = 0; column < columns(); ++column)
+            result[column] += mean(state, column) / static_cast<double>(states());
+    return result;
+}
+
+bool Gaussian::suits_float32(const Data &data) const {
+    // Rounding a centred value moves the whitened deviation by 6e-8 of this.
+    constexpr double most_leverage = 64;
+    // Squares of deviations, and sums of them, must stay well inside float32's range.
+    constexpr double largest = 1e15;
+    if (std::max(-data.range().least, data.range().most) > largest)
+        return false;
+    const auto centre = centres(true);
+    for (Index state = 0; state < states(); ++state)
+        for (Index column = 0; column < columns(); ++column) {
+            const double deviation = std::sqrt(variance(state, column));
+            const double reach = std::abs(mean(state, column) - centre[column]) + 3 * deviation;
+            if (reach * sensitivity(state, column) > most_leverage || deviation < 1e-9 ||
+                std::abs(centre[column]) + reach > largest)
+                return false;
+        }
+    return true;
+}
+
+double Gaussian::variance_floor(const Data &data, const UpdateRules &rules, Index column) {
+    return rules.variance_floor > 0 ? rules.variance_floor
+                                    : relative_variance_floor * variance_scale(data, column);
+}
+
+} // namespace markov

@@ -1,0 +1,149 @@
+// Gaussian columns that are independent given the state.
+#include "model/families/gaussian.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+namespace markov {
+namespace {
+
+class IndependentGaussian final : public Gaussian {
+public:
+    IndependentGaussian(Covariance kind, const Parameter &means, const Parameter &covariances)
+        : Gaussian(kind, means, covariances) {
+        for (Index position = 0; position < std::ssize(covariances.values); ++position)
+            if (!(covariances.values[position] > 0))
+                reject(covariances.view().place(position), " is ", covariances.values[position],
+                       ", but a variance must be positive");
+    }
+
+    void log_densities(const Data &data, Index row, std::span<double> result) const override {
+        std::ranges::fill(result, 0);
+        for (Index column = 0; column < columns(); ++column) {
+            const double value = data.at(row, column);
+            for (Index state = 0; state < states() && !std::isnan(value); ++state) {
+                const double deviation = std::sqrt(variance(state, column));
+                const double z = (value - mean(state, column)) / deviation;
+                result[state] -=
+                    0.5 * z * z + std::log(std::sqrt(2 * std::numbers::pi) * deviation);
+            }
+        }
+    }
+
+    void sample(Index state, Random &random, std::span<double> row) const override {
+        for (Index column = 0; column < columns(); ++column)
+            row[column] =
+                mean(state, column) + std::sqrt(variance(state, column)) * random.normal();
+    }
+
+    Index statistics_per_state() const override { return 3 * columns(); }
+
+    void accumulate(const Data &data, Index row, std::span<const double> weights,
+                    const Pivots &pivots, std::span<double> statistics) const override {
+        for (Index column = 0; column < columns(); ++column) {
+            const double value = data.at(row, column);
+            for (Index state = 0; state < states() && !std::isnan(value); ++state) {
+                const double deviation = value - pivot(pivots, state, column);
+                double *sum = &statistics[3 * (state * columns() + column)];
+                sum[0] += weights[state];
+                sum[1] += weights[state] * deviation;
+                sum[2] += weights[state] * deviation * deviation;
+            }
+        }
+    }
+
+    EmissionUpdate maximise(const Data &data, std::span<const double> statistics,
+                            const Pivots &pivots, const UpdateRules &rules) const override {
+        Parameter means = parameters()[0];
+        Parameter variances = parameters()[1];
+        std::vector<Pool> pools(variances.values.size());
+        EmissionUpdate update;
+        for (Index state = 0; state < states(); ++state) {
+            bool is_used = false;
+            for (Index column = 0; column < columns(); ++column) {
+                const Sums sum = sums(statistics, state, column);
+                if (sum.weight < least_usable_weight)
+                    continue;
+                is_used = true;
+                const double shift = sum.first / sum.weight;
+                const double centre = pivot(pivots, state, column);
+                double &new_mean = means.values[state * columns() + column];
+                if (!rules.fixed.contains(means.name))
+                    new_mean = centre + shift;
+                const double miss = shift - (new_mean - centre);
+                Pool &pool = pools[variance_index(state, column)];
+                pool.weight += sum.weight;
+                pool.scatter += sum.second - shift * sum.first + sum.weight * miss * miss;
+                pool.floor = std::min(pool.floor, variance_floor(data, rules, column));
+            }
+            update.unused_states += is_used ? 0 : 1;
+        }
+        for (Index state = 0; state < states() && !rules.fixed.contains(variances.name); ++state) {
+            bool is_floored = false;
+            for (Index column = 0; column < columns(); ++column) {
+                const Pool &pool = pools[variance_index(state, column)];
+                if (pool.weight == 0)
+                    continue;
+                is_floored = is_floored || pool.scatter / pool.weight < pool.floor;
+                variances.values[variance_index(state, column)] =
+                    std::max(pool.scatter / pool.weight, pool.floor);
+            }
+            update.floored_states += is_floored ? 1 : 0;
+        }
+        update.emission = make_independent_gaussian(kind(), means, variances);
+        return update;
+    }
+
+    PackedEmission pack(const Data &, const Pivots &pivots, bool for_float32) const override {
+        PackedEmission packed{Density::diagonal_gaussian, 4 * columns(),
+                              std::vector<double>(4 * columns() * states()), centres(for_float32)};
+        for (Index column = 0; column < columns(); ++column) {
+            const double shared = shared_log_normaliser(column);
+            for (Index state = 0; state < states(); ++state) {
+                const double deviation = std::sqrt(variance(state, column));
+                double *block = &packed.blocks[4 * (state * columns() + column)];
+                block[0] = mean(state, column) - packed.centres[column];
+                block[1] = 1 / (std::numbers::sqrt2 * deviation);
+                block[2] = -std::log(std::sqrt(2 * std::numbers::pi) * deviation) - shared;
+                block[3] = pivot(pivots, state, column) - packed.centres[column];
+            }
+        }
+        return packed;
+    }
+
+private:
+    /// The evidence for one variance, from all the states and columns that share it.
+    struct Pool {
+        double weight = 0;
+        double scatter = 0;
+        double floor = infinity;
+    };
+
+    Index variance_index(Index state, Index column) const {
+        if (kind() == Covariance::tied)
+            return 0;
+        return kind() == Covariance::spherical ? state : state * columns() + column;
+    }
+
+    double variance(Index state, Index column) const override {
+        return parameters()[1].values[variance_index(state, column)];
+    }
+
+    double sensitivity(Index state, Index column) const override {
+        return 1 / std::sqrt(variance(state, column));
+    }
+
+    Sums sums(std::span<const double> statistics, Index state, Index column) const override {
+        const double *sum = &statistics[3 * (state * columns() + column)];
+        return {sum[0], sum[1], sum[2]};
+    }
+};
+
+} // namespace
+
+std::shared_ptr<const Emission> make_independent_gaussian(Covariance kind, const Parameter &means,
+                                                          const Parameter &covariances) {
+    return std::make_shared<IndependentGaussian>(kind, means, covariances);
+}
+
+} // namespace markov

@@ -1,0 +1,133 @@
+// Counts, independent across columns.
+#include "base/special.hpp"
+#include "model/families/families.hpp"
+
+#include <algorithm>
+
+namespace markov {
+namespace {
+
+/// float64 holds every integer up to here.
+constexpr double largest_count = 0x1p53;
+/// Rounding a rate to float32 moves a log-density by 6e-8 |count - rate|, which is of the order of
+/// 6e-8 sqrt(rate).
+constexpr double largest_float32_rate = 1e4;
+
+void check_counts(const Data &data) {
+    if (data.range().least < 0 || data.range().most > largest_count || !data.is_integral())
+        data.reject_first(
+            [](double value) {
+                return value < 0 || value > largest_count || value > std::floor(value);
+            },
+            "a count must be a whole number from 0 to 2^53");
+}
+
+class Poisson final : public Emission {
+public:
+    explicit Poisson(const Parameter &rates) : Emission(rates.shape[0], rates.shape[1], {rates}) {}
+
+    std::string_view family() const override { return poisson_family.name; }
+
+    void log_densities(const Data &data, Index row, std::span<double> result) const override {
+        std::ranges::fill(result, 0);
+        for (Index column = 0; column < columns(); ++column) {
+            const double count = data.at(row, column);
+            for (Index state = 0; state < states() && !std::isnan(count); ++state)
+                result[state] += poisson_peak(count) - poisson_deviance(count, rate(state, column));
+        }
+    }
+
+    std::optional<Index> largest_draw() const override {
+        // Less probable than 1e-21, which is beyond the reach of 52-bit uniform draws.
+        const double highest = std::ranges::max(parameters()[0].values);
+        return static_cast<Index>(highest + 10 * std::sqrt(highest) + 40);
+    }
+
+    void sample(Index state, Random &random, std::span<double> row) const override {
+        for (Index column = 0; column < columns(); ++column)
+            row[column] = random.poisson(rate(state, column));
+    }
+
+    double location(Index state) const override { return rate(state, 0); }
+
+    Index statistics_per_state() const override { return 2 * columns(); }
+
+    void accumulate(const Data &data, Index row, std::span<const double> weights, const Pivots &,
+                    std::span<double> statistics) const override {
+        for (Index column = 0; column < columns(); ++column) {
+            const double count = data.at(row, column);
+            for (Index state = 0; state < states() && !std::isnan(count); ++state) {
+                double *sums = &statistics[2 * (state * columns() + column)];
+                sums[0] += weights[state];
+                sums[1] += weights[state] * count;
+            }
+        }
+    }
+
+    EmissionUpdate maximise(const Data &, std::span<const double> statistics, const Pivots &,
+                            const UpdateRules &rules) const override {
+        Parameter next = parameters()[0];
+        EmissionUpdate update;
+        for (Index state = 0; state < states(); ++state) {
+            bool is_used = false;
+            for (Index entry = state * columns(); entry < (state + 1) * columns(); ++entry) {
+                const double weight = statistics[2 * entry];
+                is_used = is_used || weight >= least_usable_weight;
+                if (weight >= least_usable_weight && !rules.fixed.contains(next.name))
+                    next.values[entry] = statistics[2 * entry + 1] / weight;
+            }
+            update.unused_states += is_used ? 0 : 1;
+        }
+        update.emission = std::make_shared<Poisson>(next);
+        return update;
+    }
+
+    bool suits_float32(const Data &) const override {
+        return std::ranges::max(parameters()[0].values) <= largest_float32_rate;
+    }
+
+    PackedEmission pack(const Data &, const Pivots &, bool) const override {
+        // Far from the rate the kernels subtract two logarithms, and scale that by the count.
+        PackedEmission packed{Density::poisson, 2 * columns(), {}, {}, 48};
+        for (const double value : parameters()[0].values)
+            packed.blocks.insert(packed.blocks.end(), {value, std::log(value)});
+        return packed;
+    }
+
+    void add_shared_log_density(const Data &data, std::span<double> scores) const override {
+        std::ranges::transform(scores, data.poisson_peaks(), scores.begin(), std::plus());
+    }
+
+private:
+    void check_values(const Data &data) const override { check_counts(data); }
+
+    double rate(Index state, Index column) const {
+        return parameters()[0].values[state * columns() + column];
+    }
+};
+
+std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given, bool) {
+    const ArrayView view = given.take("rates");
+    const Parameter rates =
+        read_parameter(view, {form.states, columns_per_state(view, form.states)});
+    for (Index position = 0; position < view.size(); ++position)
+        if (rates.values[position] < 0 || rates.values[position] > largest_count)
+            reject(view.place(position), " is ", rates.values[position],
+                   ", but a rate must be from 0 to 2^53");
+    return std::make_shared<Poisson>(rates);
+}
+
+std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+    check_counts(data);
+    const auto &means = data.moments().means;
+    Parameter rates{"rates", {form.states, data.columns()}, {}, form.states * data.columns()};
+    for (Index state = 0; state < form.states; ++state)
+        rates.values.insert(rates.values.end(), means.begin(), means.end());
+    return std::make_shared<Poisson>(rates);
+}
+
+} // namespace
+
+const Family poisson_family{"poisson", create, neutral};
+
+} // namespace markov

@@ -1,0 +1,85 @@
+#include "model/hmm.hpp"
+
+#include <map>
+
+namespace markov {
+namespace {
+
+bool is_utf8(std::string_view name) {
+    for (std::size_t at = 0; at < name.size();) {
+        const auto lead = static_cast<unsigned char>(name[at++]);
+        if (lead < 0x80)
+            continue;
+        const int following = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
+        unsigned code = lead & (0x3FU >> following);
+        for (int count = 0; count < following; ++count, ++at) {
+            if (at == name.size() || (name[at] & 0xC0) != 0x80)
+                return false;
+            code = code << 6 | (name[at] & 0x3FU);
+        }
+        constexpr std::array<unsigned, 4> least{0, 0x80, 0x800, 0x10000};
+        if (lead < 0xC0 || lead > 0xF4 || code < least[following] || code > 0x10FFFF ||
+            (code >= 0xD800 && code < 0xE000))
+            return false;
+    }
+    return true;
+}
+
+void check_list(const std::vector<std::string> &names, Index expected, std::string_view what) {
+    if (!names.empty() && std::ssize(names) != expected)
+        reject(what, "_names has ", names.size(), " entries, but the model has ", expected, " ",
+               what, "s");
+    std::map<std::string_view, std::size_t> seen;
+    for (std::size_t index = 0; index < names.size(); ++index) {
+        if (!is_utf8(names[index]))
+            reject(what, "_names[", index, "] is not UTF-8");
+        const auto [earlier, is_new] = seen.try_emplace(names[index], index);
+        if (!is_new)
+            reject(what, "_names[", index, "] is \"", names[index], "\", the same as entry ",
+                   earlier->second);
+    }
+}
+
+} // namespace
+
+std::vector<Parameter> Hmm::parameters() const {
+    const Index n = states();
+    std::vector<Parameter> all;
+    all.push_back({"initial", {n}, initial, n - 1});
+    all.push_back({"transitions", {n, n}, transitions->read_all(), n * (n - 1)});
+    all.insert(all.end(), emission->parameters().begin(), emission->parameters().end());
+    return all;
+}
+
+void check_names(const Names &names, const Emission &emission) {
+    check_list(names.columns, emission.columns(), "column");
+    check_list(names.symbols, emission.symbols(), "symbol");
+}
+
+Hmm make_hmm(HmmSpec spec) {
+    const Family &family = find_family(spec.family, spec.covariance);
+    Hmm model;
+    model.transitions = std::make_shared<Transitions>(
+        spec.parameters.take("transitions"), Transitions::Reading{.normalise = spec.normalise});
+    const Index states = model.states();
+    if (const auto initial = spec.parameters.take_if_given("initial"))
+        model.initial = read_distributions(*initial, {states}, spec.normalise).values;
+    else
+        model.initial.assign(states, 1 / static_cast<double>(states));
+    model.emission = family.create({states, spec.covariance}, spec.parameters, spec.normalise);
+    spec.parameters.require_none_left(family.name);
+    check_names(spec.names, *model.emission);
+    model.names = std::move(spec.names);
+    return model;
+}
+
+Hmm with_parameters(const Hmm &model, GivenParameters replacements) {
+    const auto current = model.parameters();
+    for (const Parameter &parameter : current)
+        if (!replacements.has(parameter.name))
+            replacements.add(parameter.view());
+    return make_hmm({model.emission->family(), model.emission->covariance(),
+                     std::move(replacements), false, model.names});
+}
+
+} // namespace markov
