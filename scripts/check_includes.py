@@ -39,7 +39,7 @@ def resolve(src: Path, source: Path, name: str) -> Path | None:
         if header.is_file() and header.is_relative_to(src):
             return header.relative_to(src)
     # A generated header exists only in the build folder.
-    return Path(name) if Path(name).parts[0] in LAYERS else None
+    return Path(name) if name.startswith(tuple(f"{layer}/" for layer in LAYERS)) else None
 
 
 def faults(src: Path) -> Iterator[str]:
