@@ -1,5 +1,7 @@
 #include "support/targets.h"
 
+#include "support/scratch.h"
+
 static target targets[] = {
     {REFERENCE, "reference", "", MARKOV_PRECISION_FLOAT64, NULL, false},
     {REFERENCE, "reference", "", MARKOV_PRECISION_FLOAT32, NULL, false},
@@ -170,6 +172,12 @@ static void run_on_target(void **state) {
     run->test->run(run->on);
 }
 
+static int end_test(void **state) {
+    (void)state;
+    release_scratch();
+    return 0;
+}
+
 int run_target_tests(const target_test *tests, int64_t count) {
     test_run *runs = ALLOCATE(test_run, count * COUNT(targets));
     struct CMUnitTest *units = ALLOCATE(struct CMUnitTest, count * COUNT(targets));
@@ -186,7 +194,7 @@ int run_target_tests(const target_test *tests, int64_t count) {
                 (void)snprintf(run->name, sizeof run->name, "%s/%s%s%s/%s", test->name,
                                backend_name(on->backend), on->backend == CPU ? "-" : "",
                                on->instruction_set, is_float32(on) ? "float32" : "float64");
-                units[total++] = (struct CMUnitTest){run->name, run_on_target, NULL, NULL, run};
+                units[total++] = (struct CMUnitTest){run->name, run_on_target, NULL, end_test, run};
             }
         }
     }

@@ -1,0 +1,81 @@
+/* Visits every kind of kernel on input small enough for Oclgrind to simulate. */
+#include "support/agreement.h"
+
+static const char *const shape_names[] = {"narrow", "medium", "wide"};
+
+static void each_job_in_each_shape(const target *on) {
+    for (int64_t i = 0; i < COUNT(shape_names); ++i) {
+        force(on, "shape", shape_names[i]);
+        const recipe from = {.states = 3, .width = 1};
+        const problem one = random_problem(from, LENGTHS(5));
+        const problem many = random_problem(from, random_lengths(1, 40, 3), 40);
+        assert_agrees(on, &one);
+        const job_reports reports = assert_agrees(on, &many);
+        assert_reports(reports, EM_ROUND, strcmp(report.shape, shape_names[i]) == 0);
+    }
+}
+
+static void chunks_in_each_shape(const target *on) {
+    force_number(on, "chunk_length", 3);
+    force_number(on, "warm_up", 1);
+    for (int64_t i = 0; i < COUNT(shape_names); ++i) {
+        force(on, "shape", shape_names[i]);
+        const problem given =
+            random_problem((recipe){.states = 3, .width = 1, .signal = 0.3}, LENGTHS(8, 2));
+        const job_reports reports = assert_agrees(on, &given);
+        assert_reports(reports, VITERBI, report.reruns > 0);
+    }
+}
+
+static void the_wide_range_path_in_each_shape(const target *on) {
+    const hmm model = {GAUSSIAN_DIAG, 2,          1, REALS(.5, .5), REALS(1, 0, 0, 1),
+                       REALS(0, 50),  REALS(1, 1)};
+    const problem given = {.model = model, .values = REALS(0, 50, 51, 49), .rows = 4};
+    for (int64_t i = 0; i < COUNT(shape_names); ++i) {
+        force(on, "shape", shape_names[i]);
+        const job_reports reports = assert_agrees(on, &given);
+        assert_reports(reports, SMOOTH, report.wide_range_lanes > 0);
+    }
+}
+
+static void each_family(const target *on) {
+    for (emission_family family = 0; family < FAMILY_COUNT; ++family) {
+        const recipe from = {.family = family, .dynamics = DENSE, .states = 2, .missing = true};
+        const problem given = random_problem(from, LENGTHS(20, 0, 15));
+        assert_agrees_as(on, &given, (array_layout){.in_data_handle = family % 2});
+    }
+}
+
+static double *three_steps(markov_engine *engine, const hmm *model, int64_t vectors) {
+    const int64_t states = model->states;
+    const markov_array transitions =
+        markov_matrix(model->transitions, MARKOV_FLOAT64, states, states);
+    const markov_array start = markov_matrix(model->transitions, MARKOV_FLOAT64, vectors, states);
+    const buffer result = new_buffer(MARKOV_FLOAT64, C_ORDER, vectors, states);
+    markov_chain *chain = NULL;
+    assert_ok(markov_chain_create(engine, &transitions, NULL, &chain));
+    assert_ok(markov_step(chain, &start, 3, NULL, &result.array, NULL));
+    markov_chain_destroy(chain);
+    return drain_buffer(&result);
+}
+
+static void steps_of_one_vector_and_a_batch(const target *on) {
+    enum { STATES = 37 };
+    const hmm model = random_problem((recipe){.states = STATES}, LENGTHS(0)).model;
+    for (int64_t vectors = 1; vectors <= STATES; vectors += STATES - 1) {
+        assert_all_near(three_steps(on->engine, &model, vectors),
+                        three_steps(reference_engine(), &model, vectors), vectors * STATES,
+                        probability_tolerance(on));
+    }
+}
+
+int main(void) {
+    const target_test tests[] = {
+        TEST_ON(OPENCL, each_job_in_each_shape),
+        TEST_ON(OPENCL | FLOAT64_ONLY, chunks_in_each_shape),
+        TEST_ON(OPENCL | FLOAT64_ONLY, the_wide_range_path_in_each_shape),
+        TEST_ON(OPENCL | FLOAT64_ONLY, each_family),
+        TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,46 @@
+#include "support/scratch.h"
+
+typedef struct holding {
+    struct holding *next;
+    void *memory;
+    markov_engine *engine;
+    markov_model *model;
+    markov_data *data;
+} holding;
+
+static holding *holdings;
+
+static holding *new_holding(void) {
+    holding *added = ALLOCATE(holding, 1);
+    added->next = holdings;
+    holdings = added;
+    return added;
+}
+
+void *scratch_memory(int64_t count, size_t size) {
+    return new_holding()->memory = allocate_zeroed(count, size);
+}
+
+markov_engine *scratch_engine(markov_engine *engine) {
+    return new_holding()->engine = engine;
+}
+
+markov_model *scratch_model(markov_model *model) {
+    return new_holding()->model = model;
+}
+
+markov_data *scratch_data(markov_data *data) {
+    return new_holding()->data = data;
+}
+
+void release_scratch(void) {
+    while (holdings) {
+        holding *released = holdings;
+        holdings = released->next;
+        free(released->memory);
+        markov_engine_destroy(released->engine);
+        markov_model_destroy(released->model);
+        markov_data_destroy(released->data);
+        free(released);
+    }
+}
