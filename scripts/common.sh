@@ -63,18 +63,18 @@ is_debian_12() {
 # Prints the packages that the given groups lack.
 missing_packages() {
     local group package probe
-    while read -r group package probe; do
+    dependencies | while read -r group package probe; do
         # shellcheck disable=SC2086  # A probe is a command with its arguments.
         if [[ " $* " == *" $group "* ]] && ! $probe </dev/null &>/dev/null; then
-            echo "$package"
+            printf '%s ' "$package"
         fi
-    done < <(dependencies)
+    done
 }
 
 # require GROUP...: installs what is missing on Debian 12. Elsewhere it lists that, and fails.
 require() {
     local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-    mapfile -t missing < <(missing_packages "$@")
+    read -ra missing <<<"$(missing_packages "$@")"
     ((${#missing[@]})) || return 0
     if ! is_debian_12; then
         echo "Please install your system's equivalents of these Debian packages: ${missing[*]}"
