@@ -155,7 +155,7 @@ static void bad_gets_and_sets_change_nothing(const target *on) {
     const hmm model = good_model(POISSON);
     const markov_model *handle = create_model(on->engine, &model);
     const buffer too_long = new_buffer(MARKOV_FLOAT64, C_ORDER, 3, 2);
-    assert_invalid(markov_model_get(handle, "rates", &too_long.array), "rates");
+    assert_invalid(markov_model_get(handle, "rates", &too_long.array), "3 x 2", "2 x 2");
     assert_invalid(markov_model_get(handle, "means", &too_long.array), "means");
     assert_untouched(&too_long);
 

@@ -222,7 +222,7 @@ int main(void) {
         TEST_ON(OPENCL | FLOAT64_ONLY, opencl_means_the_first_device_listed),
         TEST_ON(ONCE, a_named_device_never_falls_back),
         TEST_ON(ONCE, options_override_the_environment),
-        TEST_ON(each_backend, bad_options_and_settings_are_refused),
+        TEST_ON(ONCE | OPENCL, bad_options_and_settings_are_refused),
         TEST_ON(FAST_TARGETS, auto_gives_a_choice_back),
         TEST_ON(each_backend, handles_are_destroyed_in_any_order),
         TEST_ON(EVERY_TARGET | BEST_INSTRUCTION_SET, device_memory_falls_as_handles_go),

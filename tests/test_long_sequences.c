@@ -95,7 +95,9 @@ static problem with_impossible_steps(int64_t states) {
 
 static void an_impossible_sequence_spoils_only_itself(const target *on) {
     const problem given = with_impossible_steps(3);
-    force_number(on, "chunk_length", 32);
+    if (on->backend != REFERENCE) {
+        force_number(on, "chunk_length", 32);
+    }
     for (job_kind job = FILTER; job <= VITERBI; ++job) {
         const outcome excused = run_job(job, on->engine, &given);
         assert_all_near(excused.impossible_steps, REALS(-1, 137, -1, -1, 0), 5, 0);

@@ -42,8 +42,10 @@ static void assert_average(const average *of, double expected) {
 }
 
 static void states_follow_the_initial_and_transition_probabilities(const target *on) {
-    enum { STATES = 4, LENGTH = 5 };
-    const hmm model = model_from((recipe){.dynamics = WITH_ZEROS, .states = STATES, .seed = 3});
+    enum { STATES = 3, LENGTH = 5 };
+    hmm model = model_from((recipe){.states = STATES});
+    model.initial = REALS(.7, 0, .3);
+    model.transitions = REALS(.1, .9, 0, 0, .6, .4, .5, .2, .3);
     int64_t *lengths = SCRATCH(int64_t, DRAWS / LENGTH);
     for (int64_t i = 0; i < DRAWS / LENGTH; ++i) {
         lengths[i] = LENGTH;

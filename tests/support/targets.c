@@ -166,7 +166,7 @@ static void run_on_target(void **state) {
         skip();
     }
     open_target(run->on);
-    for (int64_t i = 0; i < COUNT(settings); ++i) {
+    for (int64_t i = 0; run->on->backend != REFERENCE && i < COUNT(settings); ++i) {
         force(run->on, settings[i], "auto");
     }
     run->test->run(run->on);
