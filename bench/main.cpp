@@ -76,6 +76,8 @@ private:
     std::string warm_job_;
 };
 
+// The analyser cannot see that Google Benchmark takes over what it registers.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
 void add(Runner &runner, const Entry &entry, const std::string &device,
          markov_precision precision) {
     const std::string suffix =
@@ -110,3 +112,4 @@ int main(int argc, char **argv) {
     benchmark::Shutdown();
     return 0;
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

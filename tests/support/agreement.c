@@ -30,8 +30,8 @@ static uint64_t hash_bytes(uint64_t hash, const void *memory, int64_t count, siz
 
 static uint64_t hash_of(const problem *given) {
     const hmm *model = &given->model;
-    const int64_t sizes[] = {model->family, model->states, model->width, given->rows};
-    uint64_t hash = hash_bytes(0xcbf29ce484222325U, sizes, COUNT(sizes), sizeof *sizes);
+    uint64_t hash = hash_bytes(0xcbf29ce484222325U, &model->family, 1, sizeof model->family);
+    hash = hash_bytes(hash, &model->width, 1, sizeof model->width);
     hash = hash_bytes(hash, given->lengths, given->sequences, sizeof(int64_t));
     hash = hash_bytes(hash, given->values, given->rows * column_count(model), sizeof(double));
     hash = hash_bytes(hash, model->initial, model->states, sizeof(double));

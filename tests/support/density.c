@@ -33,17 +33,22 @@ void condition_gaussian(const hmm *model, int64_t state, const double *row,
                         conditioned_gaussian *result) {
     const int64_t width = model->width;
     assert_that(width <= MAX_GAUSSIAN_WIDTH, "too many columns");
+    /* Work relative to the state's mean, which may be large beside the spread. */
+    const double *origin = model->emissions + state * width;
     result->log_density = 0;
     for (int64_t i = 0; i < width; ++i) {
-        result->mean[i] = model->emissions[state * width + i];
+        result->mean[i] = 0;
         for (int64_t j = 0; j < width; ++j) {
             result->covariance[i][j] = covariance_entry(model, state, i, j);
         }
     }
     for (int64_t i = 0; i < width; ++i) {
         if (!isnan(row[i])) {
-            observe(width, i, row[i], result);
+            observe(width, i, row[i] - origin[i], result);
         }
+    }
+    for (int64_t i = 0; i < width; ++i) {
+        result->mean[i] += origin[i];
     }
 }
 

@@ -14,7 +14,7 @@ typedef struct path_walk {
 
 /** Counts like an odometer. Returns false, back at the first path, after the last. */
 static bool next_path(path_walk *walk) {
-    for (int64_t step = walk->length - 1; step >= 0; --step) {
+    for (int64_t step = 0; step < walk->length; ++step) {
         if (++walk->path[step] < walk->given->model.states) {
             return true;
         }
