@@ -1,0 +1,16 @@
+// Whole files. Failures are MARKOV_ERROR_IO, and name the path and the system's reason.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace markov {
+
+/// Stops soon after a NUL byte, which no text holds, so that an endless device cannot fill memory.
+std::string read_text_file(const std::string &path);
+
+/// Replaces the file whole or not at all, keeping its mode and any symbolic links to it. What
+/// cannot be replaced (a pipe, a device, an open descriptor such as /dev/stdout) is written to.
+void write_file_atomically(const std::string &path, std::string_view content);
+
+} // namespace markov
