@@ -1,0 +1,21 @@
+// Vectors of weights over a chain's states.
+#pragma once
+
+#include "base/numbers.hpp"
+
+#include <span>
+#include <vector>
+
+namespace markov {
+
+double l1_norm(std::span<const double> values);
+
+/// Scales non-negative weights to sum to 1, unless all are zero. Returns what they summed to.
+double normalise(std::span<double> weights);
+
+/// normalise() for each row of `states` weights.
+std::vector<double> normalise_rows(std::span<double> rows, Index states);
+
+void scale(std::span<double> values, double factor);
+
+} // namespace markov
