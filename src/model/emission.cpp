@@ -14,6 +14,14 @@ void Emission::check(const Data &data) const {
     check_values(data);
 }
 
+double Emission::width(Index, Index) const {
+    return 1;
+}
+
+std::vector<double> Emission::units(std::string_view) const {
+    return {};
+}
+
 Pivots Emission::better_pivots(std::span<const double>, const Pivots &) const {
     return {};
 }

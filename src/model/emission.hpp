@@ -72,6 +72,11 @@ public:
 
     /// The key by which a fit orders the states.
     virtual double location(Index state) const = 0;
+    /// The deviation of a column given the others, where a fit can shrink it to nothing; else 1.
+    virtual double width(Index state, Index column) const;
+    /// For each entry of a parameter, the standard error that one observation leaves. Empty for
+    /// probabilities and rates, where that is the square root of the value.
+    virtual std::vector<double> units(std::string_view parameter) const;
 
     virtual Index statistics_per_state() const = 0;
     /// The plain definition: adds one row, with each state's weight, to the statistics.
@@ -119,6 +124,7 @@ struct Family {
     /// checks the data.
     std::shared_ptr<const Emission> (*neutral)(const EmissionForm &form, const Data &data);
     bool has_covariance = false;
+    bool has_column_per_state = false;
 };
 
 /// Refuses an unknown name, and a covariance for a family that has none.

@@ -82,4 +82,26 @@ Hmm with_parameters(const Hmm &model, GivenParameters replacements) {
                      std::move(replacements), false, model.names});
 }
 
+Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool normalise) {
+    GivenParameters given;
+    for (const Parameter &parameter : parameters)
+        given.add(parameter.view());
+    return make_hmm({model.emission->family(), model.emission->covariance(), std::move(given),
+                     normalise, model.names});
+}
+
+Hmm with_states_reordered(const Hmm &model, const std::vector<Index> &order) {
+    auto parameters = model.parameters();
+    for (Parameter &parameter : parameters) {
+        const std::vector<double> old = parameter.values;
+        const Index length = std::ssize(old) / model.states();
+        const bool is_square = parameter.name == "transitions";
+        for (Index state = 0; state < model.states() && !parameter.is_shared; ++state)
+            for (Index entry = 0; entry < length; ++entry)
+                parameter.values[state * length + entry] =
+                    old[order[state] * length + (is_square ? order[entry] : entry)];
+    }
+    return with_values(model, parameters, false);
+}
+
 } // namespace markov

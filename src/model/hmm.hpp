@@ -37,6 +37,12 @@ Hmm make_hmm(HmmSpec spec);
 /// A model like `model`, with some parameters replaced.
 Hmm with_parameters(const Hmm &model, GivenParameters replacements);
 
+/// A model like `model`, with new values for all of its parameters().
+Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool normalise);
+
+/// The same model, in which state i is what was state order[i].
+Hmm with_states_reordered(const Hmm &model, const std::vector<Index> &order);
+
 void check_names(const Names &names, const Emission &emission);
 
 } // namespace markov

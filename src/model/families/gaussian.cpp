@@ -106,6 +106,23 @@ void Gaussian::check_values(const Data &data) const {
     check_finite(data);
 }
 
+std::vector<double> Gaussian::units(std::string_view parameter) const {
+    std::vector<double> result;
+    if (parameter == parameters()[0].name) {
+        for (Index entry = 0; entry < states() * columns(); ++entry)
+            result.push_back(std::sqrt(variance(entry / columns(), entry % columns())));
+    } else if (parameter == parameters()[1].name) {
+        const auto &values = parameters()[1].values;
+        const Index side = holds_matrices(kind_) ? columns() : 1;
+        for (Index first = 0; first < std::ssize(values); first += side * side)
+            for (Index a = 0; a < side; ++a)
+                for (Index b = 0; b < side; ++b)
+                    result.push_back(std::sqrt(2 * values[first + a * (side + 1)]) *
+                                     std::sqrt(values[first + b * (side + 1)]));
+    }
+    return result;
+}
+
 Pivots Gaussian::better_pivots(std::span<const double> statistics, const Pivots &pivots) const {
     // A variance is the mean square less the squared shift. Allow that to cost two digits.
     constexpr double most_cancellation = 0.99;

@@ -13,6 +13,10 @@ public:
     std::string_view family() const override { return gaussian_family.name; }
     std::string_view covariance() const override;
     double location(Index state) const override { return mean(state, 0); }
+    double width(Index state, Index column) const override {
+        return 1 / sensitivity(state, column);
+    }
+    std::vector<double> units(std::string_view parameter) const override;
     Pivots better_pivots(std::span<const double> statistics, const Pivots &pivots) const override;
     bool suits_float32(const Data &data) const override;
     void add_shared_log_density(const Data &data, std::span<double> scores) const override;

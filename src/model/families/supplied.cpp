@@ -60,15 +60,14 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
 
 template <bool as_logs>
 std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
-    auto emission =
-        std::make_shared<Supplied>(form.states > 0 ? form.states : data.columns(), as_logs);
+    auto emission = std::make_shared<Supplied>(form.states, as_logs);
     emission->check(data);
     return emission;
 }
 
 } // namespace
 
-const Family likelihood_family{"likelihood", create<false>, neutral<false>};
-const Family log_likelihood_family{"log_likelihood", create<true>, neutral<true>};
+const Family likelihood_family{"likelihood", create<false>, neutral<false>, false, true};
+const Family log_likelihood_family{"log_likelihood", create<true>, neutral<true>, false, true};
 
 } // namespace markov

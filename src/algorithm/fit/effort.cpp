@@ -1,0 +1,108 @@
+#include "algorithm/fit/effort.hpp"
+
+#include <algorithm>
+
+namespace markov {
+namespace {
+
+// Work is counted in units of roughly a nanosecond of one core.
+constexpr double work_per_pass = 1e6;
+constexpr double work_per_search = 1.5e9;
+constexpr double overhead_per_round = 1e4;
+constexpr double rounds_per_start = 35;
+constexpr double most_small_pass_work = 2e7;
+
+constexpr Index least_rows_per_state = 500;
+constexpr Index least_starts = 8;
+constexpr Index even_windows = 32;
+constexpr Index most_extreme_windows = 8;
+
+double work_per_row(const Emission &emission) {
+    const auto states = static_cast<double>(emission.states());
+    const auto statistics =
+        static_cast<double>(emission.symbols() > 0 ? 1 : emission.statistics_per_state());
+    return states * (0.5 * states + 2 + statistics);
+}
+
+/// The rows with the least and the greatest value of each of the first columns.
+std::vector<Index> extreme_rows(const Data &data) {
+    std::vector<Index> rows;
+    for (Index column = 0; column < std::min(data.columns(), most_extreme_windows / 2); ++column) {
+        std::pair<double, Index> least{infinity, 0};
+        std::pair<double, Index> most{-infinity, 0};
+        for (Index row = 0; row < data.rows(); ++row) {
+            const double value = data.at(row, column);
+            least = value < least.first ? std::pair(value, row) : least;
+            most = value > most.first ? std::pair(value, row) : most;
+        }
+        rows.insert(rows.end(), {least.second, most.second});
+    }
+    return rows;
+}
+
+} // namespace
+
+Effort plan_effort(const Hmm &neutral, const Data &data, Index starts) {
+    const Index states = neutral.states();
+    const double per_row = work_per_row(*neutral.emission);
+    const Index affordable_rows =
+        std::max(static_cast<Index>(work_per_pass / per_row), least_rows_per_state * states);
+    const Index rows = data.rows() > 2 * affordable_rows ? affordable_rows : data.rows();
+    const double per_round = overhead_per_round + per_row * static_cast<double>(rows);
+    Effort effort{rows, 1, 0, 0, 0, per_round <= most_small_pass_work};
+    // With one state there is one optimum, and with supplied likelihoods no states to regroup.
+    if (states == 1 || neutral.emission->parameters().empty()) {
+        effort.fresh_starts = starts > 0 ? starts : states == 1 ? 1 : least_starts;
+        return effort;
+    }
+    if (starts > 0) {
+        effort.generations = effort.patience = std::min<Index>(starts / least_starts, 3);
+        effort.regrouped_starts = starts / (effort.generations + 3);
+        effort.fresh_starts = starts - effort.generations * effort.regrouped_starts;
+        return effort;
+    }
+    const auto affordable = static_cast<Index>(work_per_search / (rounds_per_start * per_round));
+    const Index total = std::clamp(affordable, 3 * least_starts, 60 * std::min<Index>(states, 8));
+    effort.fresh_starts = total / 3;
+    effort.regrouped_starts = std::max(total / 6, least_starts);
+    effort.patience = states == 2 ? 1 : 2;
+    effort.generations = std::min<Index>(2 + states, 12);
+    return effort;
+}
+
+std::unique_ptr<Resident<Data>> subsample(const Data &data, Index rows, std::uint64_t seed) {
+    const Index length = std::max<Index>(rows / even_windows, 1);
+    const Index spacing = data.rows() / even_windows;
+    Random random(seed, Purpose::fit_start, 0, 3);
+    std::vector<std::pair<Index, Index>> windows;
+    for (Index window = 0; window < even_windows; ++window) {
+        const Index begin = window * spacing + random.below(spacing - length + 1);
+        windows.emplace_back(begin, begin + length);
+    }
+    for (const Index row : extreme_rows(data))
+        windows.emplace_back(row - length / 4, std::min(row + length / 4 + 1, data.rows()));
+    std::ranges::sort(windows);
+
+    std::vector<double> values;
+    std::vector<Index> starts;
+    Index taken = 0;
+    Index row = 0;
+    Index sequence = 0;
+    for (const auto &[begin, end] : windows) {
+        bool is_break = begin > row || taken == 0;
+        for (row = std::max(row, begin); row < end; ++row, ++taken, is_break = false) {
+            for (; data.start(sequence + 1) <= row; ++sequence)
+                is_break = true;
+            if (is_break)
+                starts.push_back(taken);
+            for (Index column = 0; column < data.columns(); ++column)
+                values.push_back(data.at(row, column));
+        }
+    }
+    starts.push_back(taken);
+    return std::make_unique<Resident<Data>>(
+        ArrayView(values.data(), MARKOV_FLOAT64, {taken, data.columns()}, "observations"),
+        std::move(starts), std::nullopt, false);
+}
+
+} // namespace markov

@@ -1,0 +1,28 @@
+// How much a search does. It follows from sizes alone, never from a clock or the device.
+#pragma once
+
+#include "algorithm/fit/round.hpp"
+
+namespace markov {
+
+struct Effort {
+    /// The most rows to search on.
+    Index rows;
+    Index fresh_starts;
+    /// The starts in each generation of regrouping, and the most generations.
+    Index regrouped_starts;
+    Index generations;
+    /// The generations in a row that may fail to improve.
+    Index patience;
+    /// Whether a pass is too small to keep all the threads busy by itself.
+    bool has_small_passes;
+};
+
+/// If `starts` is not 0, the effort comes to exactly so many.
+Effort plan_effort(const Hmm &neutral, const Data &data, Index starts);
+
+/// About `rows` rows of `data`, which has more, in contiguous windows. Most are spread evenly, and
+/// a few hold the extreme values, where a rare state would show.
+std::unique_ptr<Resident<Data>> subsample(const Data &data, Index rows, std::uint64_t seed);
+
+} // namespace markov

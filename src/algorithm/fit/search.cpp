@@ -1,0 +1,149 @@
+#include "algorithm/fit/search.hpp"
+
+#include "algorithm/fit/effort.hpp"
+#include "algorithm/fit/race.hpp"
+#include "algorithm/fit/starts.hpp"
+
+#include <algorithm>
+
+namespace markov {
+namespace {
+
+/// Log-likelihoods this close count as the same optimum.
+constexpr double agreement = 0.01;
+/// A gain in one round below which a run is, as a rule, within that of its optimum.
+constexpr double race_tolerance = 1e-4;
+/// The different optima of a subsample that are tried on all the data, and their rounds there.
+constexpr Index most_finalists = 3;
+constexpr Index finalist_rounds = 4;
+/// The runs that may collapse on their way to convergence before the search settles for one.
+constexpr Index most_last_runs = 4;
+
+/// Races the starts, and returns them all, ranked. It ends with `fraction` of the fit done.
+std::vector<Entrant> explore(const Race &race, const Starts &starts, const Effort &effort,
+                             double fraction, bool is_on_all_data) {
+    Progress &progress = race.problem.context.progress;
+    const Index most_starts = effort.fresh_starts + effort.generations * effort.regrouped_starts;
+    std::vector<Entrant> field;
+    const auto admit = [&](std::vector<Entrant> entrants) {
+        std::ranges::move(entrants, std::back_inserter(field));
+        rank(field);
+        progress.advance_to(fraction * static_cast<double>(field.size()) /
+                            static_cast<double>(most_starts));
+        if (is_on_all_data && field.front().collapse == Collapse::none)
+            progress.set_fit(0, field.front().run.log_likelihood());
+    };
+    admit(race.run(effort.fresh_starts, [&](Index number) { return starts.fresh(number); }));
+    Index failures = 0;
+    for (Index generation = 0; generation < effort.generations && failures < effort.patience;
+         ++generation) {
+        const Allocation allocation = starts.allocate(field.front().run.estimate());
+        auto entrants = race.run(effort.regrouped_starts, [&](Index index) {
+            return starts.regrouped(std::ssize(field) + index, allocation);
+        });
+        failures = entrants.front().beats(field.front(), agreement) ? 0 : failures + 1;
+        admit(std::move(entrants));
+    }
+    return field;
+}
+
+/// Moves a model a little towards `neutral`, so that the values that a subsample lacked are
+/// possible under it.
+Hmm widened(const Hmm &model, const Hmm &neutral, double share) {
+    auto parameters = model.parameters();
+    const auto targets = neutral.parameters();
+    for (std::size_t index = 0; index < parameters.size(); ++index) {
+        if (!model.emission->units(parameters[index].name).empty())
+            continue; // Only probabilities and rates can rule a value out.
+        auto &values = parameters[index].values;
+        std::ranges::transform(values, targets[index].values, values.begin(),
+                               [&](double from, double to) { return std::lerp(from, to, share); });
+    }
+    return with_values(model, parameters, true);
+}
+
+/// The best different optima of a subsample, ranked after a few rounds on all the data.
+std::vector<Entrant> promote(const std::vector<Entrant> &field, const Race &final_race,
+                             const Hmm &neutral) {
+    const Problem &problem = final_race.problem;
+    const double share = 1 / static_cast<double>(problem.data.value.rows());
+    std::vector<Entrant> finalists;
+    const Entrant *latest = nullptr;
+    for (const Entrant &entrant : field) {
+        if (latest != nullptr &&
+            (std::ssize(finalists) == most_finalists || !latest->beats(entrant, 1)))
+            continue;
+        latest = &entrant;
+        Estimate start = estimate_of(with_initial_rule(
+            widened(entrant.run.estimate().model(), neutral, share), problem.initial));
+        finalists.push_back({Run(problem, std::move(start), Run::Pace::accelerated)});
+        final_race.advance(finalists.back(), finalist_rounds);
+    }
+    rank(finalists);
+    return finalists;
+}
+
+/// Carries the leader to convergence, or the next in line if it collapses on the way.
+void finish(std::vector<Entrant> &field, const Race &race, double tolerance, double fraction) {
+    const Problem &problem = race.problem;
+    for (Index attempt = 1;; ++attempt) {
+        Entrant &leader = field.front();
+        const auto announce = [&] {
+            announce_round(problem, leader.run, tolerance, fraction);
+            return true;
+        };
+        announce();
+        leader.run.advance(problem.max_rounds, tolerance, announce);
+        leader.collapse = collapse_of(leader.run.estimate(), race.pooled, problem.rules);
+        const bool is_displaced = std::ranges::any_of(
+            field, [&](const Entrant &other) { return other.collapse < leader.collapse; });
+        if (!is_displaced || attempt == most_last_runs)
+            return;
+        rank(field);
+    }
+}
+
+/// `field` has the winning start first.
+Found tally(Run winner, const std::vector<Entrant> &field) {
+    Found found{std::move(winner), std::ssize(field)};
+    for (const Entrant &entrant : field) {
+        const double gap = field.front().run.log_likelihood() - entrant.run.log_likelihood();
+        found.agreeing_starts += std::abs(gap) <= agreement ? 1 : 0;
+        found.collapsed_starts += entrant.collapse != Collapse::none ? 1 : 0;
+    }
+    return found;
+}
+
+} // namespace
+
+Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &options) {
+    const Data &data = problem.data.value;
+    const Effort effort = plan_effort(neutral, data, options.starts);
+    std::unique_ptr<Resident<Data>> sample;
+    if (effort.rows < data.rows()) {
+        // A refusal must name the place in the caller's data.
+        Estimate whole = estimate_of(neutral);
+        evaluate(problem, Task::score, whole);
+        sample = subsample(data, effort.rows, options.seed);
+    }
+    const Problem searched{problem.context,    sample ? *sample : problem.data,
+                           problem.rules,      problem.initial,
+                           problem.max_rounds, problem.least_probability};
+    const Starts starts(searched, neutral, options.seed);
+    const double share =
+        static_cast<double>(searched.data.value.rows()) / static_cast<double>(data.rows());
+    const Race race{searched, starts.pooled(), std::max(race_tolerance, options.tolerance * share),
+                    effort.has_small_passes && problem.context.backend.overlaps_jobs()};
+    const double fraction = 0.3 + 0.6 * share;
+    std::vector<Entrant> field = explore(race, starts, effort, fraction, !sample);
+    if (!sample) {
+        finish(field, race, options.tolerance, fraction);
+        return tally(field.front().run, field);
+    }
+    const Race final_race{problem, starts.pooled(), options.tolerance, false};
+    std::vector<Entrant> finalists = promote(field, final_race, neutral);
+    finish(finalists, final_race, options.tolerance, fraction);
+    return tally(finalists.front().run, field);
+}
+
+} // namespace markov

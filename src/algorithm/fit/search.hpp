@@ -1,0 +1,26 @@
+// The default fit: a race of fresh starts, races of starts near the leader, and one last run.
+#pragma once
+
+#include "algorithm/fit/run.hpp"
+
+namespace markov {
+
+struct SearchOptions {
+    std::uint64_t seed;
+    /// 0 scales them to the data.
+    Index starts;
+    /// Of the last run.
+    double tolerance;
+};
+
+struct Found {
+    Run run;
+    Index starts = 0;
+    Index agreeing_starts = 0;
+    Index collapsed_starts = 0;
+};
+
+/// The result depends on the seed, and not on the threads.
+Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &options);
+
+} // namespace markov

@@ -1,0 +1,190 @@
+#include "algorithm/fit/starts.hpp"
+
+#include "algorithm/inference.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace markov {
+namespace {
+
+/// Enough to place a state, and few enough that a start costs less than its rounds.
+constexpr Index most_rows_per_state = 2000;
+constexpr Index rows_per_comparison = 200;
+
+/// Starts take these in turn, so the most telling come first and most often.
+constexpr std::array criteria{Criterion::clusters,  Criterion::local_level, Criterion::local_spread,
+                              Criterion::level,     Criterion::local_level, Criterion::stretches,
+                              Criterion::clusters,  Criterion::spread,      Criterion::local_level,
+                              Criterion::stretches, Criterion::neighbours};
+
+Criterion criterion_of(Index number) {
+    return criteria[number % std::ssize(criteria)];
+}
+
+/// The labels' transitions, and one more spread over each row.
+std::vector<double> counted_transitions(const Data &data, const std::vector<Index> &labels,
+                                        Index states) {
+    std::vector<double> counts(states * states, 1 / static_cast<double>(states));
+    for (Index sequence = 0; sequence < data.sequences(); ++sequence)
+        for (Index row = data.start(sequence) + 1; row < data.start(sequence + 1); ++row)
+            ++counts[labels[row - 1] * states + labels[row]];
+    return counts;
+}
+
+/// Random weights with a share of `stay` or more on the diagonal.
+std::vector<double> random_transitions(Index states, double stay, Random &random) {
+    std::vector<double> weights(states * states);
+    std::ranges::generate(weights, [&] { return 0.1 - std::log(random.uniform()); });
+    normalise_rows(weights, states, 0);
+    for (Index state = 0; state < states; ++state)
+        weights[state * (states + 1)] += stay / (1 - stay);
+    return weights;
+}
+
+/// Draws each row's state. Neighbours mostly share their random number, and so change state no more
+/// often than their probabilities demand.
+std::vector<Index> draw_labels(const std::vector<double> &probabilities, Index states,
+                               Random &random) {
+    constexpr Index rows_per_draw = 16;
+    std::vector<Index> labels(std::ssize(probabilities) / states);
+    double draw = 0;
+    for (Index row = 0; row < std::ssize(labels); ++row) {
+        draw = row % rows_per_draw == 0 ? random.uniform() : draw;
+        Index &state = labels[row];
+        for (double left = draw; state + 1 < states; ++state)
+            if ((left -= probabilities[row * states + state]) < 0)
+                break;
+    }
+    return labels;
+}
+
+/// Calls visit(row, stride) for evenly spaced rows of each label: about `most` of each.
+template <class Visit>
+void for_some_rows(const std::vector<Index> &labels, Index states, Index most, const Visit &visit) {
+    std::vector<Index> strides(states);
+    for (const Index state : labels)
+        ++strides[state];
+    for (Index &stride : strides)
+        stride = divide_up(stride, most);
+    std::vector<Index> to_skip(states);
+    for (Index row = 0; row < std::ssize(labels); ++row) {
+        const Index state = labels[row];
+        if (to_skip[state]-- > 0)
+            continue;
+        to_skip[state] = strides[state] - 1;
+        visit(row, static_cast<double>(strides[state]));
+    }
+}
+
+} // namespace
+
+Starts::Starts(const Problem &problem, const Hmm &neutral, std::uint64_t seed)
+    : problem_(problem), data_(problem.data.value), neutral_(neutral), states_(neutral.states()),
+      seed_(seed), background_(states_ * neutral.emission->statistics_per_state()),
+      pooled_(neutral.emission) {
+    if (background_.empty())
+        return;
+    Random random(seed, Purpose::fit_start, 0, 1);
+    points_ = points_of(data_, neutral.emission->symbols(), random);
+    const std::vector weights(states_, 1 / static_cast<double>(data_.rows()));
+    for (Index row = 0; row < data_.rows(); ++row) {
+        neutral.emission->accumulate(data_, row, weights, {}, background_);
+        if (row % most_rows_per_state == 0)
+            problem.context.progress.poll();
+    }
+    pooled_ = neutral.emission->maximise(data_, background_, {}, problem.rules).emission;
+}
+
+Hmm Starts::fresh(Index number) const {
+    Random random(seed_, Purpose::fit_start, number);
+    if (background_.empty())
+        return assemble(random_transitions(states_, number % 2 == 0 ? 0.9 : 0, random), pooled_);
+    const auto labels = label(points_, states_, criterion_of(number), random);
+    const double blur = random.below(2) == 0 ? 0 : log_uniform(0.03, 1, random);
+    const Index kind = random.below(4);
+    const double stay = kind == 0 ? 0 : 1 - log_uniform(0.02, 0.3, random);
+    return assemble(kind < 2 ? random_transitions(states_, stay, random)
+                             : counted_transitions(data_, labels, states_),
+                    emission_of(labels, blur));
+}
+
+Allocation Starts::allocate(const Estimate &estimate) const {
+    Allocation allocation{std::vector<double>(data_.rows() * states_), {}};
+    const ArrayView output(allocation.probabilities.data(), MARKOV_FLOAT64, {data_.rows(), states_},
+                           "probabilities");
+    infer(problem_.context, {Task::smooth, *estimate.resident, problem_.data, output, Pivots(),
+                             estimate.trace.warm_up});
+
+    Random random(seed_, Purpose::fit_start, 0, 2);
+    const auto labels = draw_labels(allocation.probabilities, states_, random);
+    std::vector<double> losses(states_ * states_);
+    std::vector<double> densities(states_);
+    for_some_rows(labels, states_, rows_per_comparison, [&](Index row, double weight) {
+        constexpr double greatest_loss = 1e6; // Keeps out infinities.
+        estimate.model().emission->log_densities(data_, row, densities);
+        for (Index into = 0; into < states_; ++into)
+            losses[labels[row] * states_ + into] +=
+                weight * std::fmin(densities[labels[row]] - densities[into], greatest_loss);
+    });
+    for (Index from = 0; from < states_; ++from) {
+        const auto row = std::span(losses).subspan(from * states_, states_);
+        row[from] = infinity;
+        allocation.mergers.push_back({from, std::ranges::min_element(row) - row.begin()});
+    }
+    std::ranges::stable_sort(allocation.mergers, {}, [&](const Allocation::Merger &merger) {
+        return losses[merger.from * states_ + merger.into];
+    });
+    return allocation;
+}
+
+Hmm Starts::regrouped(Index number, const Allocation &allocation) const {
+    Random random(seed_, Purpose::fit_start, number);
+    auto labels = draw_labels(allocation.probabilities, states_, random);
+    const auto rank = static_cast<Index>(log_uniform(1, static_cast<double>(states_ + 1), random));
+    const auto [freed, heir] = allocation.mergers[std::min(rank, states_) - 1];
+    std::ranges::replace(labels, freed, heir);
+
+    const Index divided = (freed + 1 + number % (states_ - 1)) % states_;
+    std::vector<Index> rows;
+    Points points{points_.dimensions, {}};
+    for (Index row = 0; row < data_.rows(); ++row)
+        if (labels[row] == divided) {
+            rows.push_back(row);
+            std::ranges::copy(points_[row], std::back_inserter(points.values));
+        }
+    const auto halves =
+        label(std::move(points), 2, criterion_of(random.below(std::ssize(criteria))), random);
+    for (std::size_t point = 0; point < rows.size(); ++point)
+        labels[rows[point]] = halves[point] == 0 ? divided : freed;
+    // A state cannot take up symbols or counts that its own rows happened to lack.
+    const double blur = random.below(2) == 0 ? 0 : log_uniform(0.003, 0.1, random);
+    return assemble(counted_transitions(data_, labels, states_), emission_of(labels, blur));
+}
+
+std::shared_ptr<const Emission> Starts::emission_of(const std::vector<Index> &labels,
+                                                    double blur) const {
+    const Emission &neutral = *neutral_.emission;
+    std::vector<double> statistics(background_.size());
+    std::vector<double> weights(states_);
+    std::vector<double> sizes(states_);
+    for_some_rows(labels, states_, most_rows_per_state, [&](Index row, double weight) {
+        sizes[labels[row]] += weights[labels[row]] = weight;
+        neutral.accumulate(data_, row, weights, {}, statistics);
+        weights[labels[row]] = 0;
+    });
+    const Index per_state = neutral.statistics_per_state();
+    for (Index entry = 0; entry < std::ssize(statistics); ++entry)
+        statistics[entry] += (1 + blur * sizes[entry / per_state]) * background_[entry];
+    return neutral.maximise(data_, statistics, {}, problem_.rules).emission;
+}
+
+Hmm Starts::assemble(std::vector<double> transition_weights,
+                     std::shared_ptr<const Emission> emission) const {
+    normalise_rows(transition_weights, states_, problem_.least_probability);
+    return with_initial_rule({neutral_.initial, make_transitions(transition_weights, states_),
+                              std::move(emission), Names()},
+                             problem_.initial);
+}
+
+} // namespace markov

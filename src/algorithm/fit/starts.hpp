@@ -1,0 +1,57 @@
+// Starting models for any family: label the rows, and take an M-step on the labels.
+#pragma once
+
+#include "algorithm/fit/labels.hpp"
+#include "algorithm/fit/round.hpp"
+
+namespace markov {
+
+/// How a fitted model shares out the rows, as the ground for starts near it.
+struct Allocation {
+    struct Merger {
+        Index from;
+        Index into;
+    };
+
+    /// Rows x states.
+    std::vector<double> probabilities;
+    /// For each state, the one that could best take over its rows; the least loss comes first.
+    std::vector<Merger> mergers;
+};
+
+/// A start depends only on the seed, its number and its arguments. Any thread may ask for one.
+class Starts {
+public:
+    /// The problem and `neutral` must outlive this object.
+    Starts(const Problem &problem, const Hmm &neutral, std::uint64_t seed);
+
+    /// The fit of all rows by one distribution, in every state.
+    const Emission &pooled() const { return *pooled_; }
+
+    /// A start from the data alone.
+    Hmm fresh(Index number) const;
+
+    Allocation allocate(const Estimate &estimate) const;
+    /// A start that frees one state by a merger, and gives it part of another's rows. This mends
+    /// what EM cannot: two states on one cluster while one state covers two.
+    Hmm regrouped(Index number, const Allocation &allocation) const;
+
+private:
+    /// Each state's own rows, with some of all the rows mixed in: `blur` as many, and one more.
+    std::shared_ptr<const Emission> emission_of(const std::vector<Index> &labels,
+                                                double blur) const;
+    Hmm assemble(std::vector<double> transition_weights,
+                 std::shared_ptr<const Emission> emission) const;
+
+    const Problem &problem_;
+    const Data &data_;
+    const Hmm &neutral_;
+    Index states_;
+    std::uint64_t seed_;
+    Points points_;
+    /// The statistics of an average row, in every state.
+    std::vector<double> background_;
+    std::shared_ptr<const Emission> pooled_;
+};
+
+} // namespace markov

@@ -1,0 +1,138 @@
+#include "algorithm/fit/fit.hpp"
+#include "capi/arguments.hpp"
+
+using namespace markov;
+
+namespace {
+
+constexpr Index default_max_rounds = 10'000;
+/// The search holds several transition matrices for each start.
+constexpr Index most_searched_states = 8192;
+/// Guesses at the passes over all the data, for choosing the device.
+constexpr Index passes_of_a_run = 30;
+constexpr Index passes_of_a_search = 100;
+
+void require_not_negative(Index value, std::string_view name) {
+    if (value < 0)
+        reject(name, " is ", value, ", but must not be negative");
+}
+
+std::set<std::string, std::less<>> read_fixed(std::string_view list, const markov_model *start) {
+    std::set<std::string, std::less<>> fixed;
+    if (list.empty())
+        return fixed;
+    if (start == nullptr)
+        reject("options.fixed is \"", list, "\", but there is no options.start to take it from");
+    const Emission &emission = *start->resident.value.emission;
+    std::vector<std::string_view> known{"initial", "transitions"};
+    for (const Parameter &parameter : emission.parameters())
+        known.emplace_back(parameter.name);
+    for (std::size_t begin = 0; begin <= list.size();) {
+        const std::size_t end = std::min(list.find(',', begin), list.size());
+        std::string_view name = list.substr(begin, end - begin);
+        name.remove_prefix(std::min(name.find_first_not_of(' '), name.size()));
+        name = name.substr(0, name.find_last_not_of(' ') + 1);
+        if (std::ranges::find(known, name) == known.end())
+            reject("options.fixed names \"", name, "\", but a ", emission.family(),
+                   " model has no such parameter");
+        fixed.emplace(name);
+        begin = end + 1;
+    }
+    return fixed;
+}
+
+FitOptions read_options(const markov_fit_options &given) {
+    require_not_negative(given.symbols, "options.symbols");
+    require_not_negative(given.starts, "options.starts");
+    require_not_negative(given.max_rounds, "options.max_rounds");
+    if (given.initial < MARKOV_INITIAL_FREE || given.initial > MARKOV_INITIAL_STATIONARY)
+        reject("options.initial is ", given.initial, ", which is no markov_initial");
+    if (!std::isfinite(given.tolerance))
+        reject("options.tolerance is ", given.tolerance, ", but must be finite");
+    if (!std::isfinite(given.variance_floor) || given.variance_floor < 0)
+        reject("options.variance_floor is ", given.variance_floor,
+               ", but must be finite and not negative");
+    if (given.start != nullptr && given.starts > 1)
+        reject("options.starts is ", given.starts, ", but options.start is the only start");
+    FitOptions options{{read_fixed(optional_text(given.fixed), given.start), given.variance_floor},
+                       static_cast<markov_initial>(given.initial),
+                       given.seed,
+                       given.starts,
+                       given.max_rounds > 0 ? given.max_rounds : default_max_rounds,
+                       given.tolerance};
+    if (options.initial != MARKOV_INITIAL_FREE && options.rules.fixed.contains("initial"))
+        reject("options.fixed names \"initial\", so options.initial must be free");
+    return options;
+}
+
+/// Refuses arguments that contradict the start, and data that it cannot have produced.
+const Hmm &checked_start(const markov_fit_options &given, Index states, const Data &data) {
+    const Hmm &start = given.start->resident.value;
+    const auto require_same = [](std::string_view name, const auto &value, const auto &actual) {
+        if (value != std::decay_t<decltype(value)>() && value != actual)
+            reject(name, " is ", value, ", but options.start has ",
+                   text(actual).empty() ? "none" : text(actual));
+    };
+    require_same("states", states, start.states());
+    require_same("options.family", optional_text(given.family), start.emission->family());
+    require_same("options.covariance", optional_text(given.covariance),
+                 start.emission->covariance());
+    require_same("options.symbols", given.symbols, start.emission->symbols());
+    start.emission->check(data);
+    return start;
+}
+
+Hmm checked_neutral(const markov_fit_options &given, Index states, const Data &data) {
+    const std::string_view name = optional_text(given.family);
+    const std::string_view covariance = optional_text(given.covariance);
+    const Family &family = find_family(name.empty() ? "gaussian" : name, covariance);
+    if (states == 0 && family.has_column_per_state)
+        states = data.columns();
+    if (states < 1 || states > most_searched_states)
+        reject("states is ", states, ", but must be from 1 to ", most_searched_states);
+    const Index symbols = given.symbols > 0 ? given.symbols : given.symbol_name_count;
+    Hmm neutral = neutral_model(family, {states, covariance, symbols}, data);
+    if (given.symbols > 0 && neutral.emission->symbols() == 0)
+        reject("options.symbols is ", given.symbols, ", but the ", family.name, " family has none");
+    return neutral;
+}
+
+} // namespace
+
+markov_status markov_fit(markov_engine *engine, const markov_observations *observations,
+                         int64_t states, const markov_fit_options *options, markov_model **model,
+                         markov_fit_report *fit_report, markov_report *report) {
+    return guard([&] {
+        const auto &owner = required(engine, "engine").engine;
+        auto &result = required(model, "model");
+        const auto data = read_observations(observations);
+        const auto given = read_struct(options, "options");
+        const FitOptions checked = read_options(given);
+        const StructOutput fit_output(fit_report, "fit_report");
+        const StructOutput output(report, "report");
+        Names names{read_names(given.column_names, given.column_name_count, "column"),
+                    read_names(given.symbol_names, given.symbol_name_count, "symbol")};
+        const bool searches = given.start == nullptr;
+        const Hmm base = searches ? checked_neutral(given, states, data->value)
+                                  : checked_start(given, states, data->value);
+        if (names.columns.empty())
+            names.columns = base.names.columns;
+        if (names.symbols.empty())
+            names.symbols = base.names.symbols;
+        check_names(names, *base.emission);
+
+        Progress progress(given.progress, given.user_data);
+        progress.notify();
+        const Index passes =
+            searches ? passes_of_a_search : std::min(checked.max_rounds, passes_of_a_run);
+        const Context context = owner->context(workload_of(base, data->value, passes), progress);
+        Fit fit = searches ? fit_by_search(context, base, *data, checked)
+                           : fit_from(context, given.start->resident, *data, checked);
+
+        fit.model.names = std::move(names);
+        auto fitted = std::make_unique<markov_model>(owner, std::move(fit.model));
+        write_report(output, context, fit.trace);
+        fit_output.write(fit.report);
+        result = fitted.release();
+    });
+}
