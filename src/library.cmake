@@ -31,5 +31,7 @@ target_link_libraries(markov
 target_link_options(markov
     PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map LINKER:--no-undefined)
 
+include(${PROJECT_SOURCE_DIR}/src/backend/cpu/kernels.cmake)
+
 install(TARGETS markov EXPORT markov-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/markov TYPE INCLUDE)

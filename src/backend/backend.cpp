@@ -17,10 +17,17 @@ void Statistics::add(const Statistics &other) {
     std::ranges::transform(values_, other.values_, values_.begin(), std::plus());
 }
 
+Outcome empty_outcome(const Job &job) {
+    const Index sequences = job.data.value.sequences();
+    return {std::vector<double>(sequences),
+            std::vector<Index>(sequences, -1),
+            job.task == Task::expect ? Statistics(job.model.value) : Statistics(),
+            {}};
+}
+
 bool memory_suits_float32(const Transitions &transitions, Index steps) {
-    // A step can add a bias of a few times 1e-7, and the promise is 1e-4.
-    constexpr Index longest_memory = 200;
-    return steps <= longest_memory || transitions.relaxation_time() <= longest_memory;
+    return steps <= longest_float32_memory ||
+           transitions.relaxation_time() <= longest_float32_memory;
 }
 
 } // namespace markov

@@ -9,6 +9,10 @@ namespace markov {
 
 enum class Precision { float64, float32 };
 
+template <class Real>
+inline constexpr Precision precision_of =
+    std::is_same_v<Real, float> ? Precision::float32 : Precision::float64;
+
 enum class KernelShape { narrow, medium, wide };
 inline constexpr std::array<std::string_view, 3> shape_names{"narrow", "medium", "wide"};
 
@@ -115,6 +119,9 @@ struct Outcome {
     Trace trace;
 };
 
+/// An outcome with room for the results of `job`: zero scores and statistics, nothing impossible.
+Outcome empty_outcome(const Job &job);
+
 /// Any thread may call a back end at any time. Its results depend on the input and the tuning
 /// alone, never on the threads.
 class Backend {
@@ -135,6 +142,9 @@ public:
     virtual Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
                            std::span<double> vectors, Index steps) = 0;
 };
+
+/// A step can add a bias of a few times 1e-7, and float32 promises 1e-4.
+inline constexpr Index longest_float32_memory = 200;
 
 /// Rounding errors build up over the steps that a recursion remembers, which are the fewer of its
 /// length and the chain's relaxation time. Whether float32 keeps its bounds over so many.

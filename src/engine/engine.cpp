@@ -1,8 +1,10 @@
 #include "engine/engine.hpp"
 
+#include "backend/cpu/cpu.hpp"
 #include "backend/reference/reference.hpp"
 #include "base/process.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 
@@ -39,6 +41,13 @@ Precision parse_precision(std::int32_t precision) {
     return precision == MARKOV_PRECISION_FLOAT32 ? Precision::float32 : Precision::float64;
 }
 
+KernelShape parse_shape(std::string_view name) {
+    const auto *const found = std::ranges::find(shape_names, name);
+    if (found == shape_names.end())
+        reject("shape is \"", name, "\", but must be auto, narrow, medium or wide");
+    return static_cast<KernelShape>(found - shape_names.begin());
+}
+
 } // namespace
 
 Workload workload_of(const Hmm &model, const Data &data, Index passes) {
@@ -54,15 +63,33 @@ Engine::Engine(const markov_engine_options &options)
     : precision_(parse_precision(options.precision)), pool_(thread_count(options.threads)) {
     const std::string_view device =
         options.device != nullptr ? options.device : environment("MARKOV_DEVICE");
-    if (!device.empty() && device != "auto" && device != "reference")
+    if (!device.empty() && device != "auto" && device != "cpu" && device != "reference")
         fail(MARKOV_ERROR_DEVICE, "the device \"", device, "\" is not in this build");
-    host_ = make_reference_backend();
+    host_ = device == "reference" ? make_reference_backend() : make_cpu_backend();
 }
 
 Engine::~Engine() = default;
 
-void Engine::set(std::string_view name, std::string_view) {
-    fail(MARKOV_ERROR_UNSUPPORTED, "the reference back end has no setting \"", name, "\"");
+void Engine::set(std::string_view name, std::string_view value) {
+    const bool is_auto = value == "auto";
+    const auto count = [&] { return is_auto ? 0 : parse_count(name, value, 1, Index{1} << 62); };
+    const std::lock_guard lock(mutex_);
+    if (name == "instruction_set") {
+        if (!is_auto)
+            require_instruction_set(value);
+        tuning_.instruction_set = is_auto ? "" : value;
+    } else if (name == "shape") {
+        tuning_.shape = is_auto ? std::nullopt : std::optional(parse_shape(value));
+    } else if (name == "chunk_length") {
+        tuning_.chunk_length = count();
+    } else if (name == "warm_up") {
+        tuning_.warm_up = count();
+    } else if (name == "device_memory") {
+        tuning_.device_memory = count();
+    } else {
+        reject("name is \"", name,
+               "\", but must be instruction_set, shape, chunk_length, warm_up or device_memory");
+    }
 }
 
 Index Engine::device_memory() const {

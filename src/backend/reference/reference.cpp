@@ -182,11 +182,7 @@ public:
 
     Outcome infer(const Context &context, const Job &job) override {
         const Data &data = job.data.value;
-        Outcome outcome;
-        outcome.scores.resize(data.sequences());
-        outcome.impossible_steps.assign(data.sequences(), -1);
-        if (job.task == Task::expect)
-            outcome.statistics = Statistics(job.model.value);
+        Outcome outcome = empty_outcome(job);
         Recursions recursions(job, context.progress, outcome);
         for (Index sequence = 0; sequence < data.sequences(); ++sequence) {
             recursions.run(sequence);

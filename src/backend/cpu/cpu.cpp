@@ -1,0 +1,79 @@
+#include "backend/cpu/cpu.hpp"
+
+#include "backend/cpu/multiply.hpp"
+#include "backend/lanes/lane_backend.hpp"
+#include "base/process.hpp"
+
+namespace markov {
+namespace {
+
+/// The best comes last.
+std::vector<const cpu::InstructionSet *> find_instruction_sets() {
+    std::vector<const cpu::InstructionSet *> sets{&cpu::baseline_kernels};
+#ifdef MARKOV_HAS_X86_KERNELS
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2")) {
+        sets.push_back(&cpu::avx2_kernels);
+        if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+            __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
+            __builtin_cpu_supports("avx512cd"))
+            sets.push_back(&cpu::avx512_kernels);
+    }
+#endif
+    return sets;
+}
+
+/// An empty name means the best.
+const cpu::InstructionSet &instruction_set_named(std::string_view name) {
+    static const auto sets = find_instruction_sets();
+    if (name.empty())
+        return *sets.back();
+    for (const cpu::InstructionSet *set : sets)
+        if (name == set->name)
+            return *set;
+    if (name != "avx2" && name != "avx512")
+        reject("instruction_set is \"", name, "\", but must be auto, baseline, avx2 or avx512");
+    fail(MARKOV_ERROR_UNSUPPORTED, "instruction_set is \"", name, "\", which this processor lacks");
+}
+
+class CpuBackend final : public LaneBackend {
+public:
+    std::string_view name() const override { return "cpu"; }
+    std::string device_name() const override { return processor_name(); }
+
+    std::string_view instruction_set(const Tuning &tuning) const override {
+        return instruction_set_named(tuning.instruction_set).name;
+    }
+
+    Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
+                   std::span<double> vectors, Index steps) override {
+        const auto &set = instruction_set_named(context.tuning.instruction_set);
+        const KernelShape shape = choose_shape(matrix.states(), context.tuning);
+        if (context.precision == Precision::float32)
+            cpu::multiply(context, set.float32, shape, matrix, copies, vectors, steps);
+        else
+            cpu::multiply(context, set.float64, shape, matrix, copies, vectors, steps);
+        return {shape, context.precision};
+    }
+
+private:
+    std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
+                                  Precision precision) override {
+        const auto &set = instruction_set_named(context.tuning.instruction_set);
+        return precision == Precision::float32
+                   ? cpu::make_sweeper(context, job, shape, set.float32)
+                   : cpu::make_sweeper(context, job, shape, set.float64);
+    }
+};
+
+} // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() {
+    return std::make_unique<CpuBackend>();
+}
+
+void require_instruction_set(std::string_view name) {
+    instruction_set_named(name.empty() ? " " : name);
+}
+
+} // namespace markov

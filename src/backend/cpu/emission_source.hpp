@@ -1,0 +1,50 @@
+#pragma once
+
+#include "backend/cpu/kernels.hpp"
+#include "backend/lanes/sweep.hpp"
+
+namespace markov::cpu {
+
+/// The rows that make up some tiles: item w of tile t is row first[w] + t * step, or last[w] if
+/// that is beyond it. Repeating a row keeps the lanes that have ended harmless.
+struct TileRows {
+    const Index *first;
+    const Index *last;
+    Index step;
+};
+
+/// Turns rows of data into tiles of log-densities, and tiles of weights into statistics.
+template <class Real>
+class EmissionSource {
+public:
+    EmissionSource(const Job &job, const Kernels<Real> &kernels);
+
+    /// The elements of scratch that `tiles` tiles need.
+    Index scratch_size(Index tiles) const {
+        return (tiles * (columns_ + 1) + 2 * columns_) * width_;
+    }
+    /// How far from zero a log-density may be for Real to resolve it.
+    Real reach() const;
+
+    void fill(const TileRows &rows, const Tiles &tiles, Real *scratch, Real *values) const;
+    void accumulate(const TileRows &rows, const Tiles &tiles, Real *scratch, const Real *weights,
+                    std::span<double> statistics) const;
+
+private:
+    struct Copy {
+        PackedEmission packed;
+        std::vector<Real> blocks;
+    };
+
+    EmissionBlock<Real> gather(const TileRows &rows, const Tiles &tiles, Real *scratch) const;
+
+    const Data &data_;
+    Index columns_;
+    Index width_;
+    bool has_missing_;
+    const std::int32_t *patterns_ = nullptr;
+    std::shared_ptr<const Copy> copy_;
+    DensityKernels<Real> kernels_;
+};
+
+} // namespace markov::cpu

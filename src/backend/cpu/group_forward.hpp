@@ -1,0 +1,101 @@
+// The forward half of Group.
+#pragma once
+
+#include "backend/cpu/flush_to_zero.hpp"
+#include "backend/cpu/group.hpp"
+#include "backend/lanes/weights.hpp"
+
+namespace markov::cpu {
+
+template <class Real>
+void Group<Real>::set_out() {
+    // The states that only pad a frame are impossible throughout.
+    std::fill_n(buffers_.vector, frame_, zero_);
+    std::fill_n(buffers_.frames, block_steps_ * frame_, zero_);
+    const Encoding encoding = vector_encoding(setup_.sweep.semiring);
+    const Real flat = encode<Real>(1 / static_cast<double>(states_), encoding);
+    for (Index state = 0; state < states_; ++state) {
+        const Real initial = encode<Real>(setup_.job.model.value.initial[state], encoding);
+        for (Index w = 0; w < size_; ++w)
+            buffers_.vector[at(state, w)] =
+                lane(w).start == Start::given
+                    ? static_cast<Real>(boundary(w, Boundaries::entry)[state])
+                : lane(w).start == Start::flat ? flat
+                                               : initial;
+    }
+}
+
+/// Takes the predicted vectors through a phase. Blocks stop wherever a lane ends, so that its
+/// vector can be parked while the others go on.
+template <class Real>
+void Group<Real>::advance(const Phase &phase) {
+    const bool filters = phase.is_own && setup_.sweep.task == Task::filter;
+    for (Index step = 0; step < phase.longest;) {
+        Index steps = block_steps_;
+        Index running = 0;
+        for (Index w = 0; w < size_; ++w) {
+            if (phase.steps[w] == step)
+                copy_lane(buffers_.vector, buffers_.parked, w);
+            if (phase.steps[w] > step) {
+                steps = std::min(steps, phase.steps[w] - step);
+                ++running;
+            }
+        }
+        const auto history = [&](Real *frames) {
+            return frames != nullptr ? frames + step * frame_ : nullptr;
+        };
+        {
+            const FlushToZero flush;
+            fill_densities(phase, step, steps);
+            setup_.kernels.forward({setup_.forward, static_cast<int>(steps), buffers_.frames,
+                                    buffers_.vector, buffers_.weighted, buffers_.totals,
+                                    filters ? buffers_.ratios : history(phase.filtered),
+                                    history(phase.predicted)});
+        }
+        if (phase.is_own)
+            add_scores(step, steps);
+        if (filters)
+            write_rows(buffers_.ratios, step, steps, setup_.sweep.semiring != Semiring::scaled);
+        setup_.progress.add_work(phase.is_own ? steps * running : 0);
+        step += steps;
+    }
+    for (Index w = 0; w < size_; ++w)
+        if (phase.steps[w] < phase.longest)
+            copy_lane(buffers_.parked, buffers_.vector, w);
+}
+
+template <class Real>
+void Group<Real>::fill_densities(const Phase &phase, Index step, Index steps) {
+    const Tiles tiles = tiles_for(steps);
+    Real *values = lanes_ > 1 ? buffers_.frames : buffers_.tiles;
+    setup_.source.fill(rows_for(phase, step), tiles, buffers_.features, values);
+    setup_.kernels.relate(tiles, values, buffers_.peaks);
+    const Index width = setup_.width;
+    for (Index tile = 0; tile < tiles.count && lanes_ == 1; ++tile)
+        for (Index state = 0; state < states_; ++state)
+            for (Index item = 0; item < width; ++item)
+                buffers_.frames[(tile * width + item) * frame_ + state] =
+                    values[tile * tile_ + state * width + item];
+}
+
+template <class Real>
+void Group<Real>::add_scores(Index step, Index steps) {
+    const int tiles = tiles_for(steps).count;
+    Real *scores = buffers_.totals;
+    std::fill(scores + steps * lanes_, scores + tiles * setup_.width, one_);
+    setup_.kernels.score(tiles, scores, buffers_.peaks, setup_.source.reach());
+    for (Index w = 0; w < size_; ++w) {
+        LaneResult &outcome = result(w);
+        if (own_.steps[w] <= step || outcome.failed_step >= 0)
+            continue;
+        double sum = 0;
+        for (Index t = 0; t < steps; ++t)
+            sum += scores[t * lanes_ + w];
+        outcome.score += sum;
+        for (Index t = steps - 1; t >= 0 && sum == -infinity; --t)
+            if (scores[t * lanes_ + w] == -infinity)
+                outcome.failed_step = static_cast<std::int32_t>(step + t);
+    }
+}
+
+} // namespace markov::cpu

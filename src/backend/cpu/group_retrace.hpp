@@ -1,0 +1,144 @@
+// The backward half of Group.
+#pragma once
+
+#include "backend/cpu/flush_to_zero.hpp"
+#include "backend/cpu/group.hpp"
+
+#include <algorithm>
+
+namespace markov::cpu {
+
+/// Goes back over a phase. A lane's ratios are zero, so that it adds nothing, until it joins.
+template <class Real>
+void Group<Real>::retrace(const Phase &phase) {
+    if (phase.longest == 0)
+        return;
+    std::fill_n(buffers_.vector, frame_, zero_);
+    for (Index end = phase.longest; end > 0;) {
+        Index step = std::max<Index>(end - block_steps_, 0);
+        for (Index w = 0; w < size_; ++w) {
+            if (phase.steps[w] == end && result(w).failed_step < 0)
+                join_retrace(phase, w);
+            if (phase.steps[w] < end)
+                step = std::max(step, phase.steps[w]);
+        }
+        const Index steps = end - step;
+        {
+            const FlushToZero flush;
+            setup_.kernels.backward({setup_.backward, static_cast<int>(steps),
+                                     phase.filtered + step * frame_,
+                                     phase.predicted + step * frame_, buffers_.vector,
+                                     buffers_.weighted, buffers_.frames, buffers_.ratios});
+            if (phase.is_own && statistics_ != nullptr)
+                add_statistics(step, steps);
+        }
+        if (phase.is_own && setup_.sweep.task == Task::smooth)
+            write_rows(buffers_.frames, step, steps, false);
+        setup_.progress.poll();
+        end = step;
+    }
+    for (Index w = 0; w < size_; ++w) {
+        if (phase.steps[w] > 0)
+            save(buffers_.frames, w, phase.is_own ? Boundaries::head : Boundaries::tail);
+        if (phase.is_own && statistics_ != nullptr && lane(w).opens_sequence)
+            for (Index state = 0; state < states_; ++state)
+                statistics_->initial()[state] += buffers_.frames[at(state, w)];
+    }
+}
+
+template <class Real>
+void Group<Real>::join_retrace(const Phase &phase, Index w) {
+    for (Index state = 0; state < states_; ++state) {
+        double ratio = one_;
+        if (phase.is_own && lane(w).has_future()) {
+            const double gamma = boundary(w, Boundaries::tail)[state];
+            const double predicted = buffers_.exit[at(state, w)];
+            ratio = predicted == zero_                          ? zero_
+                    : setup_.sweep.semiring == Semiring::scaled ? gamma / predicted
+                                                                : std::log(gamma) - predicted;
+        }
+        buffers_.vector[at(state, w)] = static_cast<Real>(ratio);
+    }
+}
+
+template <class Real>
+void Group<Real>::add_statistics(Index step, Index steps) {
+    // No transition follows the last row of a sequence.
+    for (Index w = 0; w < size_; ++w)
+        if (own_.steps[w] == step + steps && !lane(w).has_future())
+            for (Index state = 0; state < states_; ++state)
+                buffers_.ratios[(steps - 1) * frame_ + at(state, w)] = zero_;
+    const Tiles tiles = tiles_for(steps);
+    setup_.kernels.count_transitions(
+        tiles, as_tiles(own_.filtered + step * frame_, steps, zero_, buffers_.tiles),
+        as_tiles(buffers_.ratios, steps, zero_, buffers_.more_tiles), setup_.log_matrix,
+        statistics_->transitions().data());
+    setup_.source.accumulate(rows_for(own_, step), tiles, buffers_.features,
+                             as_tiles(buffers_.frames, steps, 0, buffers_.tiles),
+                             statistics_->emission());
+}
+
+/// Across lanes, frames are tiles already.
+template <class Real>
+const Real *Group<Real>::as_tiles(const Real *frames, Index steps, Real padding,
+                                  Real *tiles) const {
+    if (lanes_ > 1)
+        return frames;
+    const Index width = setup_.width;
+    Real *target = tiles;
+    for (Index first = 0; first < steps; first += width)
+        for (Index state = 0; state < states_; ++state)
+            for (Index t = first; t < first + width; ++t)
+                *target++ = t < steps ? frames[t * frame_ + state] : padding;
+    return tiles;
+}
+
+/// The lowest state with the best value + arrival. It is written without branches, which would be
+/// mispredicted at every change of state.
+template <class Real>
+Index best_state(const Real *values, Index stride, const Real *arrivals, Index states) {
+    Real best = values[0] + arrivals[0];
+    Index choice = 0;
+    for (Index state = 1; state < states; ++state) {
+        const Real value = values[state * stride] + arrivals[state];
+        choice += (state - choice) & -static_cast<Index>(value > best);
+        best = value > best ? value : best;
+    }
+    return choice;
+}
+
+/// The forward pass keeps only values, and each back-pointer is found again here.
+template <class Real>
+void Group<Real>::backtrace(const Phase &phase) {
+    Real *no_arrival = buffers_.weighted;
+    std::fill_n(no_arrival, states_, 0);
+    std::array<const Real *, most_lanes> arrivals{};
+    for (Index w = 0; w < size_; ++w)
+        arrivals[w] =
+            phase.is_own && lane(w).has_future()
+                ? setup_.log_matrix + static_cast<Index>(boundary(w, Boundaries::tail)[0]) * states_
+                : no_arrival;
+    PerLane choices{};
+    const ArrayView path = setup_.job.output;
+    visit_type(path.type(), [&, states = states_, stride = lanes_, size = size_]<class T>(T) {
+        const Real *matrix = setup_.log_matrix;
+        for (Index step = phase.longest - 1; step >= 0; --step) {
+            const Real *frame = phase.filtered + step * frame_;
+            for (Index w = 0; w < size; ++w) {
+                if (step >= phase.steps[w])
+                    continue;
+                const Index choice = best_state(frame + w, stride, arrivals[w], states);
+                choices[w] = choice;
+                arrivals[w] = matrix + choice * states;
+                if (phase.is_own)
+                    store_element(path.address(phase.first[w] + step), static_cast<T>(choice));
+            }
+        }
+    });
+    for (Index w = 0; w < size_; ++w)
+        if (phase.steps[w] > 0 && lane(w).record >= 0)
+            boundary(w, phase.is_own ? Boundaries::head : Boundaries::tail)[0] =
+                static_cast<double>(choices[w]);
+}
+
+} // namespace markov::cpu

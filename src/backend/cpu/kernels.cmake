@@ -1,0 +1,29 @@
+# One build of the SIMD kernels for each instruction set. Static dispatch needs only Highway's headers.
+
+function(markov_add_instruction_set name)
+    cmake_parse_arguments(PARSE_ARGV 1 SET "" "" "FLAGS;DEFINITIONS")
+    set(target markov_${name}_kernels)
+    add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/kernels.cpp)
+    markov_warnings(${target})
+    set_target_properties(${target} PROPERTIES
+        POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(${target} SYSTEM PRIVATE ${MARKOV_HIGHWAY_INCLUDE_DIR})
+    target_compile_options(${target} PRIVATE ${SET_FLAGS})
+    target_compile_definitions(${target}
+        PRIVATE MARKOV_INSTRUCTION_SET=${name} HWY_COMPILE_ONLY_STATIC ${SET_DEFINITIONS})
+    target_sources(markov PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    # Highway's least x86 target is SSSE3. Without HWY_DISABLE_PCLMUL_AES it silently stays there.
+    markov_add_instruction_set(baseline FLAGS -march=x86-64 -mssse3
+        DEFINITIONS MARKOV_HIGHWAY_TARGET=HWY_SSSE3)
+    markov_add_instruction_set(avx2 FLAGS -march=x86-64-v3
+        DEFINITIONS MARKOV_HIGHWAY_TARGET=HWY_AVX2 HWY_DISABLE_PCLMUL_AES)
+    markov_add_instruction_set(avx512 FLAGS -march=x86-64-v4
+        DEFINITIONS MARKOV_HIGHWAY_TARGET=HWY_AVX3 HWY_DISABLE_PCLMUL_AES)
+    target_compile_definitions(markov PRIVATE MARKOV_HAS_X86_KERNELS)
+else()
+    markov_add_instruction_set(baseline)
+endif()

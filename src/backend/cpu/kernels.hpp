@@ -1,0 +1,142 @@
+// What each instruction set supplies. The linker would merge inline code compiled for different
+// instruction sets, so this header holds only plain structs, and the files in simd/ and densities/
+// use nothing of the standard library's that has a body.
+//
+// A *tile* holds `width` items for each state: [state][item]. Densities and statistics always work
+// on tiles. The recursion works on a *frame* for each step. Across lanes a frame is a tile whose
+// items are lanes; across states it is one lane's vector, and a tile's items are successive steps.
+#pragma once
+
+#include "backend/lanes/semiring.hpp"
+#include "model/density.hpp"
+
+#include <cstdint>
+
+namespace markov::cpu {
+
+/// Which way SIMD vectors lie.
+enum class Across { lanes, states };
+
+/// How a matrix is cut into panels of columns, each stored row after row.
+struct Layout {
+    Across across;
+    /// Whether the state count is a compile-time constant.
+    bool is_narrow;
+    /// The states, padded to whole panels.
+    int pitch;
+    int panel_width;
+    /// The rows of a panel to multiply before moving to the next, so that they stay in the cache.
+    int depth;
+    /// The elements from one frame to the next.
+    std::int64_t frame;
+};
+
+template <class Real>
+struct MatrixView {
+    Layout layout;
+    const Real *panels;
+    /// For each panel, the first row that holds a possible transition and the row after the last.
+    const int *row_ranges;
+};
+
+template <class Real>
+struct ForwardBlock {
+    MatrixView<Real> matrix;
+    int steps;
+    /// A frame for each step: the densities over their largest, in the semiring.
+    const Real *densities;
+    /// One frame: the predicted vectors, before and after.
+    Real *predicted;
+    /// One frame of scratch.
+    Real *weighted;
+    /// For each step and lane: c, or the semiring's zero if the step failed.
+    Real *totals;
+    /// A frame for each step, or null.
+    Real *filtered_history;
+    Real *predicted_history;
+};
+
+/// Runs from the last step to the first.
+template <class Real>
+struct BackwardBlock {
+    /// Transposed.
+    MatrixView<Real> matrix;
+    int steps;
+    const Real *filtered_history;
+    const Real *predicted_history;
+    /// One frame: the ratios of the step after, before and after. A lane of zeros stays so.
+    Real *ratio;
+    /// One frame of scratch.
+    Real *weighted;
+    /// A frame for each step: gamma as plain probabilities, and the ratios that it came from.
+    Real *posteriors;
+    Real *ratios;
+};
+
+/// Successive tiles.
+struct Tiles {
+    int count;
+    int states;
+    /// The elements from one to the next.
+    std::int64_t stride;
+};
+
+template <class Real>
+struct EmissionBlock {
+    Tiles tiles;
+    /// Laid out as Density says.
+    const Real *parameters;
+    std::int64_t parameter_stride;
+    int columns;
+    bool has_missing;
+    /// For each tile, [column][item] and then a row with each item's pattern. NaN is missing.
+    const Real *features;
+    /// Two rows of `width` for each column.
+    Real *scratch;
+};
+
+template <class Real>
+struct DensityKernels {
+    void (*log_densities)(const EmissionBlock<Real> &block, Real *values);
+    /// Adds every item, with its weights, to the emission's statistics.
+    void (*accumulate)(const EmissionBlock<Real> &block, const Real *weights, double *statistics);
+};
+
+template <class Real>
+struct RecursionKernels {
+    /// Divides tiles of log-densities by each item's largest, and takes them into the semiring.
+    void (*relate)(const Tiles &tiles, Real *values, Real *peaks);
+    void (*forward)(const ForwardBlock<Real> &block);
+    /// Replaces `count` rows of totals by their steps' scores. A step scores -inf if it failed, or
+    /// if its peak or its total's logarithm is further from zero than `reach`.
+    void (*score)(int count, Real *totals, const Real *peaks, Real reach);
+    /// These two are null for max-plus. Only the logarithmic semiring reads `matrix`, in C order.
+    void (*backward)(const BackwardBlock<Real> &block);
+    void (*count_transitions)(const Tiles &tiles, const Real *filtered, const Real *ratios,
+                              const Real *matrix, double *counts);
+};
+
+template <class Real>
+struct Kernels {
+    /// The items in a tile: two SIMD vectors.
+    int width;
+    /// The wide shape keeps a part of each panel in the cache.
+    Layout (*layout)(int states, Across across, bool is_narrow, bool is_wide, Semiring semiring);
+    DensityKernels<Real> (*density)(Density density);
+    RecursionKernels<Real> (*recursion)(Semiring semiring, const Layout &layout);
+    /// The sum-product of one frame with some of a matrix's panels.
+    void (*multiply)(const MatrixView<Real> &matrix, const Real *input, Real *output,
+                     int first_panel, int end_panel);
+};
+
+struct InstructionSet {
+    const char *name;
+    Kernels<double> float64;
+    Kernels<float> float32;
+};
+
+extern const InstructionSet baseline_kernels;
+extern const InstructionSet avx2_kernels;
+extern const InstructionSet avx512_kernels;
+
+} // namespace markov::cpu

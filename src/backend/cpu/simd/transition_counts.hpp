@@ -1,0 +1,70 @@
+// The expected transitions: a sum of outer products over the items of some tiles.
+#pragma once
+
+#include "backend/cpu/simd/semirings.hpp"
+
+namespace markov::cpu::HWY_NAMESPACE {
+
+/// Adds filtered x ratios for Side x Side pairs of states, which begin at `from` and `to`.
+template <int Side, class Real>
+HWY_INLINE void count_square(const Tiles &tiles, const Real *filtered, const Real *ratios,
+                             Offset from, Offset to, double *counts) {
+    // A square that overhangs the last state repeats it, and those sums are dropped.
+    Offset rows[Side];
+    Offset columns[Side];
+    for (int n = 0; n < Side; ++n) {
+        rows[n] = HWY_MIN(from + n, tiles.states - 1) * width<Real>;
+        columns[n] = HWY_MIN(to + n, tiles.states - 1) * width<Real>;
+    }
+    Vector<Real> sums[Side * Side];
+    for (auto &sum : sums)
+        sum = splat<Real>(0);
+    for (Offset tile = 0; tile < tiles.count; ++tile)
+        for (Offset half = 0; half < width<Real>; half += lanes<Real>) {
+            const Offset at = tile * tiles.stride + half;
+#pragma GCC unroll 9
+            for (int n = 0; n < Side * Side; ++n)
+                sums[n] = hn::MulAdd(load(filtered + at + rows[n / Side]),
+                                     load(ratios + at + columns[n % Side]), sums[n]);
+        }
+#pragma GCC unroll 9
+    for (int n = 0; n < Side * Side; ++n)
+        if (from + n / Side < tiles.states && to + n % Side < tiles.states)
+            counts[(from + n / Side) * tiles.states + to + n % Side] += sum_of<Real>(sums[n]);
+}
+
+template <int Side, class Real>
+void count_squares(const Tiles &tiles, const Real *filtered, const Real *ratios, double *counts) {
+    for (Offset from = 0; from < tiles.states; from += Side)
+        for (Offset to = 0; to < tiles.states; to += Side)
+            count_square<Side>(tiles, filtered, ratios, from, to, counts);
+}
+
+template <class Real>
+void count_scaled(const Tiles &tiles, const Real *filtered, const Real *ratios, const Real *,
+                  double *counts) {
+    if (tiles.states == 3 || tiles.states > 4)
+        count_squares<3>(tiles, filtered, ratios, counts);
+    else
+        count_squares<2>(tiles, filtered, ratios, counts);
+}
+
+template <class Real>
+void count_logarithmic(const Tiles &tiles, const Real *filtered, const Real *ratios,
+                       const Real *matrix, double *counts) {
+    for (Offset pair = 0; pair < Offset{tiles.states} * tiles.states; ++pair) {
+        if (matrix[pair] == -unbounded<Real>)
+            continue;
+        const Real *from = filtered + pair / tiles.states * width<Real>;
+        const Real *to = ratios + pair % tiles.states * width<Real>;
+        auto sum = splat<Real>(0);
+        for (Offset tile = 0; tile < tiles.count; ++tile)
+            for (Offset half = 0; half < width<Real>; half += lanes<Real>) {
+                const Offset at = tile * tiles.stride + half;
+                sum += exp_or_zero<Real>(load(from + at) + splat(matrix[pair]) + load(to + at));
+            }
+        counts[pair] += sum_of<Real>(sum);
+    }
+}
+
+} // namespace markov::cpu::HWY_NAMESPACE

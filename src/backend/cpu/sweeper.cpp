@@ -1,0 +1,141 @@
+#include "backend/cpu/sweeper.hpp"
+
+#include "backend/cpu/group.hpp"
+#include "backend/cpu/panels.hpp"
+
+#include <numeric>
+
+namespace markov::cpu {
+namespace {
+
+/// Groups are dealt into stripes, each with statistics of its own that are added up in order. The
+/// number of stripes does not depend on the threads, and so neither do the sums.
+constexpr Index most_stripes = 64;
+constexpr Index most_stripe_bytes = Index{256} << 20;
+/// What one group may store for its retrace, and what suits the caches.
+constexpr Index most_history_bytes = Index{128} << 20;
+constexpr Index preferred_history_bytes = Index{2} << 20;
+/// Less work than this, in multiply-adds, takes less time than waking a thread.
+constexpr Index least_shared_work = 400'000;
+
+template <class Real>
+class CpuSweeper final : public Sweeper {
+public:
+    CpuSweeper(const Context &context, const Job &job, KernelShape shape,
+               const Kernels<Real> &kernels)
+        : context_(context), job_(job), states_(job.model.value.states()), shape_(shape),
+          kernels_(kernels), source_(job, kernels) {}
+
+    Geometry geometry() const override {
+        const Index width = kernels_.width;
+        Geometry geometry{32 * width, 2 * width, longest_lane, longest_lane};
+        if (retraces(job_.task)) {
+            const Index step_bytes =
+                (job_.task == Task::decode ? 1 : 2) * states_ * width * Index{sizeof(Real)};
+            geometry.preferred_length = preferred_history_bytes / step_bytes;
+            geometry.longest = std::max<Index>(most_history_bytes / step_bytes, 16);
+        }
+        return geometry;
+    }
+
+    void run(const Sweep &sweep) override {
+        // Lanes of like length share a group, so that few wait for the longest.
+        std::vector<std::int32_t> order(sweep.lanes.size());
+        std::iota(order.begin(), order.end(), 0);
+        const auto length_of = [&](std::int32_t lane) { return sweep.lanes[lane].length; };
+        if (!std::ranges::is_sorted(order, std::greater(), length_of))
+            std::ranges::stable_sort(order, std::greater(), length_of);
+
+        const Index width = kernels_.width;
+        const Index left_over = std::ssize(order) % width;
+        const Index singles = left_over < fewest_across_lanes(width) ? left_over : 0;
+        const Index grouped = std::ssize(order) - singles;
+        const Index full_groups = divide_up(grouped, width);
+        const auto together =
+            grouped > 0 ? std::optional(setup(sweep, Across::lanes)) : std::nullopt;
+        const auto alone = singles > 0 ? std::optional(setup(sweep, Across::states)) : std::nullopt;
+        run_groups(sweep, full_groups + singles, [&](Index group, Statistics *statistics) {
+            const bool is_full = group < full_groups;
+            const Index first = is_full ? group * width : grouped + group - full_groups;
+            const auto members =
+                std::span(order).subspan(first, is_full ? std::min(width, grouped - first) : 1);
+            Group<Real>(is_full ? *together : *alone, members, statistics).run();
+        });
+    }
+
+private:
+    template <class RunGroup>
+    void run_groups(const Sweep &sweep, Index groups, const RunGroup &run_group) {
+        Index work = 0;
+        for (const Lane &lane : sweep.lanes)
+            work += lane.length * (states_ * states_ + 32 * states_);
+        Index stripes = work < least_shared_work ? 1 : groups;
+        if (sweep.statistics != nullptr) {
+            const Index bytes = std::ssize(sweep.statistics->all()) * Index{sizeof(double)};
+            stripes =
+                std::min(stripes, std::clamp<Index>(most_stripe_bytes / bytes, 1, most_stripes));
+        }
+        std::vector<Statistics> parts(sweep.statistics != nullptr ? stripes - 1 : 0);
+        context_.pool.run(stripes, context_.progress, [&](Index stripe) {
+            Statistics *statistics = sweep.statistics;
+            if (statistics != nullptr && stripe > 0)
+                statistics = &(parts[stripe - 1] = Statistics(job_.model.value));
+            for (Index group = stripe; group < groups; group += stripes)
+                run_group(group, statistics);
+        });
+        for (const Statistics &part : parts)
+            sweep.statistics->add(part);
+    }
+
+    GroupSetup<Real> setup(const Sweep &sweep, Across across) const {
+        const Transitions &transitions = *job_.model.value.transitions;
+        const Copies &copies = job_.model.copies;
+        const Layout layout =
+            kernels_.layout(static_cast<int>(states_), across, shape_ == KernelShape::narrow,
+                            shape_ == KernelShape::wide, sweep.semiring);
+        const auto panels = [&](MatrixForm form) {
+            return Panels<Real>::view(transitions, copies, form, layout);
+        };
+        GroupSetup<Real> result{job_,
+                                sweep,
+                                source_,
+                                context_.progress,
+                                kernels_.width,
+                                kernels_.recursion(sweep.semiring, layout),
+                                panels({forward_encoding(sweep.semiring)}),
+                                {},
+                                nullptr};
+        if (sweep.task == Task::smooth || sweep.task == Task::expect)
+            result.backward = panels({vector_encoding(sweep.semiring), true});
+        if (sweep.task == Task::decode ||
+            (sweep.task == Task::expect && sweep.semiring == Semiring::logarithmic)) {
+            const MatrixForm form{Encoding::logarithm, sweep.task == Task::decode};
+            const auto make = [&] { return padded_matrix<Real>(transitions, form, states_); };
+            result.log_matrix =
+                copies.get<std::vector<Real>>(nullptr, form.variant(), make)->data();
+        }
+        return result;
+    }
+
+    const Context &context_;
+    const Job &job_;
+    Index states_;
+    KernelShape shape_;
+    const Kernels<Real> &kernels_;
+    EmissionSource<Real> source_;
+};
+
+} // namespace
+
+template <class Real>
+std::unique_ptr<Sweeper> make_sweeper(const Context &context, const Job &job, KernelShape shape,
+                                      const Kernels<Real> &kernels) {
+    return std::make_unique<CpuSweeper<Real>>(context, job, shape, kernels);
+}
+
+template std::unique_ptr<Sweeper> make_sweeper(const Context &, const Job &, KernelShape,
+                                               const Kernels<double> &);
+template std::unique_ptr<Sweeper> make_sweeper(const Context &, const Job &, KernelShape,
+                                               const Kernels<float> &);
+
+} // namespace markov::cpu

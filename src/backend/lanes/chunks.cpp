@@ -1,0 +1,204 @@
+#include "backend/lanes/chunks.hpp"
+
+#include <algorithm>
+
+namespace markov {
+namespace {
+
+std::vector<Chunk> cut(const Data &data, const Plan &plan, Index first, Index end) {
+    std::vector<Chunk> chunks;
+    chunks.reserve(end - first + (data.start(end) - data.start(first)) / plan.length);
+    std::int32_t records = 0;
+    for (Index sequence = first; sequence < end; ++sequence) {
+        const Index steps = data.length(sequence);
+        if (steps == 0)
+            continue;
+        const Index count = plan.chunks_in(steps);
+        const auto [shorter, longer_chunks] = std::div(steps, count);
+        for (Index piece = 0, begin = data.start(sequence); piece < count; ++piece) {
+            const auto length =
+                static_cast<std::int32_t>(shorter + (piece < longer_chunks ? 1 : 0));
+            chunks.push_back({sequence, begin, length, count > 1 ? records++ : -1, {}});
+            begin += length;
+        }
+    }
+    return chunks;
+}
+
+Index count_records(const std::vector<Chunk> &chunks) {
+    return std::ranges::count_if(chunks, [](const Chunk &chunk) { return chunk.record >= 0; });
+}
+
+/// Comparisons of boundaries. None holds for a NaN.
+class Tolerance {
+public:
+    explicit Tolerance(Precision precision)
+        : allowed_(precision == Precision::float32 ? 1e-6 : 1e-12),
+          rounding_(precision == Precision::float32 ? 0x1p-21 : 0x1p-50) {}
+
+    /// A predicted probability may be tiny and later win, so it must agree relatively.
+    bool relative(double a, double b) const { return std::abs(a - b) <= allowed_ * std::min(a, b); }
+    bool logarithmic(double a, double b) const {
+        return a == b ||
+               std::abs(a - b) <= allowed_ + rounding_ * std::min(std::abs(a), std::abs(b));
+    }
+    /// The retrace multiplies by stochastic matrices, which never enlarge an absolute error.
+    bool absolute(double a, double b) const { return std::abs(a - b) <= allowed_; }
+
+private:
+    double allowed_;
+    double rounding_;
+};
+
+void weigh_transitions(const Transitions &transitions, std::span<double> counts) {
+    const Index states = transitions.states();
+    std::vector<double> row(states);
+    for (Index from = 0; from < states; ++from) {
+        transitions.read_row(from, row.data());
+        for (Index to = 0; to < states; ++to)
+            counts[from * states + to] *= row[to];
+    }
+}
+
+} // namespace
+
+Chunks::Chunks(const Job &job, Precision precision, Sweeper &sweeper, const Plan &plan, Index first,
+               Index end)
+    : job_(job), precision_(precision), sweeper_(sweeper), warm_up_(plan.warm_up),
+      chunks_(cut(job.data.value, plan, first, end)),
+      boundaries_(count_records(chunks_), job.model.value.states(), retraces(job.task)) {
+    if (job.task == Task::decode || fits_scaled(job.model.value.initial, false))
+        return;
+    for (Chunk &chunk : chunks_)
+        if (chunk.begin - warm_up_ <= job.data.value.start(chunk.sequence))
+            widen(chunk);
+}
+
+bool Chunks::fits_scaled(std::span<const double> vector, bool as_logarithms) const {
+    const double floor =
+        precision_ == Precision::float32 ? ScaledLimits<float>::floor : ScaledLimits<double>::floor;
+    const double least = as_logarithms ? std::log(floor) : floor;
+    const double zero = as_logarithms ? -infinity : 0;
+    return std::ranges::all_of(vector,
+                               [&](double value) { return value == zero || value >= least; });
+}
+
+void Chunks::widen(Chunk &chunk) {
+    if (precision_ == Precision::float32)
+        throw Float32Unfit();
+    chunk.is_wide_range = true;
+    if (chunk.record >= 0)
+        for (double &value : boundaries_.at(chunk.record, Boundaries::entry))
+            value = std::log(value);
+}
+
+Lane Chunks::lane_for(const Request &request, Task task) const {
+    const Chunk &chunk = chunks_[request.chunk];
+    const Index before = chunk.begin - job_.data.value.start(chunk.sequence);
+    const Index after = job_.data.value.length(chunk.sequence) - before - chunk.length;
+    Lane lane{.begin = chunk.begin,
+              .length = chunk.length,
+              .record = chunk.record,
+              .opens_sequence = before == 0,
+              .has_given_tail = request.has_tail && after > 0};
+    if (request.has_entry && before > 0) {
+        lane.start = Start::given;
+    } else {
+        lane.lead = static_cast<std::int32_t>(std::min(before, warm_up_));
+        lane.start = lane.lead == before ? Start::initial : Start::flat;
+    }
+    if (retraces(task) && !request.has_tail)
+        lane.trail = static_cast<std::int32_t>(std::min(after, warm_up_));
+    return lane;
+}
+
+void Chunks::sweep(std::span<const Request> requests, Semiring semiring, Task task,
+                   Statistics *statistics) {
+    const auto belongs = [&](const Request &request) {
+        return chunks_[request.chunk].is_wide_range == (semiring == Semiring::logarithmic);
+    };
+    if (std::ranges::none_of(requests, belongs))
+        return;
+    std::vector<Lane> lanes;
+    lanes.reserve(requests.size());
+    for (const Request &request : requests)
+        if (belongs(request))
+            lanes.push_back(lane_for(request, task));
+    std::vector<LaneResult> results(lanes.size());
+    Statistics gathered = statistics != nullptr ? Statistics(job_.model.value) : Statistics();
+    sweeper_.run(
+        {semiring, task, lanes, results, boundaries_, statistics != nullptr ? &gathered : nullptr});
+    if (statistics != nullptr) {
+        if (semiring == Semiring::scaled)
+            weigh_transitions(*job_.model.value.transitions, gathered.transitions());
+        statistics->add(gathered);
+    }
+
+    auto result = results.begin();
+    for (const Request &request : requests) {
+        if (!belongs(request))
+            continue;
+        Chunk &chunk = chunks_[request.chunk];
+        chunk.result = *result++;
+        chunk.has_forward = true;
+        chunk.has_backward = retraces(task);
+        if (chunk.result.failed_step >= 0 &&
+            (semiring == Semiring::scaled || precision_ == Precision::float32))
+            widen(chunk);
+    }
+}
+
+void Chunks::run(std::span<const Request> requests, Task task, Statistics *statistics) {
+    if (job_.task == Task::decode)
+        return sweep(requests, Semiring::max_plus, task, nullptr);
+    sweep(requests, Semiring::scaled, task, statistics);
+    sweep(requests, Semiring::logarithmic, task, statistics);
+}
+
+bool Chunks::agrees(Index index, Direction direction) {
+    const Tolerance tolerance(precision_);
+    const Chunk &chunk = chunks_[index];
+    if (direction == Direction::backward) {
+        const auto head = boundaries_.at(chunk.record + 1, Boundaries::head);
+        const auto tail = boundaries_.at(chunk.record, Boundaries::tail);
+        return job_.task == Task::decode ? head[0] == tail[0]
+                                         : std::ranges::equal(head, tail, [&](double a, double b) {
+                                               return tolerance.absolute(a, b);
+                                           });
+    }
+    const auto exit = boundaries_.at(chunk.record - 1, Boundaries::exit);
+    const auto entry = boundaries_.at(chunk.record, Boundaries::entry);
+    const bool exit_in_logs = job_.task == Task::decode || chunks_[index - 1].is_wide_range;
+    const bool entry_in_logs = job_.task == Task::decode || chunk.is_wide_range;
+    if (!exit_in_logs && !entry_in_logs)
+        return std::ranges::equal(exit, entry,
+                                  [&](double a, double b) { return tolerance.relative(a, b); });
+    // A scaled lane guards only its own rows, so its entry is trusted through this comparison.
+    if (!entry_in_logs && !fits_scaled(exit, true))
+        return false;
+    return std::ranges::equal(exit, entry, [&](double a, double b) {
+        return tolerance.logarithmic(exit_in_logs ? a : std::log(a),
+                                     entry_in_logs ? b : std::log(b));
+    });
+}
+
+void Chunks::take_over(Index index, Direction direction) {
+    Chunk &chunk = chunks_[index];
+    if (direction == Direction::backward) {
+        std::ranges::copy(boundaries_.at(chunk.record + 1, Boundaries::head),
+                          boundaries_.at(chunk.record, Boundaries::tail).begin());
+        return;
+    }
+    const auto exit = boundaries_.at(chunk.record - 1, Boundaries::exit);
+    const bool from_wide_range = chunks_[index - 1].is_wide_range;
+    if (from_wide_range && !fits_scaled(exit, true))
+        chunk.is_wide_range = true;
+    std::ranges::transform(exit, boundaries_.at(chunk.record, Boundaries::entry).begin(),
+                           [&](double value) {
+                               if (from_wide_range == chunk.is_wide_range)
+                                   return value;
+                               return from_wide_range ? std::exp(value) : std::log(value);
+                           });
+}
+
+} // namespace markov

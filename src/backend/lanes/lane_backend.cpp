@@ -1,0 +1,62 @@
+#include "backend/lanes/lane_backend.hpp"
+
+#include "backend/lanes/settle.hpp"
+
+namespace markov {
+namespace {
+
+/// Bounds the memory that lane lists take.
+constexpr Index sequences_at_once = Index{1} << 16;
+
+bool suits_float32(const Job &job) {
+    const Hmm &model = job.model.value;
+    const Index steps = job.data.value.longest();
+    return model.emission->suits_float32(job.data.value) &&
+           memory_suits_float32(*model.transitions, steps) &&
+           (steps <= longest_float32_memory || model.transitions->is_regular());
+}
+
+} // namespace
+
+Outcome LaneBackend::infer(const Context &context, const Job &job) {
+    if (context.precision == Precision::float32 && suits_float32(job)) {
+        try {
+            return infer_in(context, job, Precision::float32);
+        } catch (const Float32Unfit &) {
+            // float64 overwrites whatever float32 has written.
+        }
+    }
+    return infer_in(context, job, Precision::float64);
+}
+
+Outcome LaneBackend::infer_in(const Context &context, const Job &job, Precision precision) {
+    const Hmm &model = job.model.value;
+    const Data &data = job.data.value;
+    Outcome outcome = empty_outcome(job);
+    outcome.trace.shape = choose_shape(model.states(), context.tuning);
+    outcome.trace.precision = precision;
+    if (data.rows() == 0)
+        return outcome;
+
+    const auto sweeper = bind(context, job, *outcome.trace.shape, precision);
+    const Planner planner(job, context.tuning, precision, sweeper->geometry());
+    Plan plan = planner.first();
+    for (Index first = 0; first < data.sequences();) {
+        const Index end = std::min(first + sequences_at_once, data.sequences());
+        Settlement settlement(job, precision, *sweeper, plan, first, end);
+        if (const auto next = planner.after(plan); next && settlement.needs_longer_warm_up()) {
+            if (precision == Precision::float32 && next->warm_up == 0)
+                throw Float32Unfit();
+            outcome.trace.reruns += settlement.chunks();
+            plan = *next;
+            continue;
+        }
+        settlement.finish(outcome);
+        first = end;
+    }
+    outcome.trace.warm_up = plan.warm_up;
+    model.emission->add_shared_log_density(data, outcome.scores);
+    return outcome;
+}
+
+} // namespace markov

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "backend/lanes/sweep.hpp"
+
+namespace markov {
+
+/// What the fast back ends share: planning lanes, checking them and choosing the precision.
+class LaneBackend : public Backend {
+public:
+    Outcome infer(const Context &context, const Job &job) final;
+
+private:
+    /// The context's precision is a wish; `precision` is what to run.
+    virtual std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
+                                          Precision precision) = 0;
+
+    Outcome infer_in(const Context &context, const Job &job, Precision precision);
+};
+
+} // namespace markov

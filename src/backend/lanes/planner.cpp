@@ -1,0 +1,76 @@
+#include "backend/lanes/planner.hpp"
+
+#include <algorithm>
+
+namespace markov {
+namespace {
+
+constexpr Index shortest_chunk = 32;
+constexpr Index shortest_warm_up = 16;
+/// Observations usually make a filter forget sooner than its chain does, so begin with no more.
+constexpr Index longest_first_warm_up = 512;
+constexpr Index longest_warm_up = 32768;
+constexpr Index warm_up_growth = 4;
+/// Where lanes are not free, chunks are this many warm-ups long.
+constexpr Index warm_ups_per_chunk = 4;
+
+} // namespace
+
+Index Plan::chunks_in(Index steps) const {
+    return std::max((steps + length / 2) / length, divide_up(steps, longest));
+}
+
+Planner::Planner(const Job &job, const Tuning &tuning, Precision precision,
+                 const Geometry &geometry)
+    : job_(job), tuning_(tuning), precision_(precision), geometry_(geometry),
+      longest_(std::clamp<Index>(geometry.longest, 1, longest_lane)) {
+    if (precision == Precision::float32)
+        longest_ = std::min(longest_, longest_float32_chunk);
+    if (tuning.chunk_length > 0)
+        longest_ = std::min(longest_, tuning.chunk_length);
+}
+
+Plan Planner::first() const {
+    if (tuning_.warm_up > 0)
+        return with_warm_up(std::min(tuning_.warm_up, geometry_.longest));
+    const Transitions &transitions = *job_.model.value.transitions;
+    const Data &data = job_.data.value;
+    const bool stays_whole =
+        data.longest() <= longest_ && with_warm_up(shortest_warm_up).chunks_in(data.longest()) <= 1;
+    if (stays_whole || !transitions.is_regular())
+        return serial();
+    // The e-folds from a flat guess down to the boundary tolerance.
+    const double foldings = precision_ == Precision::float32 ? 14 : 28;
+    const double steps = std::clamp<double>(foldings * transitions.relaxation_time(),
+                                            shortest_warm_up, longest_first_warm_up);
+    Index warm_up = round_up(static_cast<Index>(steps), 4);
+    if (precision_ == Precision::float64)
+        warm_up = std::max(warm_up, job_.warm_up_hint);
+    return with_warm_up(std::min(warm_up, geometry_.longest));
+}
+
+std::optional<Plan> Planner::after(const Plan &failed) const {
+    if (tuning_.warm_up > 0 || failed.warm_up == 0)
+        return std::nullopt;
+    const Index limit =
+        std::min(precision_ == Precision::float32 ? longest_first_warm_up : longest_warm_up,
+                 geometry_.longest);
+    if (failed.warm_up >= limit)
+        return serial();
+    return with_warm_up(std::min(failed.warm_up * warm_up_growth, limit));
+}
+
+Plan Planner::with_warm_up(Index warm_up) const {
+    if (tuning_.chunk_length > 0)
+        return {longest_, longest_, warm_up};
+    const Data &data = job_.data.value;
+    const Index length =
+        std::max({std::min(data.rows() / geometry_.ample_lanes, geometry_.preferred_length),
+                  std::min(warm_ups_per_chunk * warm_up, data.rows() / geometry_.free_lanes),
+                  shortest_chunk});
+    const Index lane_steps = length + (retraces(job_.task) ? 2 : 1) * warm_up;
+    const bool pays = 2 * lane_steps <= data.longest();
+    return {pays ? std::min(length, longest_) : longest_, longest_, warm_up};
+}
+
+} // namespace markov
