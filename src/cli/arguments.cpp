@@ -1,0 +1,154 @@
+#include "cli/arguments.hpp"
+
+#include "cli/commands.hpp"
+#include "cli/messages.hpp"
+#include "cli/table.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+
+namespace markov::cli {
+namespace {
+
+/// CLI11's own conversion reads 010 as eight and wraps -1 around.
+template <class Integer>
+CLI::Option *add_integer(CLI::App &app, const std::string &name, Integer &value, int least,
+                         const std::string &help) {
+    const auto convert = [&value, name, least](const std::string &text) {
+        const char *const end = text.data() + text.size();
+        const auto [stop, error] = std::from_chars(text.data(), end, value);
+        if (error != std::errc() || stop != end || std::cmp_less(value, least))
+            throw UsageError(name + ": " + quote(text) + " is not a whole number from " +
+                             std::to_string(least) + " to " +
+                             std::to_string(std::numeric_limits<Integer>::max()));
+    };
+    return app.add_option_function<std::string>(name, convert, help)->type_name("N");
+}
+
+/// An option whose choices are in the order of the enumeration's values.
+template <class Enumeration>
+void add_choice(CLI::App &app, const std::string &name, Enumeration &value,
+                const std::vector<std::string> &choices, const std::string &help) {
+    const auto convert = [&value, choices](const std::string &text) {
+        value = static_cast<Enumeration>(std::ranges::find(choices, text) - choices.begin());
+    };
+    app.add_option_function<std::string>(name, convert, help)->check(CLI::IsMember(choices));
+}
+
+CLI::App &add_command(CLI::App &app, Arguments &arguments, const std::string &name,
+                      std::string (*command)(const Arguments &), const std::string &help) {
+    CLI::App &sub = *app.add_subcommand(name, help);
+    sub.callback([&arguments, command] { arguments.command = command; });
+    sub.add_option("--device", arguments.device,
+                   "auto, cpu, opencl, opencl:N or reference (default: $MARKOV_DEVICE, else auto)");
+    add_choice(sub, "--precision", arguments.precision, {"float64", "float32"},
+               "The arithmetic (default: float64)");
+    add_integer(sub, "--threads", arguments.threads, 1,
+                "CPU threads (default: $MARKOV_THREADS, else every core)");
+    sub.add_flag("--json", arguments.json, "Print one JSON object");
+    return sub;
+}
+
+void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns) {
+    sub.add_option("DATA", arguments.table_path, "A CSV file with a header")->required();
+    sub.add_option("--columns", arguments.columns,
+                   "The observed columns, as a,b (default: " + default_columns + ")")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
+}
+
+void add_fit(CLI::App &app, Arguments &arguments) {
+    CLI::App &sub = add_command(app, arguments, "fit", fit, "Fit a hidden Markov model to data");
+    add_data_options(sub, arguments, "all but the sequence column");
+    add_integer(sub, "--states", arguments.states, 1, "The number of hidden states")->required();
+    sub.add_option("--family", arguments.family, "The emissions (default: gaussian)")
+        ->check(CLI::IsMember({"gaussian", "poisson", "categorical"}));
+    sub.add_option("--covariance", arguments.covariance, "For gaussian (default: full)")
+        ->check(CLI::IsMember({"full", "diag", "spherical", "tied"}));
+    add_choice(sub, "--initial", arguments.initial, {"free", "uniform", "stationary"},
+               "The initial distribution (default: free)");
+    add_integer(sub, "--seed", arguments.seed, 0, "Seeds the starts (default: 0)");
+    add_integer(sub, "--starts", arguments.starts, 1,
+                "The starts to try (default: fewer as the data grows)");
+    add_integer(sub, "--max-rounds", arguments.max_rounds, 1,
+                "The most rounds of one run (default: 10000)");
+    sub.add_option("-o,--output", arguments.output_path, "Save the model to this file");
+    sub.footer("Example: markov fit nile.csv --states 2 --columns volume -o nile.json");
+}
+
+void add_inference(CLI::App &app, Arguments &arguments) {
+    const auto add = [&](const std::string &name, auto command, const std::string &help) {
+        CLI::App &sub = add_command(app, arguments, name, command, help);
+        sub.add_option("MODEL", arguments.model_path, "A model file, as fit saves")->required();
+        add_data_options(sub, arguments, "those that the model names");
+        sub.footer("Example: markov " + name + " nile.json nile.csv");
+    };
+    add("score", score, "Print the log-likelihood of data under a model");
+    add("decode", decode, "Print the rows with the most probable state path");
+    add("filter", filter, "Print the rows with state probabilities given the rows so far");
+    add("smooth", smooth, "Print the rows with state probabilities given the whole sequence");
+}
+
+void add_chains(CLI::App &app, Arguments &arguments) {
+    const auto add = [&](const std::string &name, auto command,
+                         const std::string &help) -> CLI::App & {
+        CLI::App &sub = add_command(app, arguments, name, command, help);
+        sub.add_option("MATRIX", arguments.table_path, "A CSV file whose header names the states")
+            ->required();
+        sub.add_option("--start", arguments.start, "A state's name (default: all states equally)");
+        sub.add_flag("--normalise", arguments.normalise, "Divide each row by its sum");
+        sub.footer("Example: markov " + name + " weather.csv --start sunny");
+        return sub;
+    };
+    add_integer(add("step", step, "Print a chain's distribution after some steps"), "--steps",
+                arguments.steps, 0, "The transitions to take (default: 1)");
+    const auto set_tolerance = [&arguments](const std::string &text) {
+        arguments.tolerance = parse_number(text).value_or(0);
+        if (arguments.tolerance <= 0)
+            throw UsageError("--tolerance: " + quote(text) + " is not a positive number");
+    };
+    add("converge", converge, "Print a chain's long-run distribution")
+        .add_option_function<std::string>("--tolerance", set_tolerance,
+                                          "The bound on the estimated L1 error (default: 1e-10)")
+        ->type_name("NUMBER");
+}
+
+void check_combinations(const Arguments &arguments) {
+    if (!arguments.covariance.empty() && arguments.family != "gaussian")
+        throw UsageError("--covariance goes only with --family gaussian");
+    for (const std::string &name : arguments.columns) {
+        if (std::ranges::count(arguments.columns, name) > 1)
+            throw UsageError("--columns names " + quote(name) + " twice");
+        if (name == arguments.sequence)
+            throw UsageError("--columns and --sequence both name " + quote(name));
+    }
+}
+
+} // namespace
+
+std::optional<Arguments> parse_arguments(int count, const char *const *words) {
+    Arguments arguments;
+    CLI::App app("Markov chains and hidden Markov models.", "markov");
+    app.set_version_flag("--version", std::string("markov ") + markov_version());
+    app.require_subcommand(0, 1);
+    add_fit(app, arguments);
+    add_inference(app, arguments);
+    add_chains(app, arguments);
+    add_command(app, arguments, "devices", devices, "List the places where work can run");
+    try {
+        app.parse(count, words);
+    } catch (const CLI::Success &request) {
+        app.exit(request);
+        return std::nullopt;
+    } catch (const CLI::ParseError &error) {
+        throw UsageError(error.what());
+    }
+    if (arguments.command == nullptr)
+        throw UsageError("a command is required");
+    check_combinations(arguments);
+    return arguments;
+}
+
+} // namespace markov::cli

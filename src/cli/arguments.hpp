@@ -1,0 +1,45 @@
+// The command line.
+#pragma once
+
+#include <markov/markov.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace markov::cli {
+
+/// An empty string or a zero leaves the choice to the library.
+struct Arguments {
+    /// Carries out the command, and returns its standard output.
+    std::string (*command)(const Arguments &) = nullptr;
+
+    std::string device;
+    markov_precision precision = MARKOV_PRECISION_FLOAT64;
+    int32_t threads = 0;
+    bool json = false;
+
+    std::string model_path;
+    std::string table_path;
+    std::vector<std::string> columns;
+    std::optional<std::string> sequence;
+
+    int64_t states = 0;
+    std::string family = "gaussian";
+    std::string covariance;
+    markov_initial initial = MARKOV_INITIAL_FREE;
+    uint64_t seed = 0;
+    int64_t starts = 0;
+    int64_t max_rounds = 0;
+    std::optional<std::string> output_path;
+
+    std::optional<std::string> start;
+    bool normalise = false;
+    int64_t steps = 1;
+    double tolerance = 0;
+};
+
+/// Returns nothing once it has printed the help or the version. Throws UsageError.
+std::optional<Arguments> parse_arguments(int count, const char *const *words);
+
+} // namespace markov::cli

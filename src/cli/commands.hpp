@@ -1,0 +1,20 @@
+// Each command returns its whole standard output, so that one that fails prints none of it.
+#pragma once
+
+#include "cli/arguments.hpp"
+
+namespace markov::cli {
+
+std::string fit(const Arguments &arguments);
+
+std::string score(const Arguments &arguments);
+std::string decode(const Arguments &arguments);
+std::string filter(const Arguments &arguments);
+std::string smooth(const Arguments &arguments);
+
+std::string step(const Arguments &arguments);
+std::string converge(const Arguments &arguments);
+
+std::string devices(const Arguments &arguments);
+
+} // namespace markov::cli

@@ -1,0 +1,207 @@
+#include "cli/commands.hpp"
+#include "cli/library.hpp"
+#include "cli/messages.hpp"
+#include "cli/output.hpp"
+#include "cli/series.hpp"
+
+#include <filesystem>
+
+namespace markov::cli {
+namespace {
+
+struct Fit {
+    Model model;
+    markov_fit_report fit_report = sized<markov_fit_report>();
+    markov_report report = sized<markov_report>();
+};
+
+/// Finds the likely mistakes before a long fit rather than after it.
+void check_output_path(const std::filesystem::path &path, const std::string &data_path) {
+    std::error_code ignored;
+    if (std::filesystem::equivalent(path, data_path, ignored))
+        throw UsageError("-o " + path.string() + " would replace the data");
+    if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), ignored))
+        throw Failure("cannot write " + path.string() + ": there is no such folder");
+}
+
+std::vector<const char *> c_strings(const std::vector<std::string> &strings) {
+    std::vector<const char *> pointers;
+    pointers.reserve(strings.size());
+    for (const std::string &text : strings)
+        pointers.push_back(text.c_str());
+    return pointers;
+}
+
+Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table,
+            const Series &series) {
+    const auto columns = c_strings(series.names);
+    const auto symbols = c_strings(series.symbols);
+    auto options = sized<markov_fit_options>();
+    options.family = arguments.family.c_str();
+    options.covariance = or_default(arguments.covariance);
+    options.initial = arguments.initial;
+    options.seed = arguments.seed;
+    options.starts = arguments.starts;
+    options.max_rounds = arguments.max_rounds;
+    options.column_names = columns.data();
+    options.column_name_count = std::ssize(columns);
+    options.symbol_names = symbols.data();
+    options.symbol_name_count = std::ssize(symbols);
+
+    Fit result;
+    markov_model *model = nullptr;
+    const markov_observations observations = series.observations();
+    check(markov_fit(engine.get(), &observations, arguments.states, &options, &model,
+                     &result.fit_report, &result.report),
+          table, series.columns);
+    result.model.reset(model);
+    return result;
+}
+
+std::vector<std::string> notices(const markov_fit_report &report) {
+    std::vector<std::string> lines;
+    if (!report.converged)
+        lines.push_back("the fit had not converged after " + counted(report.rounds, "round") +
+                        "; allow more with --max-rounds");
+    if (report.starts > 1 && report.agreeing_starts == 1)
+        lines.emplace_back("only one start reached this optimum, so there may be a better one; "
+                           "try more with --starts");
+    if (report.unused_states > 0)
+        lines.push_back("no observation belongs to " + counted(report.unused_states, "state") +
+                        "; try fewer states");
+    if (report.floored_states > 0)
+        lines.push_back("the variance of " + counted(report.floored_states, "state") +
+                        " is at the floor, which inflates the log-likelihood");
+    if (report.ridged_states > 0)
+        lines.push_back("the covariance of " + counted(report.ridged_states, "state") +
+                        " was singular and received a ridge; a column may depend on the others");
+    return lines;
+}
+
+std::span<const int64_t> shape_of(const markov_array &array) {
+    return {array.shape, static_cast<size_t>(array.rank)};
+}
+
+std::string as_json(const Fit &result, const Series &series) {
+    const markov_model_info model = describe(result.model);
+    Json parameters;
+    for (const auto &[name, values] : std::span(model.parameters, model.parameter_count))
+        parameters[name] = json_array(static_cast<const double *>(values.data), shape_of(values));
+    const markov_fit_report &report = result.fit_report;
+    Json object{{"log_likelihood", json_number(report.log_likelihood)},
+                {"converged", report.converged != 0},
+                {"rounds", report.rounds},
+                {"starts", report.starts},
+                {"agreeing_starts", report.agreeing_starts},
+                {"collapsed_starts", report.collapsed_starts},
+                {"aic", json_number(report.aic)},
+                {"bic", json_number(report.bic)},
+                {"free_parameters", report.free_parameters},
+                {"unused_states", report.unused_states},
+                {"floored_states", report.floored_states},
+                {"ridged_states", report.ridged_states},
+                {"notices", notices(report)},
+                {"rows", series.rows()},
+                {"sequences", series.lengths.size()},
+                {"family", model.family},
+                {"columns", series.names}};
+    if (*model.covariance != '\0')
+        object["covariance"] = model.covariance;
+    if (!series.symbols.empty())
+        object["symbols"] = series.symbols;
+    object["parameters"] = std::move(parameters);
+    return json_line(std::move(object), result.report);
+}
+
+/// The labels along each dimension of a parameter.
+TextRows axis_labels(const markov_parameter &parameter, const markov_model_info &model) {
+    const std::string_view name = parameter.name;
+    if (name == "transitions")
+        return {numbered("from ", model.states), numbered("to ", model.states)};
+    TextRows axes(parameter.values.rank,
+                  model.symbols > 0 ? symbol_names(model) : column_names(model));
+    if (name != "covariances" || std::string_view(model.covariance) != "tied")
+        axes[0] = numbered("state ", model.states);
+    return axes;
+}
+
+/// A table with the parameter's last dimension across and the others down.
+std::string parameter_table(const markov_parameter &parameter, const markov_model_info &model) {
+    const TextRows axes = axis_labels(parameter, model);
+    TextRows rows(1);
+    for (size_t axis = 0; axis + 1 < axes.size(); ++axis) {
+        TextRows longer;
+        for (const auto &row : rows)
+            for (const std::string &label : axes[axis])
+                longer.emplace_back(row).push_back(label);
+        rows = std::move(longer);
+    }
+    const std::string name = parameter.name;
+    const bool is_probability =
+        name == "initial" || name == "transitions" || name == "probabilities";
+    const auto *value = static_cast<const double *>(parameter.values.data);
+    for (auto &row : rows)
+        for (size_t column = 0; column < axes.back().size(); ++column)
+            row.push_back(is_probability ? rounded(*value++, std::chars_format::fixed, 6)
+                                         : rounded(*value++, std::chars_format::general, 7));
+    std::vector<std::string> header(axes.size() - 1);
+    header.insert(header.end(), axes.back().begin(), axes.back().end());
+    rows.insert(rows.begin(), header);
+    return name + '\n' + aligned(rows, "  ");
+}
+
+std::string what_ran(const markov_report &report) {
+    std::string text = std::string(report.backend) + " (" + report.device + ")";
+    for (const char *detail : {report.instruction_set, precision_name(report)})
+        if (*detail != '\0')
+            text.append(", ").append(detail);
+    return text;
+}
+
+std::string as_summary(const Fit &result, const Series &series) {
+    const markov_model_info model = describe(result.model);
+    std::string text =
+        std::string("Fitted a ") + model.family + " model with " + counted(model.states, "state") +
+        (*model.covariance != '\0' ? std::string(" and ") + model.covariance + " covariance"
+                                   : std::string()) +
+        " to " + counted(series.rows(), "row") + " of " + quote_list(series.names) + " in " +
+        counted(std::ssize(series.lengths), "sequence") + "\n\n";
+    for (const markov_parameter &parameter : std::span(model.parameters, model.parameter_count))
+        text += parameter_table(parameter, model) + '\n';
+
+    const markov_fit_report &report = result.fit_report;
+    const auto figure = [](double value) { return rounded(value, std::chars_format::fixed, 4); };
+    std::string starts =
+        std::to_string(report.agreeing_starts) + " of " + std::to_string(report.starts);
+    if (report.collapsed_starts > 0)
+        starts += " (" + std::to_string(report.collapsed_starts) + " collapsed)";
+    text += aligned({{"log-likelihood", figure(report.log_likelihood)},
+                     {"AIC", figure(report.aic)},
+                     {"BIC", figure(report.bic)},
+                     {"free parameters", std::to_string(report.free_parameters)},
+                     {"rounds", std::to_string(report.rounds)},
+                     {"converged", report.converged ? "yes" : "no"},
+                     {"agreeing starts", starts},
+                     {"ran on", what_ran(result.report)}});
+    for (const std::string &line : notices(report))
+        text += "Notice: " + line + ".\n";
+    return text;
+}
+
+} // namespace
+
+std::string fit(const Arguments &arguments) {
+    const Engine engine = create_engine(arguments);
+    if (arguments.output_path)
+        check_output_path(*arguments.output_path, arguments.table_path);
+    const Table table(arguments.table_path);
+    const Series series = read_series(
+        table, {arguments.columns, arguments.sequence, arguments.family == "categorical", {}});
+    const Fit result = run_fit(arguments, engine, table, series);
+    std::string output = arguments.json ? as_json(result, series) : as_summary(result, series);
+    if (arguments.output_path)
+        check(markov_model_save(result.model.get(), arguments.output_path->c_str()));
+    return output;
+}
+
+} // namespace markov::cli

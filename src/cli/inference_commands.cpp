@@ -1,0 +1,162 @@
+#include "cli/commands.hpp"
+#include "cli/library.hpp"
+#include "cli/messages.hpp"
+#include "cli/output.hpp"
+#include "cli/series.hpp"
+
+#include <algorithm>
+
+namespace markov::cli {
+namespace {
+
+Model load_model(const Arguments &arguments) {
+    markov_model *model = nullptr;
+    check(markov_model_load(create_engine(arguments).get(), arguments.model_path.c_str(), &model));
+    return Model(model);
+}
+
+Series read_for_model(const Table &table, const markov_model_info &model,
+                      const Arguments &arguments) {
+    Series series =
+        read_series(table, {arguments.columns.empty() ? column_names(model) : arguments.columns,
+                            arguments.sequence, model.symbol_name_count > 0, symbol_names(model)});
+    if (std::ssize(series.columns) != model.columns)
+        throw Failure(arguments.model_path + " takes " + counted(model.columns, "column") +
+                      ", but was given " + quote_list(series.names) + "; choose with --columns");
+    return series;
+}
+
+/// A model, its data, and the results that every inference gives.
+struct Inference {
+    explicit Inference(const Arguments &arguments)
+        : model(load_model(arguments)), table(arguments.table_path),
+          series(read_for_model(table, describe(model), arguments)), scores(series.lengths.size()),
+          impossible_steps(series.lengths.size()) {}
+
+    /// Calls `function` with its own `outputs` among the arguments that all inferences share.
+    template <class Function, class... Outputs>
+    void run(Function function, const Outputs *...outputs) {
+        const markov_observations observations = series.observations();
+        auto each = sized<markov_sequence_results>();
+        each.sequences = std::ssize(scores);
+        each.scores = scores.data();
+        each.impossible_steps = impossible_steps.data();
+        check(function(model.get(), &observations, nullptr, outputs..., &total, &each, &report),
+              table, series.columns);
+    }
+
+    /// Where the data first becomes impossible, if it does.
+    std::optional<std::string> impossibility() const {
+        int64_t first_row = 0;
+        for (size_t sequence = 0; sequence < scores.size(); ++sequence) {
+            if (const int64_t step = impossible_steps[sequence]; step >= 0)
+                return table.place(first_row + step) +
+                       ": the model gives this row probability zero (sequence " +
+                       std::to_string(sequence) + ", step " + std::to_string(step) +
+                       ", counting from 0)";
+            first_row += series.lengths[sequence];
+        }
+        return std::nullopt;
+    }
+
+    void require_possible() const {
+        if (const auto problem = impossibility())
+            throw Failure(*problem);
+    }
+
+    Json scores_json(const char *total_key) const {
+        return {{total_key, json_number(total)},
+                {"sequence_lengths", series.lengths},
+                {"sequence_scores", json_array(scores.data(), std::array{std::ssize(scores)})}};
+    }
+
+    Model model;
+    Table table;
+    Series series;
+    double total = 0;
+    std::vector<double> scores;
+    std::vector<int64_t> impossible_steps;
+    markov_report report = sized<markov_report>();
+};
+
+/// The table as CSV, with columns added whose cells `added(row, index)` gives.
+template <class Cell>
+std::string with_columns(const Table &table, std::vector<std::string> names, Cell added) {
+    const auto is_taken = [&](const std::string &name) {
+        return std::ranges::count(table.names(), name) > 0;
+    };
+    if (std::ranges::any_of(names, is_taken)) {
+        while (std::ranges::any_of(names, is_taken))
+            for (std::string &name : names)
+                name.insert(0, "markov_");
+        notice("to differ from the input's columns, the result is named " + quote_list(names));
+    }
+    CsvWriter csv;
+    for (const std::string &name : table.names())
+        csv.cell(name);
+    for (const std::string &name : names)
+        csv.cell(name);
+    csv.end_row();
+    for (size_t row = 0; row < table.rows(); ++row) {
+        for (const std::string_view cell : table.cells(row))
+            csv.cell(cell);
+        for (size_t index = 0; index < names.size(); ++index)
+            csv.cell(added(row, index));
+        csv.end_row();
+    }
+    return std::move(csv).finish();
+}
+
+std::string state_probabilities(const Arguments &arguments, decltype(&markov_filter) function) {
+    Inference inference(arguments);
+    const int64_t rows = inference.series.rows();
+    const int64_t states = describe(inference.model).states;
+    std::vector<double> probabilities(rows * states);
+    const markov_array array = markov_matrix(probabilities.data(), MARKOV_FLOAT64, rows, states);
+    inference.run(function, &array);
+    inference.require_possible();
+    if (arguments.json) {
+        Json object = inference.scores_json("log_likelihood");
+        object["probabilities"] = json_array(probabilities.data(), std::array{rows, states});
+        return json_line(std::move(object), inference.report);
+    }
+    return with_columns(inference.table, numbered("state_", states), [&](size_t row, size_t state) {
+        return exact(probabilities[row * states + state]);
+    });
+}
+
+} // namespace
+
+std::string score(const Arguments &arguments) {
+    Inference inference(arguments);
+    inference.run(markov_score);
+    if (const auto problem = inference.impossibility())
+        notice(*problem);
+    return arguments.json ? json_line(inference.scores_json("log_likelihood"), inference.report)
+                          : exact(inference.total) + '\n';
+}
+
+std::string decode(const Arguments &arguments) {
+    Inference inference(arguments);
+    std::vector<int32_t> path(inference.series.rows());
+    const markov_array array = markov_vector(path.data(), MARKOV_INT32, std::ssize(path));
+    inference.run(markov_viterbi, &array);
+    inference.require_possible();
+    if (arguments.json) {
+        Json object = inference.scores_json("log_probability");
+        object["path"] = path;
+        return json_line(std::move(object), inference.report);
+    }
+    return with_columns(inference.table, {"state"},
+                        [&](size_t row, size_t) { return std::to_string(path[row]); });
+}
+
+std::string filter(const Arguments &arguments) {
+    return state_probabilities(arguments, markov_filter);
+}
+
+std::string smooth(const Arguments &arguments) {
+    return state_probabilities(arguments, markov_smooth);
+}
+
+} // namespace markov::cli

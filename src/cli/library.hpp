@@ -1,0 +1,54 @@
+// Ownership and errors for the C interface.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "cli/table.hpp"
+
+#include <markov/markov.h>
+
+#include <memory>
+
+namespace markov::cli {
+
+struct Destroy {
+    void operator()(markov_engine *engine) const { markov_engine_destroy(engine); }
+    void operator()(markov_chain *chain) const { markov_chain_destroy(chain); }
+    void operator()(markov_model *model) const { markov_model_destroy(model); }
+};
+using Engine = std::unique_ptr<markov_engine, Destroy>;
+using Chain = std::unique_ptr<markov_chain, Destroy>;
+using Model = std::unique_ptr<markov_model, Destroy>;
+
+/// A zeroed option or report struct that knows its size.
+template <class Struct>
+Struct sized() {
+    Struct result{};
+    result.struct_size = sizeof result;
+    return result;
+}
+
+/// Throws the library's message as a Failure unless the call succeeded.
+void check(markov_status status);
+
+/// The same for a call on `columns` of a table (all, if empty). Where the library names a row, the
+/// message begins with that row's place in the file.
+void check(markov_status status, const Table &table, std::span<const size_t> columns = {});
+
+Engine create_engine(const Arguments &arguments);
+
+markov_model_info describe(const Model &model);
+
+inline std::vector<std::string> column_names(const markov_model_info &model) {
+    return {model.column_names, model.column_names + model.column_name_count};
+}
+
+inline std::vector<std::string> symbol_names(const markov_model_info &model) {
+    return {model.symbol_names, model.symbol_names + model.symbol_name_count};
+}
+
+/// NULL, which asks for the library's default, in place of an empty string.
+inline const char *or_default(const std::string &text) {
+    return text.empty() ? nullptr : text.c_str();
+}
+
+} // namespace markov::cli

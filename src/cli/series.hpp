@@ -1,0 +1,40 @@
+// Turns a table's columns into the observations of a hidden Markov model.
+#pragma once
+
+#include "cli/table.hpp"
+
+#include <markov/markov.h>
+
+namespace markov::cli {
+
+/// What to take from a table.
+struct SeriesRequest {
+    /// Empty means every column but the sequence column.
+    std::vector<std::string> columns;
+    /// The column whose runs of equal labels are the sequences. Without it there is one sequence.
+    std::optional<std::string> sequence;
+    /// Whether cells hold names of symbols rather than numbers.
+    bool symbolic = false;
+    /// The symbols in order. Empty means those in the table, sorted.
+    std::vector<std::string> symbols;
+};
+
+/// Has a row for each row of its table.
+struct Series {
+    /// The table's index and the name of each column that was taken.
+    std::vector<size_t> columns;
+    std::vector<std::string> names;
+    std::vector<std::string> symbols;
+    /// Rows x columns, with NaN where a cell is missing and a symbol's index for the symbol.
+    std::vector<double> values;
+    std::vector<int64_t> lengths;
+
+    int64_t rows() const { return static_cast<int64_t>(values.size() / columns.size()); }
+
+    /// A view that is valid as long as the series is.
+    markov_observations observations() const;
+};
+
+Series read_series(const Table &table, const SeriesRequest &request);
+
+} // namespace markov::cli
