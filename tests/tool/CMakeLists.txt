@@ -1,0 +1,22 @@
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(NOT Python3_Interpreter_FOUND OR NOT TARGET markov_tool)
+    message(STATUS "Python 3 or the markov tool not found: leaving out the tool's tests")
+    return()
+endif()
+
+function(markov_tool_test name)
+    add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN}
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT "MARKOV_TOOL=$<TARGET_FILE:markov_tool>;${MARKOV_TEST_ENVIRONMENT}"
+        SKIP_RETURN_CODE 77)
+endfunction()
+
+foreach(part IN ITEMS usage reading fit inference chains)
+    markov_tool_test(tool_${part} -m unittest test_${part})
+endforeach()
+markov_tool_test(include_check -m unittest test_include_check)
+markov_tool_test(cases run_cases.py)
+if(MARKOV_OPENCL)
+    markov_tool_test(cases_opencl run_cases.py --device opencl --seeds 1)
+endif()

@@ -1,0 +1,149 @@
+"""Runs the tool on the real data sets in the folder that MARKOV_CASES names.
+
+Each case is a folder with data.csv or matrix.csv, and the known answers in expected.json.
+Times are printed, not checked.
+"""
+
+import argparse
+import json
+import math
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import run
+
+SKIPPED = 77
+TOLERANCE = 0.01
+# A path's probability is not at its optimum, so it moves with the parameters' error, which is
+# about the square root of the log-likelihood's.
+PATH_TOLERANCE = math.sqrt(TOLERANCE)
+
+# The share of seeds that must reach the best known optimum.
+FITS = {
+    "earthquakes_2": 1,
+    "earthquakes_3": 1,
+    "earthquakes_4": 0.75,
+    "elk": 0.75,
+    "fedfunds": 1,
+    "hamilton_gnp": 1,
+    "lambda_phage": 1,
+    "nile": 1,
+    "speed": 1,
+}
+
+
+def markov(*arguments):
+    result = run(*arguments, "--json")
+    if result.returncode != 0:
+        sys.exit(f"markov {' '.join(map(str, arguments))}: {result.stderr}")
+    return json.loads(result.stdout)
+
+
+def read_case(folder):
+    return json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+
+
+def path_faults(decoded, expected):
+    path = decoded["path"]
+    counts = [path.count(state) for state in range(len(expected["viterbi_state_counts"]))]
+    switches = sum(left != right for left, right in zip(path, path[1:]))
+    if abs(decoded["log_probability"] - expected["viterbi_log_probability"]) > PATH_TOLERANCE:
+        yield f"Viterbi log-probability {decoded['log_probability']}"
+    # The order of the states is a convention.
+    if sorted(counts) != sorted(expected["viterbi_state_counts"]):
+        yield f"Viterbi state counts {counts}"
+    if switches != expected["viterbi_switches"]:
+        yield f"{switches} Viterbi switches"
+    if decoded["sequence_lengths"] != expected["sequence_lengths"]:
+        yield f"sequence lengths {decoded['sequence_lengths']}"
+
+
+def fit_faults(folder, device, seeds, model):
+    case = read_case(folder)
+    expected = case["reproduced"]
+    common = [folder / "data.csv", "--device", device]
+    if len(expected["sequence_lengths"]) > 1:
+        common += ["--sequence", "sequence"]
+    options = ["--states", case["states"], "--family", case["family"], "-o", model]
+    options += ["--columns", ",".join(case["columns"])]
+
+    missed, times = {}, []
+    for seed in range(seeds):
+        began = time.perf_counter()
+        fit = markov("fit", *common, *options, "--seed", seed)
+        times.append(time.perf_counter() - began)
+        if device != "auto" and fit["backend"] != device.split(":")[0]:
+            yield f"seed {seed} ran on {fit['backend']}"
+        if abs(fit["log_likelihood"] - expected["log_likelihood"]) > TOLERANCE:
+            missed[seed] = fit["log_likelihood"]
+        else:
+            for fault in path_faults(markov("decode", model, *common), expected):
+                yield f"seed {seed}: {fault}"
+
+    reached = seeds - len(missed)
+    print(
+        f"{folder.name:14} {reached} of {seeds} seeds, mean {sum(times) / seeds:.2f} s, "
+        f"slowest {max(times):.2f} s, on {fit['backend']} ({fit['device']})",
+        flush=True,
+    )
+    if reached < FITS[folder.name] * seeds:
+        yield f"expected {expected['log_likelihood']}, but these seeds gave {missed}"
+
+
+def chain_faults(cases, device):
+    def distribution(command, name, *options):
+        matrix = cases / name / "matrix.csv"
+        return markov(command, matrix, "--device", device, *options)["distribution"]
+
+    oz, walk, credit = (
+        read_case(cases / name)["reproduced"]
+        for name in ("land_of_oz", "drunkards_walk", "jlt_credit")
+    )
+    for name, actual, expected in [
+        ("land_of_oz", distribution("converge", "land_of_oz"), oz["stationary"]),
+        (
+            "land_of_oz",
+            distribution("step", "land_of_oz", "--start", "nice", "--steps", 7),
+            oz["from_nice_after_7"],
+        ),
+        (
+            "drunkards_walk",
+            distribution("converge", "drunkards_walk", "--start", "s2")[::4],
+            walk["absorption_probabilities"][0],
+        ),
+        (
+            "jlt_credit",
+            distribution("step", "jlt_credit", "--start", "AAA", "--steps", 5, "--normalise")[-1:],
+            credit["rows_renormalised"]["default_by_5y"][:1],
+        ),
+    ]:
+        if math.dist(actual, expected) > 1e-9:
+            yield f"{name}: expected {expected}, not {actual}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--seeds", type=int, default=20)
+    options = parser.parse_args()
+    if not os.environ.get("MARKOV_CASES"):
+        print("Skipped: MARKOV_CASES is not set")
+        return SKIPPED
+    cases = Path(os.environ["MARKOV_CASES"])
+
+    faults = list(chain_faults(cases, options.device))
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch) / "model.json"
+        for name in FITS:
+            found = fit_faults(cases / name, options.device, options.seeds, model)
+            faults += [f"{name}: {fault}" for fault in found]
+    for fault in faults:
+        print("FAILED", fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
