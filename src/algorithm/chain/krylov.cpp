@@ -51,7 +51,7 @@ private:
 };
 
 /// GMRES can stall for ever where mass must drift a long way. Plain, slightly lazy steps cannot,
-/// and lie in the same basis, so they are taken unless GMRES is clearly ahead.
+/// and lie in the same basis, so they are taken unless GMRES clearly gains, and gains more.
 Vector choose_coefficients(const Matrix &hessenberg, const LeastSquares &fit) {
     constexpr double pace = 0.9;
     constexpr double clear_lead = 0.9;
@@ -63,7 +63,7 @@ Vector choose_coefficients(const Matrix &hessenberg, const LeastSquares &fit) {
         plain += move;
         residual -= hessenberg.topLeftCorner(size + 1, size) * move;
     }
-    return fit.residual() < clear_lead * residual.norm() ? fit.solution() : plain;
+    return fit.residual() < clear_lead * std::min(residual.norm(), 1.0) ? fit.solution() : plain;
 }
 
 class Solver {
