@@ -12,12 +12,15 @@ from pathlib import Path
 
 LAYERS = ["base", "model", "backend", "algorithm", "io", "engine", "capi", "mpi", "cli"]
 PUBLIC_HEADER_ONLY = {"mpi", "cli"}
+SHARED_BY_BACK_ENDS = {"lanes"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
 def back_end(path: Path) -> str | None:
     """The back end that a path relative to src/ belongs to, if any."""
-    return path.parts[1] if path.parts[0] == "backend" and len(path.parts) > 2 else None
+    if path.parts[0] != "backend" or len(path.parts) < 3 or path.parts[1] in SHARED_BY_BACK_ENDS:
+        return None
+    return path.parts[1]
 
 
 def broken_rule(source: Path, header: Path) -> str | None:

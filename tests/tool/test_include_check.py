@@ -16,6 +16,8 @@ class IncludeCheck(ToolTest):
                 ("backend/cpu/a.cpp", "backend/b.hpp", True),
                 ("backend/cpu/a.cpp", "backend/cpu/b.hpp", True),
                 ("backend/cpu/a.cpp", "backend/reference/b.hpp", False),
+                ("backend/cpu/a.cpp", "backend/lanes/b.hpp", True),
+                ("backend/lanes/a.cpp", "backend/cpu/b.hpp", False),
                 ("backend/a.cpp", "cpu/b.hpp", False),
                 ("engine/a.cpp", "backend/opencl/b.hpp", True),
                 ("algorithm/a.cpp", "backend/cpu/b.hpp", False),
