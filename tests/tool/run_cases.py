@@ -5,6 +5,7 @@ Times are printed, not checked.
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
@@ -49,7 +50,8 @@ def read_case(folder):
 def path_faults(decoded, expected):
     path = decoded["path"]
     counts = [path.count(state) for state in range(len(expected["viterbi_state_counts"]))]
-    switches = sum(left != right for left, right in zip(path, path[1:]))
+    starts = {0, *itertools.accumulate(decoded["sequence_lengths"])}
+    switches = sum(path[row] != path[row - 1] for row in range(len(path)) if row not in starts)
     if abs(decoded["log_probability"] - expected["viterbi_log_probability"]) > PATH_TOLERANCE:
         yield f"Viterbi log-probability {decoded['log_probability']}"
     # The order of the states is a convention.
