@@ -59,7 +59,7 @@ Hmm Extrapolation::at(double stride, double least_probability) const {
         }
     }
     for (Parameter &of_chain : std::span(parameters).first(2))
-        normalise_rows(of_chain.values, third_.states(), least_probability);
+        make_distributions(of_chain.values, third_.states(), least_probability);
     return with_values(third_, parameters, true);
 }
 

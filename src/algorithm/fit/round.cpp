@@ -1,5 +1,6 @@
 #include "algorithm/fit/round.hpp"
 
+#include "algorithm/chain/weights.hpp"
 #include "algorithm/fit/stationary.hpp"
 #include "algorithm/inference.hpp"
 
@@ -40,7 +41,7 @@ std::vector<double> proportions(std::span<const double> counts, std::vector<doub
         if (std::reduce(row.begin(), row.end()) < least_usable_weight)
             continue;
         std::ranges::copy(row, &rows[first]);
-        normalise_rows(std::span(rows).subspan(first, states), states, least);
+        make_distributions(std::span(rows).subspan(first, states), states, least);
     }
     return rows;
 }
@@ -99,19 +100,13 @@ Estimate maximise(const Problem &problem, Estimate &from) {
     return next;
 }
 
-void normalise_rows(std::span<double> weights, Index row_length, double least) {
-    const auto divide_by_total = [](std::span<double> row, double least_entry) {
-        CompensatedSum total;
-        for (const double weight : row)
-            total.add(weight);
-        for (double &weight : row)
-            weight = std::max(weight / total.value(), least_entry);
-    };
-    for (Index first = 0; first < std::ssize(weights); first += row_length) {
-        divide_by_total(weights.subspan(first, row_length), least);
-        if (least > 0)
-            divide_by_total(weights.subspan(first, row_length), 0);
-    }
+void make_distributions(std::span<double> weights, Index row_length, double least) {
+    normalise_rows(weights, row_length);
+    if (least == 0)
+        return;
+    for (double &probability : weights)
+        probability = std::max(probability, least);
+    normalise_rows(weights, row_length);
 }
 
 std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states) {

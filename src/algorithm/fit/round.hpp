@@ -42,7 +42,7 @@ void evaluate(const Problem &problem, Task task, Estimate &estimate);
 Estimate maximise(const Problem &problem, Estimate &from);
 
 /// Turns each row of weights into a distribution with no entry much below `least`.
-void normalise_rows(std::span<double> weights, Index row_length, double least);
+void make_distributions(std::span<double> weights, Index row_length, double least);
 
 std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states);
 

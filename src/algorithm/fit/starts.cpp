@@ -36,7 +36,7 @@ std::vector<double> counted_transitions(const Data &data, const std::vector<Inde
 std::vector<double> random_transitions(Index states, double stay, Random &random) {
     std::vector<double> weights(states * states);
     std::ranges::generate(weights, [&] { return 0.1 - std::log(random.uniform()); });
-    normalise_rows(weights, states, 0);
+    make_distributions(weights, states, 0);
     for (Index state = 0; state < states; ++state)
         weights[state * (states + 1)] += stay / (1 - stay);
     return weights;
@@ -181,7 +181,7 @@ std::shared_ptr<const Emission> Starts::emission_of(const std::vector<Index> &la
 
 Hmm Starts::assemble(std::vector<double> transition_weights,
                      std::shared_ptr<const Emission> emission) const {
-    normalise_rows(transition_weights, states_, problem_.least_probability);
+    make_distributions(transition_weights, states_, problem_.least_probability);
     return with_initial_rule({neutral_.initial, make_transitions(transition_weights, states_),
                               std::move(emission), Names()},
                              problem_.initial);

@@ -1,7 +1,7 @@
 #include "algorithm/fit/stationary.hpp"
 
+#include "algorithm/chain/elimination.hpp"
 #include "algorithm/fit/round.hpp"
-#include "model/classes.hpp"
 
 #include <Eigen/Core>
 #include <Eigen/LU>
@@ -92,7 +92,7 @@ Candidate step_uphill(Statistics &statistics, const Candidate &at, double least_
     for (int halving = 0; halving < most_halvings; ++halving) {
         std::vector<double> rows = at.rows;
         std::ranges::transform(rows, factors, rows.begin(), std::multiplies());
-        normalise_rows(rows, std::ssize(at.stationary), least_probability);
+        make_distributions(rows, std::ssize(at.stationary), least_probability);
         Candidate next = judge(statistics, std::move(rows));
         if (next.objective >= at.objective)
             return next;
@@ -105,20 +105,15 @@ Candidate step_uphill(Statistics &statistics, const Candidate &at, double least_
 } // namespace
 
 std::vector<double> sole_stationary_distribution(const Transitions &transitions) {
-    const auto classes = communicating_classes(transitions);
-    if (std::ranges::count(classes, true, &CommunicatingClass::is_closed) > 1)
-        return {};
     const Index states = transitions.states();
-    Eigen::MatrixXd system(states, states);
-    for (Index from = 0; from < states; ++from)
-        for (Index to = 0; to < states; ++to)
-            system(to, from) = (from == to ? 2 : 1) - transitions.at(from, to);
-    const Eigen::VectorXd solved = system.partialPivLu().solve(Eigen::VectorXd::Ones(states));
-    std::vector<double> result(states);
-    for (const Index state : classes.front().states)
-        result[state] = std::max(solved(state), 0.0);
-    normalise_rows(result, states, 0);
-    return result;
+    const std::vector uniform(states, 1 / static_cast<double>(states));
+    const Reach reach = find_reach(transitions, uniform);
+    if (reach.closed.size() > 1)
+        return {};
+    // Elimination reports its own fraction done, which is not the fit's.
+    Progress unheard;
+    ThreadPool this_thread(1);
+    return long_run_by_elimination(transitions, reach, uniform, this_thread, unheard);
 }
 
 void maximise_stationary(Statistics &statistics, std::vector<double> unconstrained,
