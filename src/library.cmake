@@ -32,6 +32,7 @@ target_link_options(markov
     PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map LINKER:--no-undefined)
 
 include(${PROJECT_SOURCE_DIR}/src/backend/cpu/kernels.cmake)
+include(${PROJECT_SOURCE_DIR}/src/backend/opencl/opencl.cmake)
 
 install(TARGETS markov EXPORT markov-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/markov TYPE INCLUDE)

@@ -1,12 +1,14 @@
 #include "engine/engine.hpp"
 
 #include "backend/cpu/cpu.hpp"
+#include "backend/opencl/opencl.hpp"
 #include "backend/reference/reference.hpp"
 #include "base/process.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <utility>
 
 namespace markov {
 namespace {
@@ -48,24 +50,45 @@ KernelShape parse_shape(std::string_view name) {
     return static_cast<KernelShape>(found - shape_names.begin());
 }
 
-} // namespace
-
-Workload workload_of(const Hmm &model, const Data &data, Index passes) {
-    return {model.states(), data.rows(), data.longest(),
-            data.values().size() * data.values().element_bytes(), passes};
+/// Null if there is none that works. OpenCL on a processor never beats the CPU back end.
+std::unique_ptr<OpenClBackend> open_gpu() {
+    try {
+        const auto devices = list_opencl_devices();
+        return !devices.empty() && devices.front().kind == "gpu" ? make_opencl_backend(0) : nullptr;
+    } catch (const Error &) {
+        return nullptr;
+    }
 }
 
+} // namespace
+
 std::vector<DeviceInfo> list_devices() {
-    return {{processor_name(), "cpu", usable_cores(), physical_memory_bytes()}};
+    std::vector<DeviceInfo> devices = list_opencl_devices();
+    devices.insert(devices.begin(),
+                   {processor_name(), "cpu", usable_cores(), physical_memory_bytes()});
+    return devices;
 }
 
 Engine::Engine(const markov_engine_options &options)
     : precision_(parse_precision(options.precision)), pool_(thread_count(options.threads)) {
+    constexpr std::string_view numbered = "opencl:";
+    const std::string_view source = options.device != nullptr ? "options.device" : "MARKOV_DEVICE";
     const std::string_view device =
         options.device != nullptr ? options.device : environment("MARKOV_DEVICE");
-    if (!device.empty() && device != "auto" && device != "cpu" && device != "reference")
-        fail(MARKOV_ERROR_DEVICE, "the device \"", device, "\" is not in this build");
-    host_ = device == "reference" ? make_reference_backend() : make_cpu_backend();
+    is_auto_ = device.empty() || device == "auto";
+    if (is_auto_ || device == "cpu")
+        host_ = make_cpu_backend();
+    else if (device == "reference")
+        host_ = make_reference_backend();
+    else if (device == "opencl")
+        opencl_ = make_opencl_backend(0);
+    else if (device.starts_with(numbered))
+        opencl_ =
+            make_opencl_backend(parse_count(text("the number in ", source, " \"", device, "\""),
+                                            device.substr(numbered.size()), 0, 1 << 20));
+    else
+        reject(source, " is \"", device,
+               "\", but must be auto, cpu, opencl, opencl:N or reference");
 }
 
 Engine::~Engine() = default;
@@ -93,11 +116,18 @@ void Engine::set(std::string_view name, std::string_view value) {
 }
 
 Index Engine::device_memory() const {
-    return 0;
+    const std::lock_guard lock(mutex_);
+    return opencl_ ? opencl_->held_bytes() : 0;
 }
 
-Backend &Engine::choose(const Workload &) {
-    return *host_;
+Backend &Engine::choose(const Workload &workload) {
+    if (!is_auto_)
+        return host_ ? *host_ : *opencl_;
+    if (!favours_gpu(workload, pool_.threads(), opencl_ != nullptr))
+        return *host_;
+    if (!std::exchange(has_sought_gpu_, true))
+        opencl_ = open_gpu();
+    return opencl_ && opencl_->is_usable() ? *opencl_ : *host_;
 }
 
 Context Engine::context(const Workload &workload, Progress &progress) {

@@ -1,28 +1,13 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "engine/cost.hpp"
 
 #include <mutex>
 
 namespace markov {
 
 class OpenClBackend;
-
-/// The size of a call, for choosing its device.
-struct Workload {
-    Index states = 0;
-    /// The vector-matrix products of one pass.
-    Index products = 0;
-    /// The most of them that depend on one another, where time chunks cannot cut them apart.
-    Index serial_products = 0;
-    /// The bytes that would cross to a device and back.
-    Index bytes = 0;
-    /// The passes over the same input, as in a fit.
-    Index passes = 1;
-};
-
-/// The workload of some passes of `model` over `data`.
-Workload workload_of(const Hmm &model, const Data &data, Index passes = 1);
 
 /// The CPU, then the OpenCL devices, the strongest first.
 std::vector<DeviceInfo> list_devices();
@@ -48,9 +33,9 @@ private:
     ThreadPool pool_;
     mutable std::mutex mutex_;
     Tuning tuning_;
-    /// The reference if that was named, else the CPU.
+    /// The CPU or the reference; null if an OpenCL device was named.
     std::unique_ptr<Backend> host_;
-    std::shared_ptr<OpenClBackend> opencl_;
+    std::unique_ptr<OpenClBackend> opencl_;
     bool is_auto_ = false;
     bool has_sought_gpu_ = false;
 };

@@ -1,0 +1,125 @@
+// The arithmetic of one program. The host defines REAL, one of SCALED, LOGARITHMIC and MAX_PLUS,
+// and the limits FLOOR, TINY, LEAST_EXPONENT and GAIN; backend/lanes/semiring.hpp explains them.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+#define JOIN(a, b) a##b
+#define VECTOR_OF(type, count) JOIN(type, count)
+
+typedef REAL real;
+typedef VECTOR_OF(REAL, 4) real4;
+
+#define MINUS_INFINITY ((real)-INFINITY)
+
+// fmax is slow on doubles, and no NaN that matters comes this way.
+real larger(real a, real b) {
+    return sizeof(real) == sizeof(float) ? fmax(a, b) : a > b ? a : b;
+}
+
+#ifdef SCALED
+
+#define ZERO ((real)0)
+#define ONE ((real)1)
+
+real plus(real a, real b) {
+    return a + b;
+}
+
+real times(real a, real b) {
+    return a * b;
+}
+
+real times_plus(real a, real b, real sum) {
+    return a * b + sum;
+}
+
+real inverse(real a) {
+    return 1 / larger(a, FLOOR);
+}
+
+real from_probability(real a) {
+    return a;
+}
+
+real to_probability(real a) {
+    return a;
+}
+
+real to_logarithm(real a) {
+    return log(a);
+}
+
+// The predicted probability times the density over the largest, held above zero if both are.
+real observe(real predicted, real relative_log_density) {
+    const real product = predicted * exp(larger(relative_log_density, LEAST_EXPONENT));
+    return predicted > 0 && relative_log_density > MINUS_INFINITY ? larger(product, TINY) : 0;
+}
+
+// A value that was only held above zero leaves the recursion as zero.
+real release(real held) {
+    return held > TINY ? held : 0;
+}
+
+// The next predicted value, from its product with the forward matrix.
+real predict(real product, real inverse_total) {
+    return product * (inverse_total * (1 / GAIN));
+}
+
+bool is_untrusted(real product, real total) {
+    return total < FLOOR || (product > 0 && product < total * (FLOOR * GAIN));
+}
+
+#else
+
+#define ZERO MINUS_INFINITY
+#define ONE ((real)0)
+
+real plus(real a, real b) {
+#ifdef LOGARITHMIC
+    const real gap = fabs(a - b);
+    if (gap < 40) // Further apart, or both zero, the smaller adds nothing.
+        return larger(a, b) + log1p(exp(-gap));
+#endif
+    return larger(a, b);
+}
+
+real times(real a, real b) {
+    return a + b;
+}
+
+real times_plus(real a, real b, real sum) {
+    return plus(sum, a + b);
+}
+
+real inverse(real a) {
+    return a > ZERO ? -a : 0;
+}
+
+real from_probability(real a) {
+    return log(a);
+}
+
+real to_probability(real a) {
+    return exp(a);
+}
+
+real to_logarithm(real a) {
+    return a;
+}
+
+real observe(real predicted, real relative_log_density) {
+    return predicted + relative_log_density;
+}
+
+real release(real held) {
+    return held;
+}
+
+real predict(real product, real inverse_total) {
+    return product + inverse_total;
+}
+
+bool is_untrusted(real product, real total) {
+    return false;
+}
+
+#endif

@@ -1,0 +1,174 @@
+// The wide shape. The host alternates these kernels, in which a work-group takes one lane through
+// the rest of a step, with the product of all lanes' `vectors` by the matrix. The host defines
+// WIDE_GROUP.
+
+#define WIDE_KERNEL kernel __attribute__((reqd_work_group_size(WIDE_GROUP, 1, 1)))
+#define FOR_STATES(state) for (int state = get_local_id(0); state < form.pitch; state += WIDE_GROUP)
+
+enum { LARGEST, SEMIRING_SUM, PLAIN_SUM };
+
+// Combines a value from each work-item, in a fixed order, and gives all of them the result.
+real combine(int how, real value, local real *partial) {
+    const int item = get_local_id(0);
+    partial[item] = value;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int reach = WIDE_GROUP / 2; reach > 0; reach /= 2) {
+        if (item < reach) {
+            const real a = partial[item];
+            const real b = partial[item + reach];
+            partial[item] = how == LARGEST ? larger(a, b) : how == PLAIN_SUM ? a + b : plus(a, b);
+        }
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    const real result = partial[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return result;
+}
+
+// Finishes step - 1 from its products, and takes `step` as far as its weighted vector. A lane
+// outside its steps idles through the barriers.
+WIDE_KERNEL void forward_step(SWEEP_PARAMETERS, global real *restrict vectors,
+                              global real *restrict products, global real *restrict totals,
+                              const int step) {
+    local real partial[WIDE_GROUP];
+    const int index = get_group_id(0);
+    const Emission emission = EMISSION;
+    const Lane lane = lanes[index];
+    const bool begins = step == -lane.lead;
+    const bool continues = step > -lane.lead && step <= lane.length + lane.trail;
+    const bool observes = step >= -lane.lead && step < lane.length + lane.trail;
+    global real *vector = vectors + (long)index * form.pitch;
+    global real *prior = products + (long)index * form.pitch;
+
+    const real last_total = continues ? totals[index] : ONE;
+    real peak = MINUS_INFINITY;
+    FOR_STATES(state) {
+        if (begins)
+            prior[state] = starting_value(&emission, lane, BOUNDARY(ENTRY, index), state);
+        if (continues) {
+            if (step > 0 && step <= lane.length && is_untrusted(prior[state], last_total))
+                atomic_min(&results[index].failed_step, (uint)(step - 1));
+            prior[state] = predict(prior[state], inverse(last_total));
+        }
+        if (step == 0 || step == lane.length)
+            BOUNDARY(step == 0 ? ENTRY : EXIT, index)[state] = prior[state];
+        if (observes) {
+            vector[state] = padded_log_density(&emission, lane.begin + step, state);
+            peak = larger(peak, vector[state]);
+        }
+    }
+    peak = finite_peak(combine(LARGEST, peak, partial));
+
+    real total = ZERO;
+    FOR_STATES(state) {
+        if (observes) {
+            vector[state] = observe(prior[state], vector[state] - peak);
+            total = plus(total, vector[state]);
+        }
+    }
+    total = combine(SEMIRING_SUM, total, partial);
+
+    FOR_STATES(state) {
+        const long at = slot_of(lane, step) * form.pitch + state;
+        if (observes && step >= 0 && (keeps & KEEP_FILTERED))
+            filtered[at] = times(release(vector[state]), inverse(total));
+        if (observes && step >= 0 && (keeps & KEEP_PREDICTED))
+            predicted[at] = prior[state];
+    }
+    if (get_local_id(0) == 0 && observes) {
+        totals[index] = total;
+        if (begins) {
+            results[index].score = 0;
+            results[index].failed_step = NOT_FAILED;
+        }
+        if (step >= 0 && step < lane.length) {
+            const real gain = step_score(total, peak, form.reach);
+            results[index].score += gain;
+            if (gain == MINUS_INFINITY)
+                atomic_min(&results[index].failed_step, (uint)step);
+        }
+    }
+}
+
+#ifdef MAX_PLUS
+
+// The whole backtrace, which needs no product.
+WIDE_KERNEL void backtrace(SWEEP_PARAMETERS, global const real *restrict transposed) {
+    local real bests[WIDE_GROUP];
+    local int choices[WIDE_GROUP];
+    const int item = get_local_id(0);
+    const int index = get_group_id(0);
+    const Lane lane = lanes[index];
+    long next = lane.flags & HAS_GIVEN_TAIL ? (long)BOUNDARY(TAIL, index)[0] : -1;
+    for (int step = lane.length + lane.trail - 1; step >= 0; --step) {
+        real best = MINUS_INFINITY;
+        int choice = 0;
+        FOR_STATES(state) {
+            const real way = filtered[slot_of(lane, step) * form.pitch + state] +
+                             (next >= 0 ? transposed[next * form.pitch + state] : 0);
+            choice = way > best ? state : choice;
+            best = larger(way, best);
+        }
+        bests[item] = best;
+        choices[item] = choice;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int reach = WIDE_GROUP / 2; reach > 0; reach /= 2) {
+            const int other = item + reach;
+            if (item < reach && (bests[other] > bests[item] ||
+                                 (bests[other] == bests[item] && choices[other] < choices[item]))) {
+                bests[item] = bests[other];
+                choices[item] = choices[other];
+            }
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+        next = choices[0];
+        if (item == 0)
+            record_state(lane, step, next, BOUNDARY(HEAD, index), BOUNDARY(TAIL, index), rows);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+}
+
+#else
+
+// Takes the ratios in `vectors` back over `step`, from their products. A lane begins one step after
+// its last, by setting out its ratios.
+WIDE_KERNEL void retrace_step(SWEEP_PARAMETERS, global real *restrict vectors,
+                              global real *restrict products, const int step) {
+    local real partial[WIDE_GROUP];
+    const int index = get_group_id(0);
+    const Lane lane = lanes[index];
+    const bool runs = step < lane.length + lane.trail;
+    const long first = slot_of(lane, step) * form.pitch;
+    global real *ratios = vectors + (long)index * form.pitch;
+    global real *gammas = products + (long)index * form.pitch;
+
+    real total = 0;
+    FOR_STATES(state) {
+        if (step == lane.length + lane.trail)
+            ratios[state] = starting_ratio(lane, results[index], BOUNDARY(TAIL, index) + state,
+                                           BOUNDARY(EXIT, index)[state]);
+        if (runs) {
+            gammas[state] = times(filtered[first + state], gammas[state]);
+            total += to_probability(gammas[state]);
+        }
+    }
+    const real factor = renormaliser(combine(PLAIN_SUM, total, partial));
+
+    FOR_STATES(state) {
+        if (!runs)
+            continue;
+        const real probability = to_probability(gammas[state]) * factor;
+        const real ratio = times(gammas[state], inverse(predicted[first + state]));
+        if (step < lane.length) {
+            predicted[first + state] = counted_ratio(lane, step, ratios[state]);
+            posteriors[first + state] = probability;
+        }
+        if (step == 0 || step == lane.length)
+            BOUNDARY(step == 0 ? HEAD : TAIL, index)[state] = probability;
+        ratios[state] = times(ratio, from_probability(factor));
+    }
+    if (get_local_id(0) == 0 && step < lane.length)
+        rows[lane.own_slot + step] = row_note(lane, step);
+}
+
+#endif

@@ -1,0 +1,14 @@
+// Takes the place of the OpenCL back end in a build without it.
+#include "backend/opencl/opencl.hpp"
+
+namespace markov {
+
+std::vector<DeviceInfo> list_opencl_devices() {
+    return {};
+}
+
+std::unique_ptr<OpenClBackend> make_opencl_backend(Index) {
+    fail(MARKOV_ERROR_DEVICE, "this build of libmarkov has no OpenCL back end");
+}
+
+} // namespace markov

@@ -1,0 +1,100 @@
+// One open device: its queue, its programs and its memory.
+#pragma once
+
+#include "backend/opencl/discovery.hpp"
+#include "backend/opencl/program.hpp"
+
+#include <map>
+
+namespace markov::opencl {
+
+/// Device memory that is counted while it lives. An empty one passes to kernels as NULL.
+class Buffer {
+public:
+    Buffer() = default;
+    Buffer(cl::Buffer memory, Index bytes, std::atomic<Index> &held);
+
+    const cl::Buffer &memory() const { return memory_; }
+    Index bytes() const { return share_ ? share_.get_deleter().bytes : 0; }
+
+private:
+    struct Uncount {
+        Index bytes;
+        void operator()(std::atomic<Index> *held) const { *held -= bytes; }
+    };
+
+    cl::Buffer memory_;
+    std::unique_ptr<std::atomic<Index>, Uncount> share_{nullptr, Uncount{0}};
+};
+
+/// The work-items of a launch, which are rounded up to whole groups.
+struct Grid {
+    Index items;
+    Index group;
+    Index items_down = 1;
+    Index group_down = 1;
+};
+
+struct Workspace;
+
+/// Any thread may use it. All work goes through one in-order queue.
+class Device {
+public:
+    explicit Device(const FoundDevice &found);
+    ~Device();
+    Device(const Device &) = delete;
+    Device &operator=(const Device &) = delete;
+
+    const DeviceInfo &info() const { return found_.info; }
+    Index held_bytes() const { return held_; }
+    Index largest_buffer() const { return largest_buffer_; }
+    const cl::Context &context() const { return context_; }
+    const cl::CommandQueue &queue() const { return queue_; }
+
+    /// With `contents`, it starts as a copy of them.
+    Buffer allocate(Index bytes, const void *contents = nullptr);
+
+    /// Queues a kernel, building its program on first use.
+    template <class... Arguments>
+    void launch(const ProgramKey &program, std::string_view name, const Grid &grid,
+                const Arguments &...arguments) {
+        const std::lock_guard lock(kernel_mutex_);
+        cl::Kernel &kernel = find_kernel(program, name);
+        cl_uint index = 0;
+        (set_argument(kernel, index++, arguments), ...);
+        enqueue(kernel, grid);
+    }
+
+    /// Waits for the queue when it goes, and then returns the workspace for the next call.
+    using Lease = std::unique_ptr<Workspace, std::function<void(Workspace *)>>;
+    Lease lease_workspace();
+
+private:
+    struct Program {
+        cl::Program program;
+        std::map<std::string, cl::Kernel, std::less<>> kernels;
+    };
+
+    template <class Argument>
+    static void set_argument(cl::Kernel &kernel, cl_uint index, const Argument &argument) {
+        if constexpr (std::is_same_v<Argument, Buffer>)
+            kernel.setArg(index, argument.memory());
+        else
+            kernel.setArg(index, argument);
+    }
+
+    cl::Kernel &find_kernel(const ProgramKey &key, std::string_view name);
+    void enqueue(const cl::Kernel &kernel, const Grid &grid);
+
+    FoundDevice found_;
+    Index largest_buffer_;
+    cl::Context context_;
+    cl::CommandQueue queue_;
+    std::atomic<Index> held_ = 0;
+    std::mutex kernel_mutex_;
+    std::map<ProgramKey, Program> programs_;
+    std::mutex workspace_mutex_;
+    std::unique_ptr<Workspace> idle_workspace_;
+};
+
+} // namespace markov::opencl

@@ -1,0 +1,61 @@
+#include "backend/opencl/opencl.hpp"
+
+#include "backend/opencl/product.hpp"
+#include "backend/opencl/sweeper.hpp"
+
+namespace markov {
+namespace {
+
+class DeviceBackend final : public OpenClBackend {
+public:
+    explicit DeviceBackend(const opencl::FoundDevice &found)
+        : device_(std::make_shared<opencl::Device>(found)) {}
+
+    std::string device_name() const override { return device_->info().name; }
+    Index held_bytes() const override { return device_->held_bytes(); }
+    bool is_usable() const override { return !opencl::is_inherited(); }
+
+    Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
+                   std::span<double> vectors, Index steps) override {
+        opencl::checked(
+            [&] { opencl::multiply(device_, context, matrix, copies, vectors, steps); });
+        return {KernelShape::wide, context.precision};
+    }
+
+private:
+    std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
+                                  Precision precision) override {
+        return opencl::checked(
+            [&] { return opencl::make_sweeper(device_, context, job, shape, precision); });
+    }
+
+    std::shared_ptr<opencl::Device> device_;
+};
+
+} // namespace
+
+std::vector<DeviceInfo> list_opencl_devices() {
+    std::vector<DeviceInfo> devices;
+    for (const auto &device : opencl::find_devices())
+        devices.push_back(device.info);
+    return devices;
+}
+
+std::unique_ptr<OpenClBackend> make_opencl_backend(Index index) {
+    return opencl::checked([&] {
+        const auto devices = opencl::find_devices();
+        if (devices.empty())
+            fail(MARKOV_ERROR_DEVICE, "there is no OpenCL device for opencl:", index, ": ",
+                 opencl::is_loadable() ? "no driver offers one"
+                                       : "libOpenCL.so.1 cannot be loaded");
+        if (index >= std::ssize(devices))
+            fail(MARKOV_ERROR_DEVICE, "there is no device opencl:", index,
+                 "; the last is opencl:", devices.size() - 1);
+        if (!devices[index].info.has_float64)
+            fail(MARKOV_ERROR_DEVICE, "opencl:", index, " (", devices[index].info.name,
+                 ") has no float64, which scores and statistics need");
+        return std::make_unique<DeviceBackend>(devices[index]);
+    });
+}
+
+} // namespace markov

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "backend/lanes/lane_backend.hpp"
+
+namespace markov {
+
+class OpenClBackend : public LaneBackend {
+public:
+    std::string_view name() const final { return "opencl"; }
+    bool overlaps_jobs() const final { return false; }
+
+    virtual Index held_bytes() const = 0;
+    /// False in a forked child.
+    virtual bool is_usable() const = 0;
+};
+
+/// The strongest first. Empty if there is no loader or driver, or if OpenCL cannot be used here.
+std::vector<DeviceInfo> list_opencl_devices();
+
+/// Opens one of the listed devices, or fails with MARKOV_ERROR_DEVICE.
+std::unique_ptr<OpenClBackend> make_opencl_backend(Index index);
+
+} // namespace markov

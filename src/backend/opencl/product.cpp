@@ -1,0 +1,84 @@
+#include "backend/opencl/product.hpp"
+
+namespace markov::opencl {
+namespace {
+
+/// With more lanes, tiles beat reading the matrix once for each.
+constexpr Index most_untiled_lanes = 4;
+constexpr Index steps_between_waits = 128;
+
+struct MatrixCopy {
+    Buffer buffer;
+};
+
+} // namespace
+
+const Buffer &DeviceMatrix::in_form(MatrixForm form) const {
+    const auto padding = static_cast<int>(pitch - transitions.states());
+    const int variant = (padding * 2 + static_cast<int>(precision)) * 8 + form.variant();
+    const auto upload = [&]<class Real>(Real) {
+        const auto values = padded_matrix<Real>(transitions, form, pitch);
+        return MatrixCopy{
+            device->allocate(std::ssize(values) * bytes_of(precision), values.data())};
+    };
+    return copies
+        .get<MatrixCopy>(device, variant, [&] { return visit_precision(precision, upload); })
+        ->buffer;
+}
+
+Product::Product(const DeviceMatrix &matrix, Semiring semiring, MatrixForm form, Index lanes)
+    : device_(*matrix.device), program_{ProgramKey::Kind::product, matrix.precision, semiring},
+      pitch_(matrix.pitch), lanes_(lanes), is_tiled_(lanes > most_untiled_lanes),
+      bytes_((is_tiled_ ? round_up(lanes, tile_lanes) : lanes) * pitch_ *
+             bytes_of(matrix.precision)),
+      matrix_(matrix.in_form({form.encoding, is_tiled_ ? form.transposed : !form.transposed})) {}
+
+void Product::launch(const Buffer &input, const Buffer &output) const {
+    const Grid grid = is_tiled_
+                          ? Grid{pitch_ / 4, tile_states / 4, divide_up(lanes_, 4), tile_lanes / 4}
+                          : Grid{pitch_ / 4 * vector_group, vector_group, lanes_};
+    device_.launch(program_, is_tiled_ ? "multiply_tiles" : "multiply_vectors", grid, input,
+                   matrix_, output, static_cast<cl_int>(pitch_));
+}
+
+void pace(Device &device, Index step, Progress &progress) {
+    if (step % steps_between_waits == steps_between_waits - 1) {
+        device.queue().finish();
+        progress.poll();
+    }
+}
+
+void multiply(const std::shared_ptr<Device> &device, const Context &context,
+              const Transitions &transitions, const Copies &copies, std::span<double> vectors,
+              Index steps) {
+    // Bounds the device memory, and the height of a launch.
+    constexpr Index most_lanes = 16384;
+    const Index states = transitions.states();
+    const DeviceMatrix matrix{device, transitions, copies, context.precision,
+                              pitch_for(states, KernelShape::wide)};
+    const auto workspace = device->lease_workspace();
+    visit_precision(context.precision, [&]<class Real>(Real) {
+        for (auto rest = vectors; !rest.empty();) {
+            const Index lanes = std::min(std::ssize(rest) / states, most_lanes);
+            const Product product(matrix, Semiring::scaled, {}, lanes);
+            std::vector<Real> padded(product.bytes() / sizeof(Real));
+            for (Index lane = 0; lane < lanes; ++lane)
+                std::copy_n(&rest[lane * states], states, &padded[lane * matrix.pitch]);
+            const Buffer *input = &workspace->vectors.reserve(*device, product.bytes());
+            const Buffer *output = &workspace->products.reserve(*device, product.bytes());
+            const auto &queue = device->queue();
+            queue.enqueueWriteBuffer(input->memory(), CL_TRUE, 0, product.bytes(), padded.data());
+            for (Index step = 0; step < steps; ++step) {
+                product.launch(*input, *output);
+                std::swap(input, output);
+                pace(*device, step, context.progress);
+            }
+            queue.enqueueReadBuffer(input->memory(), CL_TRUE, 0, product.bytes(), padded.data());
+            for (Index lane = 0; lane < lanes; ++lane)
+                std::copy_n(&padded[lane * matrix.pitch], states, &rest[lane * states]);
+            rest = rest.subspan(lanes * states);
+        }
+    });
+}
+
+} // namespace markov::opencl

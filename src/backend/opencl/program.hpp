@@ -1,0 +1,43 @@
+// Which kernel files make up a program, and what the host defines for them.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "backend/lanes/semiring.hpp"
+
+#include <compare>
+
+namespace markov::opencl {
+
+inline constexpr Index narrow_group = 64;
+inline constexpr Index wide_group = 256;
+inline constexpr Index vector_group = 128;
+inline constexpr Index sum_group = 256;
+inline constexpr Index tile_lanes = 32;
+inline constexpr Index tile_states = 64;
+
+/// The padded state count. Programs are specialised on few, since each takes time to build.
+Index pitch_for(Index states, KernelShape shape);
+
+struct ProgramKey {
+    enum class Kind { product, narrow, medium, wide };
+
+    Kind kind = Kind::product;
+    Precision precision = Precision::float64;
+    Semiring semiring = Semiring::scaled;
+    /// The rest are left alone for a product, and each count is 0 where it is not a constant.
+    Density density = Density::log_likelihood;
+    bool data_is_float = false;
+    Index pitch = 0;
+    Index columns = 0;
+    Index statistics = 0;
+
+    auto operator<=>(const ProgramKey &) const = default;
+};
+
+/// The program of a sweep.
+ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiring,
+                         const Emission &emission, Density density, bool data_is_float);
+
+std::string program_source(const ProgramKey &key);
+
+} // namespace markov::opencl

@@ -1,0 +1,198 @@
+#include "backend/opencl/sweeper.hpp"
+
+#include "backend/opencl/wave.hpp"
+
+namespace markov::opencl {
+namespace {
+
+/// These keep a launch short enough to cancel, and its slots within 32 bits.
+constexpr Index longest_device_lane = Index{1} << 16;
+constexpr Index most_wave_steps = Index{1} << 28;
+constexpr Index most_wave_lanes = Index{1} << 18;
+
+struct DataCopy {
+    Buffer buffer;
+};
+
+struct EmissionCopy {
+    Buffer constants;
+    Density density;
+    Index stride;
+    double float32_reach;
+};
+
+template <class Real>
+EmissionCopy upload_emission(Device &device, const Hmm &model, const PackedEmission &packed) {
+    std::vector<double> constants = packed.centres;
+    constants.resize(model.emission->columns());
+    constants.insert(constants.end(), model.initial.begin(), model.initial.end());
+    const std::size_t head = constants.size();
+    const std::vector<Real> blocks(packed.blocks.begin(), packed.blocks.end());
+    constants.resize(head + divide_up(std::ssize(blocks) * Index{sizeof(Real)}, sizeof(double)));
+    std::ranges::copy(std::as_bytes(std::span(blocks)),
+                      reinterpret_cast<std::byte *>(constants.data() + head));
+    return {device.allocate(std::ssize(constants) * Index{sizeof(double)}, constants.data()),
+            packed.density, packed.stride, packed.float32_reach};
+}
+
+class DeviceSweeper final : public Sweeper {
+public:
+    DeviceSweeper(const std::shared_ptr<Device> &device, const Context &context, const Job &job,
+                  KernelShape shape, Precision precision)
+        : device_(*device), context_(context), job_(job), model_(job.model.value),
+          shape_(shape), matrix_{device, *model_.transitions, job.model.copies, precision,
+                                 pitch_for(model_.states(), shape)},
+          rows_(job.data.value, model_.emission->uses_patterns(job.data.value)),
+          emission_(emission_copy<EmissionCopy>(job, precision, device, [&](const auto &packed) {
+              return visit_precision(precision, [&]<class Real>(Real) {
+                  return upload_emission<Real>(device_, model_, packed);
+              });
+          })) {
+        // Half the budget is for data, and half for scratch.
+        const Index budget = context.tuning.device_memory > 0 ? context.tuning.device_memory
+                                                              : device_.info().memory_bytes / 2;
+        const Index half = std::min(budget / 2, device_.largest_buffer());
+        scratch_bytes_ = std::min(half, is_processor() ? Index{256} << 20 : Index{8} << 30);
+        const Index rows = job.data.value.rows();
+        if (rows * rows_.row_bytes() <= half)
+            data_ = job.data.copies.get<DataCopy>(device, rows_.has_patterns() ? 1 : 0, [&] {
+                DataCopy copy{device_.allocate(rows * rows_.row_bytes())};
+                rows_.upload(device_, copy.buffer, 0, rows, context.progress);
+                return copy;
+            });
+    }
+
+    Geometry geometry() const override {
+        // The lanes that keep one compute unit busy, and those that it runs without slowing.
+        struct Occupancy {
+            Index ample;
+            Index free;
+        };
+        const Index warps = divide_up(matrix_.pitch, 32);
+        const Occupancy unit = is_processor()                  ? Occupancy{8, 1}
+                               : shape_ == KernelShape::narrow ? Occupancy{512, 64}
+                               : shape_ == KernelShape::medium ? Occupancy{32 / warps, 8 / warps}
+                                                               : Occupancy{2, 1};
+        const Index units = device_.info().compute_units;
+        // A lane may have a lead and a trail as long as itself.
+        const Index step_bytes = 2 * slot_bytes(job_.task) + 3 * streamed_row_bytes();
+        const Index longest = std::clamp<Index>(scratch_bytes_ / std::max<Index>(step_bytes, 1), 1,
+                                                longest_device_lane);
+        return {units * unit.ample, units * unit.free, 4096, longest};
+    }
+
+    void run(const Sweep &sweep) override {
+        checked([&] {
+            const auto workspace = device_.lease_workspace();
+            const WaveSetup setup{device_,
+                                  *workspace,
+                                  context_.progress,
+                                  job_,
+                                  sweep,
+                                  shape_,
+                                  sweep_program(shape_, matrix_.precision, sweep.semiring,
+                                                *model_.emission, emission_->density,
+                                                rows_.is_float()),
+                                  form(),
+                                  matrix_,
+                                  emission_->constants,
+                                  scratch_bytes_ / 8};
+            for (Index first = 0; first < std::ssize(sweep.lanes);) {
+                const Extent wave = next_wave(sweep.lanes.subspan(first), sweep.task);
+                if (!data_)
+                    rows_.upload(device_,
+                                 workspace->streamed.reserve(
+                                     device_, (wave.end_row - wave.first_row) * rows_.row_bytes()),
+                                 wave.first_row, wave.end_row, context_.progress);
+                Wave(setup, first, wave.lanes, data_ ? data_->buffer : workspace->streamed.get(),
+                     data_ ? 0 : wave.first_row)
+                    .run();
+                first += wave.lanes;
+            }
+        });
+    }
+
+private:
+    /// Some lanes, and the rows that they read.
+    struct Extent {
+        Index lanes;
+        Index first_row;
+        Index end_row;
+    };
+
+    bool is_processor() const { return device_.info().kind == "cpu"; }
+    Index vector_bytes() const { return matrix_.pitch * bytes_of(matrix_.precision); }
+    Index streamed_row_bytes() const { return data_ ? 0 : rows_.row_bytes(); }
+
+    /// The device memory that a task takes for each step that it keeps.
+    Index slot_bytes(Task task) const {
+        const Index exported = model_.states() * Index{sizeof(double)};
+        const Index note = sizeof(cl_long);
+        switch (task) {
+        case Task::filter:
+            return vector_bytes() + exported;
+        case Task::smooth:
+            return 3 * vector_bytes() + note + exported;
+        case Task::decode:
+            return vector_bytes() + note;
+        case Task::expect:
+            return 3 * vector_bytes() + note;
+        default:
+            return 0;
+        }
+    }
+
+    /// The leading lanes that fit the scratch; at least one.
+    Extent next_wave(std::span<const Lane> lanes, Task task) const {
+        const Index per_slot = slot_bytes(task);
+        const Index per_lane = 6 * vector_bytes() + 64;
+        const Index per_row = streamed_row_bytes();
+        Extent wave{0, lanes.front().begin, 0};
+        Index slots = 0;
+        for (const Lane &lane : lanes) {
+            const Extent more{wave.lanes + 1, std::min(wave.first_row, lane.begin - lane.lead),
+                              std::max(wave.end_row, lane.begin + lane.length + lane.trail)};
+            slots += lane.length + lane.trail;
+            const Index bytes = slots * per_slot + more.lanes * per_lane +
+                                (more.end_row - more.first_row) * per_row;
+            if (wave.lanes > 0 &&
+                (bytes > scratch_bytes_ || slots > most_wave_steps || more.lanes > most_wave_lanes))
+                break;
+            wave = more;
+        }
+        return wave;
+    }
+
+    DeviceForm form() const {
+        const auto narrow = [](Index value) { return static_cast<cl_int>(value); };
+        return {narrow(model_.states()),
+                narrow(matrix_.pitch),
+                narrow(model_.emission->columns()),
+                narrow(rows_.stride()),
+                narrow(emission_->stride),
+                narrow(model_.emission->statistics_per_state()),
+                static_cast<cl_float>(
+                    matrix_.precision == Precision::float32 ? emission_->float32_reach : infinity)};
+    }
+
+    Device &device_;
+    const Context &context_;
+    const Job &job_;
+    const Hmm &model_;
+    KernelShape shape_;
+    DeviceMatrix matrix_;
+    DeviceRows rows_;
+    std::shared_ptr<const EmissionCopy> emission_;
+    /// Null if the data is too large to stay, and is streamed a wave at a time.
+    std::shared_ptr<const DataCopy> data_;
+    Index scratch_bytes_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Sweeper> make_sweeper(const std::shared_ptr<Device> &device, const Context &context,
+                                      const Job &job, KernelShape shape, Precision precision) {
+    return std::make_unique<DeviceSweeper>(device, context, job, shape, precision);
+}
+
+} // namespace markov::opencl

@@ -1,0 +1,41 @@
+#include "backend/opencl/workspace.hpp"
+
+namespace markov::opencl {
+
+const Buffer &GrowingBuffer::reserve(Device &device, Index bytes) {
+    if (bytes > buffer_.bytes()) {
+        buffer_ = {}; // The old one goes first, so that the device need not hold both.
+        buffer_ = device.allocate(bytes);
+    }
+    return buffer_;
+}
+
+void StagedBuffer::reserve(Device &device, Index bytes) {
+    on_device_.reserve(device, bytes);
+    if (bytes <= bytes_)
+        return;
+    unpin();
+    queue_ = device.queue();
+    pinned_ = cl::Buffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes);
+    host_ = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+    bytes_ = bytes;
+}
+
+void StagedBuffer::unpin() {
+    if (host_ != nullptr) {
+        clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
+        clFinish(queue_());
+    }
+    host_ = nullptr;
+    bytes_ = 0;
+}
+
+void StagedBuffer::upload(Index bytes) const {
+    queue_.enqueueWriteBuffer(get().memory(), CL_FALSE, 0, bytes, host_);
+}
+
+void StagedBuffer::download(Index bytes) const {
+    queue_.enqueueReadBuffer(get().memory(), CL_FALSE, 0, bytes, host_);
+}
+
+} // namespace markov::opencl

@@ -1,0 +1,68 @@
+// The memory that a call works in. It is kept for the next call, since allocating costs more than a
+// short kernel.
+#pragma once
+
+#include "backend/opencl/device.hpp"
+
+namespace markov::opencl {
+
+/// Device memory that grows on demand, and then loses its contents.
+class GrowingBuffer {
+public:
+    const Buffer &reserve(Device &device, Index bytes);
+    const Buffer &get() const { return buffer_; }
+
+private:
+    Buffer buffer_;
+};
+
+/// A growing device buffer with a twin in pinned host memory, which transfers several times faster.
+class StagedBuffer {
+public:
+    StagedBuffer() = default;
+    ~StagedBuffer() { unpin(); }
+    StagedBuffer(const StagedBuffer &) = delete;
+    StagedBuffer &operator=(const StagedBuffer &) = delete;
+
+    void reserve(Device &device, Index bytes);
+    const Buffer &get() const { return on_device_.get(); }
+
+    template <class T>
+    T *host() const {
+        return static_cast<T *>(host_);
+    }
+
+    /// These queue a copy of the first `bytes`, and do not wait for it.
+    void upload(Index bytes) const;
+    void download(Index bytes) const;
+
+private:
+    void unpin();
+
+    GrowingBuffer on_device_;
+    cl::CommandQueue queue_;
+    cl::Buffer pinned_;
+    void *host_ = nullptr;
+    Index bytes_ = 0;
+};
+
+/// kernels/lanes.cl, wide.cl and results.cl say what each buffer holds.
+struct Workspace {
+    StagedBuffer lanes;
+    StagedBuffer results;
+    StagedBuffer boundaries;
+    StagedBuffer statistics;
+    /// A wave's rows of data that is too large to stay on the device.
+    GrowingBuffer streamed;
+    GrowingBuffer filtered;
+    GrowingBuffer predicted;
+    GrowingBuffer posteriors;
+    GrowingBuffer rows;
+    GrowingBuffer exported;
+    GrowingBuffer partial;
+    GrowingBuffer vectors;
+    GrowingBuffer products;
+    GrowingBuffer totals;
+};
+
+} // namespace markov::opencl

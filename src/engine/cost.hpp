@@ -1,0 +1,28 @@
+// The cost model by which "auto" chooses between the CPU and a GPU.
+#pragma once
+
+#include "model/hmm.hpp"
+
+namespace markov {
+
+/// The size of a call.
+struct Workload {
+    Index states = 0;
+    /// The vector-matrix products of one pass.
+    Index products = 0;
+    /// The most of them that depend on one another, where time chunks cannot cut them apart.
+    Index serial_products = 0;
+    /// The bytes that would cross to a device and back.
+    Index bytes = 0;
+    /// The passes over the same input, as in a fit.
+    Index passes = 1;
+};
+
+/// The workload of some passes of `model` over `data`.
+Workload workload_of(const Hmm &model, const Data &data, Index passes = 1);
+
+/// Whether a GPU should finish sooner than `threads` cores. One that is not open yet must also
+/// repay its start.
+bool favours_gpu(const Workload &workload, int threads, bool gpu_is_open);
+
+} // namespace markov
