@@ -1,16 +1,18 @@
 #include "algorithm/fit/collapse.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace markov {
 namespace {
 
 /// Of the widest state's width.
 constexpr double spike_width = 0.1;
-/// Of the pooled width. The default floor leaves 1e-6, and a ridge about 5e-5.
-constexpr double singular_width = 1e-4;
-/// A value that repeats this reliably is a regime, such as a machine that is off, and not a tie.
-constexpr double regime_stay = 0.8;
+/// Of the pooled width. The default floor leaves 1e-6, and a ridge about 5e-5 of the state's own.
+constexpr double floored_width = 1e-5;
+constexpr double ridged_width = 1e-3;
+/// Of the rate at which chance alone would end a run of one value.
+constexpr double regime_leaving_rate = 0.1;
 
 /// A few more rows than a state's own parameters can fit exactly.
 double handful(const Emission &emission) {
@@ -20,14 +22,20 @@ double handful(const Emission &emission) {
     return 6 + 2 * static_cast<double>(freedom) / static_cast<double>(emission.columns());
 }
 
+/// A value that repeats far beyond chance is a regime, such as a machine that is off, and no tie.
+bool is_regime(const Estimate &estimate, Index state) {
+    const auto &rows = estimate.occupancy;
+    const double share = rows[state] / std::reduce(rows.begin(), rows.end());
+    return 1 - estimate.model().transitions->at(state, state) <= regime_leaving_rate * (1 - share);
+}
+
 } // namespace
 
 Collapse collapse_of(const Estimate &estimate, const Emission &pooled, const UpdateRules &rules) {
     const Hmm &model = estimate.model();
     const Emission &emission = *model.emission;
     // The caller's own floor is part of the model.
-    const bool is_held_open =
-        estimate.ridged_states > 0 || (estimate.floored_states > 0 && rules.variance_floor == 0);
+    const bool has_floored = estimate.floored_states > 0 && rules.variance_floor == 0;
     const double few_rows = handful(emission);
     Collapse worst = Collapse::none;
     for (Index column = 0; column < emission.columns(); ++column) {
@@ -37,8 +45,11 @@ Collapse collapse_of(const Estimate &estimate, const Emission &pooled, const Upd
         for (Index state = 0; state < std::ssize(estimate.occupancy); ++state) {
             const double width = emission.width(state, column);
             const bool is_small = estimate.occupancy[state] < few_rows;
-            const bool is_regime = !is_small && model.transitions->at(state, state) >= regime_stay;
-            if (is_held_open && !is_regime && width < singular_width * pooled.width(0, column))
+            const double relative = width / pooled.width(0, column);
+            const bool is_singular = has_floored && relative < floored_width
+                                         ? (is_small || !is_regime(estimate, state))
+                                         : relative < ridged_width && estimate.ridged_states > 0;
+            if (is_singular)
                 return Collapse::singular;
             if (is_small && width < spike_width * widest)
                 worst = Collapse::spike;

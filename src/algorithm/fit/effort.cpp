@@ -6,8 +6,8 @@ namespace markov {
 namespace {
 
 // Work is counted in units of roughly a nanosecond of one core.
-constexpr double work_per_pass = 1e6;
-constexpr double work_per_search = 1.5e9;
+constexpr double work_per_pass = 7e5;
+constexpr double work_per_search = 1e9;
 constexpr double overhead_per_round = 1e4;
 constexpr double rounds_per_start = 35;
 constexpr double most_small_pass_work = 2e7;
@@ -21,7 +21,7 @@ double work_per_row(const Emission &emission) {
     const auto states = static_cast<double>(emission.states());
     const auto statistics =
         static_cast<double>(emission.symbols() > 0 ? 1 : emission.statistics_per_state());
-    return states * (0.5 * states + 2 + statistics);
+    return 8 + states * (0.5 * states + 2 + statistics);
 }
 
 /// The rows with the least and the greatest value of each of the first columns.

@@ -3,6 +3,7 @@
 #include "model/families/gaussian.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 #include <numeric>
 
@@ -143,6 +144,8 @@ public:
     }
 
 private:
+    using SharedMarginals = std::shared_ptr<const std::vector<Marginal>>;
+
     /// One row of data, and the distributions of the columns that it has.
     struct Row {
         Row(const CorrelatedGaussian &emission, const Data &data, Index row) : owner(emission) {
@@ -152,11 +155,11 @@ private:
                     observed.push_back(column);
             }
             if (observed.size() < values.size())
-                partial = owner.factorise(observed);
+                partial = owner.remembered_marginals(observed);
         }
 
         const Marginal &marginal(Index state) const {
-            return (partial.empty() ? owner.complete_ : partial)[owner.matrix_index(state)];
+            return (partial ? *partial : owner.complete_)[owner.matrix_index(state)];
         }
 
         /// A row of `matrix` times the observed deviations from the state's mean.
@@ -171,7 +174,7 @@ private:
         const CorrelatedGaussian &owner;
         std::vector<double> values;
         std::vector<Index> observed;
-        std::vector<Marginal> partial;
+        SharedMarginals partial;
     };
 
     Index matrix_index(Index state) const { return kind() == Covariance::tied ? 0 : state; }
@@ -187,6 +190,18 @@ private:
                        " is not positive definite");
             marginals.push_back(std::move(*marginal));
         }
+        return marginals;
+    }
+
+    /// Rows repeat a few patterns of missing values, and factorising costs more than a row.
+    SharedMarginals remembered_marginals(const std::vector<Index> &observed) const {
+        constexpr std::size_t most_patterns = 64;
+        const std::lock_guard lock(mutex_);
+        if (const auto found = partial_.find(observed); found != partial_.end())
+            return found->second;
+        auto marginals = std::make_shared<const std::vector<Marginal>>(factorise(observed));
+        if (partial_.size() < most_patterns)
+            partial_.emplace(observed, marginals);
         return marginals;
     }
 
@@ -240,6 +255,8 @@ private:
     std::vector<Index> all_columns_;
     /// For rows with nothing missing: one for each covariance matrix.
     std::vector<Marginal> complete_;
+    mutable std::mutex mutex_;
+    mutable std::map<std::vector<Index>, SharedMarginals> partial_;
 };
 
 } // namespace
