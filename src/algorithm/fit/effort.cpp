@@ -14,6 +14,8 @@ constexpr double most_small_pass_work = 2e7;
 
 constexpr Index least_rows_per_state = 500;
 constexpr Index least_starts = 8;
+constexpr Index starts_per_squared_state = 24;
+constexpr Index most_starts = 480;
 constexpr Index even_windows = 32;
 constexpr Index most_extreme_windows = 8;
 
@@ -62,11 +64,13 @@ Effort plan_effort(const Hmm &neutral, const Data &data, Index starts) {
         return effort;
     }
     const auto affordable = static_cast<Index>(work_per_search / (rounds_per_start * per_round));
-    const Index total = std::clamp(affordable, 3 * least_starts, 60 * std::min<Index>(states, 8));
+    // The local optima multiply with the states.
+    const Index wanted = std::min(starts_per_squared_state * states * states, most_starts);
+    const Index total = std::clamp(affordable, 3 * least_starts, wanted);
     effort.fresh_starts = total / 3;
     effort.regrouped_starts = std::max(total / 6, least_starts);
-    effort.patience = states == 2 ? 1 : 2;
-    effort.generations = std::min<Index>(2 + states, 12);
+    effort.patience = std::min<Index>(divide_up(states + 1, 3), 4);
+    effort.generations = std::min<Index>(2 + states, 20);
     return effort;
 }
 

@@ -3,7 +3,7 @@
 #include "algorithm/inference.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 namespace markov {
 namespace {
@@ -11,6 +11,10 @@ namespace {
 /// Enough to place a state, and few enough that a start costs less than its rounds.
 constexpr Index most_rows_per_state = 2000;
 constexpr Index rows_per_comparison = 200;
+/// Bounds one row's difference in log-density, which may be infinite.
+constexpr double greatest_difference = 1e6;
+/// The label of a row that is left out.
+constexpr Index unlabelled = -1;
 
 /// Starts take these in turn, so the most telling come first and most often.
 constexpr std::array criteria{Criterion::clusters,  Criterion::local_level, Criterion::local_spread,
@@ -20,6 +24,31 @@ constexpr std::array criteria{Criterion::clusters,  Criterion::local_level, Crit
 
 Criterion criterion_of(Index number) {
     return criteria[number % std::ssize(criteria)];
+}
+
+/// A position below `count`: the first about half of the time, and any now and then.
+Index early_position(Index count, Random &random) {
+    const double draw = random.uniform();
+    return std::min(static_cast<Index>(std::pow(count + 1, draw * draw)), count) - 1;
+}
+
+/// For each state, the log-probability of its rows' moves between `half` and the rest.
+std::vector<double> switching_scores(const std::vector<Index> &labels,
+                                     const std::vector<Index> &half, Index states) {
+    // By the side of the previous row, then of this one.
+    std::vector<std::array<double, 4>> counts(states, {1, 1, 1, 1});
+    std::vector<Index> previous(states);
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+        const Index side = half[row] == unlabelled ? 1 : 0;
+        ++counts[labels[row]][2 * std::exchange(previous[labels[row]], side) + side];
+    }
+    std::vector<double> scores(states);
+    for (Index state = 0; state < states; ++state)
+        for (Index move = 0; move < 4; ++move) {
+            const double count = counts[state][move];
+            scores[state] += count * std::log(count / (count + counts[state][move ^ 1]));
+        }
+    return scores;
 }
 
 /// The labels' transitions, and one more spread over each row.
@@ -64,13 +93,14 @@ template <class Visit>
 void for_some_rows(const std::vector<Index> &labels, Index states, Index most, const Visit &visit) {
     std::vector<Index> strides(states);
     for (const Index state : labels)
-        ++strides[state];
+        if (state != unlabelled)
+            ++strides[state];
     for (Index &stride : strides)
         stride = divide_up(stride, most);
     std::vector<Index> to_skip(states);
     for (Index row = 0; row < std::ssize(labels); ++row) {
         const Index state = labels[row];
-        if (to_skip[state]-- > 0)
+        if (state == unlabelled || to_skip[state]-- > 0)
             continue;
         to_skip[state] = strides[state] - 1;
         visit(row, static_cast<double>(strides[state]));
@@ -110,7 +140,7 @@ Hmm Starts::fresh(Index number) const {
 }
 
 Allocation Starts::allocate(const Estimate &estimate) const {
-    Allocation allocation{std::vector<double>(data_.rows() * states_), {}};
+    Allocation allocation{std::vector<double>(data_.rows() * states_), {}, {}};
     const ArrayView output(allocation.probabilities.data(), MARKOV_FLOAT64, {data_.rows(), states_},
                            "probabilities");
     infer(problem_.context, {Task::smooth, *estimate.resident, problem_.data, output, Pivots(),
@@ -118,45 +148,98 @@ Allocation Starts::allocate(const Estimate &estimate) const {
 
     Random random(seed_, Purpose::fit_start, 0, 2);
     const auto labels = draw_labels(allocation.probabilities, states_, random);
+    allocation.mergers = rank_mergers(*estimate.model().emission, labels);
+    for (const Criterion criterion :
+         {Criterion::clusters, Criterion::local_level, Criterion::local_spread})
+        std::ranges::copy(try_divisions(labels, criterion, random),
+                          std::back_inserter(allocation.divisions));
+    std::ranges::stable_sort(allocation.divisions, std::greater(), &Allocation::Division::gain);
+    return allocation;
+}
+
+std::vector<Allocation::Merger> Starts::rank_mergers(const Emission &emission,
+                                                     const std::vector<Index> &labels) const {
     std::vector<double> losses(states_ * states_);
     std::vector<double> densities(states_);
     for_some_rows(labels, states_, rows_per_comparison, [&](Index row, double weight) {
-        constexpr double greatest_loss = 1e6; // Keeps out infinities.
-        estimate.model().emission->log_densities(data_, row, densities);
+        emission.log_densities(data_, row, densities);
         for (Index into = 0; into < states_; ++into)
             losses[labels[row] * states_ + into] +=
-                weight * std::fmin(densities[labels[row]] - densities[into], greatest_loss);
+                weight * std::fmin(densities[labels[row]] - densities[into], greatest_difference);
     });
+    std::vector<Allocation::Merger> mergers;
     for (Index from = 0; from < states_; ++from) {
         const auto row = std::span(losses).subspan(from * states_, states_);
         row[from] = infinity;
-        allocation.mergers.push_back({from, std::ranges::min_element(row) - row.begin()});
+        mergers.push_back({from, std::ranges::min_element(row) - row.begin()});
     }
-    std::ranges::stable_sort(allocation.mergers, {}, [&](const Allocation::Merger &merger) {
+    std::ranges::stable_sort(mergers, {}, [&](const Allocation::Merger &merger) {
         return losses[merger.from * states_ + merger.into];
     });
-    return allocation;
+    return mergers;
+}
+
+std::vector<Allocation::Division> Starts::try_divisions(const std::vector<Index> &labels,
+                                                        Criterion criterion, Random &random) const {
+    std::array halves{labels, labels};
+    for (Index state = 0; state < states_; ++state)
+        divide(halves[0], state, unlabelled, criterion, random);
+    for (Index row = 0; row < data_.rows(); ++row)
+        halves[1][row] = halves[0][row] == unlabelled ? labels[row] : unlabelled;
+    const auto whole = emission_of(labels, 0);
+    std::vector<double> gains = switching_scores(labels, halves[0], states_);
+    std::vector<double> before(states_);
+    std::vector<double> after(states_);
+    for (const auto &half : halves) {
+        const auto emission = emission_of(half, 0);
+        for_some_rows(half, states_, rows_per_comparison, [&](Index row, double weight) {
+            whole->log_densities(data_, row, before);
+            emission->log_densities(data_, row, after);
+            gains[half[row]] +=
+                weight * std::fmin(after[half[row]] - before[half[row]], greatest_difference);
+        });
+    }
+    std::vector<Allocation::Division> divisions;
+    for (Index state = 0; state < states_; ++state)
+        divisions.push_back({state, criterion, gains[state]});
+    return divisions;
+}
+
+void Starts::divide(std::vector<Index> &labels, Index state, Index part, Criterion criterion,
+                    Random &random) const {
+    std::vector<Index> rows;
+    Points points{points_.dimensions, {}};
+    for (Index row = 0; row < data_.rows(); ++row)
+        if (labels[row] == state) {
+            rows.push_back(row);
+            std::ranges::copy(points_[row], std::back_inserter(points.values));
+        }
+    const auto halves = label(std::move(points), 2, criterion, random);
+    for (std::size_t point = 0; point < rows.size(); ++point)
+        labels[rows[point]] = halves[point] == 0 ? state : part;
 }
 
 Hmm Starts::regrouped(Index number, const Allocation &allocation) const {
     Random random(seed_, Purpose::fit_start, number);
     auto labels = draw_labels(allocation.probabilities, states_, random);
-    const auto rank = static_cast<Index>(log_uniform(1, static_cast<double>(states_ + 1), random));
-    const auto [freed, heir] = allocation.mergers[std::min(rank, states_) - 1];
-    std::ranges::replace(labels, freed, heir);
+    // The rankings are rough, so every other start ignores them.
+    const bool is_guided = number % 2 == 0;
+    const Allocation::Merger merger =
+        allocation.mergers[is_guided ? early_position(states_, random) : random.below(states_)];
+    std::ranges::replace(labels, merger.from, merger.into);
 
-    const Index divided = (freed + 1 + number % (states_ - 1)) % states_;
-    std::vector<Index> rows;
-    Points points{points_.dimensions, {}};
-    for (Index row = 0; row < data_.rows(); ++row)
-        if (labels[row] == divided) {
-            rows.push_back(row);
-            std::ranges::copy(points_[row], std::back_inserter(points.values));
-        }
-    const auto halves =
-        label(std::move(points), 2, criterion_of(random.below(std::ssize(criteria))), random);
-    for (std::size_t point = 0; point < rows.size(); ++point)
-        labels[rows[point]] = halves[point] == 0 ? divided : freed;
+    if (is_guided) {
+        auto divisions = allocation.divisions;
+        std::erase_if(divisions,
+                      [&](const auto &division) { return division.state == merger.from; });
+        const Allocation::Division &chosen =
+            divisions[early_position(std::ssize(divisions), random)];
+        divide(labels, chosen.state, merger.from, chosen.criterion, random);
+    } else {
+        const Index state = (merger.from + 1 + number / 2 % (states_ - 1)) % states_;
+        divide(labels, state, merger.from, criterion_of(random.below(std::ssize(criteria))),
+               random);
+    }
     // A state cannot take up symbols or counts that its own rows happened to lack.
     const double blur = random.below(2) == 0 ? 0 : log_uniform(0.003, 0.1, random);
     return assemble(counted_transitions(data_, labels, states_), emission_of(labels, blur));

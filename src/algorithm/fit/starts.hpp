@@ -13,10 +13,18 @@ struct Allocation {
         Index into;
     };
 
+    struct Division {
+        Index state;
+        Criterion criterion;
+        double gain;
+    };
+
     /// Rows x states.
     std::vector<double> probabilities;
     /// For each state, the one that could best take over its rows; the least loss comes first.
     std::vector<Merger> mergers;
+    /// Trial divisions of each state; the greatest gain comes first.
+    std::vector<Division> divisions;
 };
 
 /// A start depends only on the seed, its number and its arguments. Any thread may ask for one.
@@ -37,6 +45,13 @@ public:
     Hmm regrouped(Index number, const Allocation &allocation) const;
 
 private:
+    std::vector<Allocation::Merger> rank_mergers(const Emission &emission,
+                                                 const std::vector<Index> &labels) const;
+    std::vector<Allocation::Division> try_divisions(const std::vector<Index> &labels,
+                                                    Criterion criterion, Random &random) const;
+    /// Gives some of the rows of `state` the label `part`.
+    void divide(std::vector<Index> &labels, Index state, Index part, Criterion criterion,
+                Random &random) const;
     /// Each state's own rows, with some of all the rows mixed in: `blur` as many, and one more.
     std::shared_ptr<const Emission> emission_of(const std::vector<Index> &labels,
                                                 double blur) const;
