@@ -544,6 +544,20 @@ typedef struct markov_fit_options {
     int64_t column_name_count;
     const char *const *symbol_names;
     int64_t symbol_name_count;
+    /**
+     * Imagined observations that every M-step adds to the real ones. The fit then maximises, and
+     * `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
+     * given here, so a scalar will do. One left out is 0, and only "means" may be negative.
+     *
+     * - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter. They
+     *   are a Dirichlet's concentrations less 1.
+     * - "means" (N x D): where each mean is drawn to, as if by "means_weight" (N x 1) rows.
+     * - "covariances_scatter" (shaped like the covariances): the summed squared deviations of
+     *   "covariances_weight" (N x 1) rows.
+     * - "rates_total" (N x D): the summed counts of "rates_weight" (N x D) rows.
+     */
+    const markov_parameter *priors;
+    int64_t prior_count;
 } markov_fit_options;
 
 typedef struct markov_fit_report {
