@@ -1,0 +1,657 @@
+# Generated from include/markov/markov.h by scripts/generate-bindings. Do not edit.
+"""The C API in ctypes. Handles are void pointers."""
+
+import ctypes
+
+MARKOV_MAX_RANK = 4
+
+# enum markov_status
+# What became of a call.
+MARKOV_OK = 0
+# An argument, a parameter or an observation is not valid.
+MARKOV_ERROR_INVALID_ARGUMENT = 1
+# A sequence has probability zero under the model.
+MARKOV_ERROR_IMPOSSIBLE = 2
+# The request is valid, but this build, processor or model cannot serve it.
+MARKOV_ERROR_UNSUPPORTED = 3
+# The named device is absent or has failed.
+MARKOV_ERROR_DEVICE = 4
+MARKOV_ERROR_OUT_OF_MEMORY = 5
+# A file could not be read or written.
+MARKOV_ERROR_IO = 6
+# A model file or string is broken, or is from a newer release.
+MARKOV_ERROR_FORMAT = 7
+# The progress callback returned non-zero. Numeric outputs may be partly written.
+MARKOV_ERROR_CANCELLED = 8
+# A fault in the library.
+MARKOV_ERROR_INTERNAL = 9
+
+# enum markov_type
+# Element types, in the machine's byte order.
+MARKOV_FLOAT64 = 1
+MARKOV_FLOAT32 = 2
+MARKOV_INT64 = 3
+MARKOV_INT32 = 4
+MARKOV_INT16 = 5
+MARKOV_INT8 = 6
+MARKOV_UINT8 = 7
+
+# enum markov_precision
+# The arithmetic of the recursions. Scores and statistics total in float64 under both.
+MARKOV_PRECISION_FLOAT64 = 0
+# float32 where its error bounds hold, and float64 where they do not.
+MARKOV_PRECISION_FLOAT32 = 1
+
+# enum markov_converge_method
+# Elimination where it is affordable, else iteration.
+MARKOV_CONVERGE_AUTO = 0
+# Subtraction-free elimination: accurate to rounding, and cubic in the states.
+MARKOV_CONVERGE_ELIMINATION = 1
+# An accelerated iteration on the engine's device.
+MARKOV_CONVERGE_ITERATION = 2
+
+# enum markov_initial
+# How a fit treats the initial distribution, which all sequences share.
+MARKOV_INITIAL_FREE = 0
+MARKOV_INITIAL_UNIFORM = 1
+# Tied to the stationary distribution of the transitions.
+MARKOV_INITIAL_STATIONARY = 2
+
+
+# A view of the caller's memory, in any order and with any strides.
+#
+# Inputs take every element type. Outputs of real numbers take MARKOV_FLOAT64 or MARKOV_FLOAT32,
+# and outputs of states take any integer type that can hold them. An output must not overlap an
+# input, except where a call says so.
+class markov_array(ctypes.Structure):
+    _fields_ = [
+        # The first element. May be NULL when there are no elements.
+        ("data", ctypes.c_void_p),
+        # A markov_type.
+        ("type", ctypes.c_int32),
+        # The number of dimensions, from 0 to MARKOV_MAX_RANK.
+        ("rank", ctypes.c_int32),
+        ("shape", ctypes.c_int64 * 4),
+        # Bytes between neighbours along each dimension. All zero means packed, in C order.
+        ("strides", ctypes.c_int64 * 4),
+    ]
+
+
+# An array with the name of the parameter that it holds.
+class markov_parameter(ctypes.Structure):
+    _fields_ = [
+        ("name", ctypes.c_char_p),
+        ("values", markov_array),
+    ]
+
+
+# How far a call has come. The library owns it, and it is valid during the callback.
+class markov_progress(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # An estimate from 0 to 1 that never falls.
+        ("fraction", ctypes.c_double),
+        # In a fit, the finished rounds of the run being carried to convergence; otherwise 0.
+        ("round", ctypes.c_int64),
+        # In a fit, the best log-likelihood so far; otherwise, and before there is one, NaN.
+        ("log_likelihood", ctypes.c_double),
+    ]
+
+
+# Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
+# also after every round of the last run. A non-zero result cancels the call.
+markov_progress_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,  # user_data
+    ctypes.POINTER(markov_progress),  # progress
+)
+
+
+# Options of the calls that have no others.
+class markov_call_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+    ]
+
+
+# What ran. After a fit, the counts are those of its last pass over the data.
+class markov_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # "cpu", "opencl" or "reference".
+        ("backend", ctypes.c_char * 16),
+        # The name of the processor or device.
+        ("device", ctypes.c_char * 128),
+        # On the CPU "baseline", "avx2" or "avx512"; otherwise empty.
+        ("instruction_set", ctypes.c_char * 16),
+        # "narrow", "medium" or "wide"; empty when no tuned kernel ran.
+        ("shape", ctypes.c_char * 16),
+        # The markov_precision that ran: float64 when float32 could not keep its bounds.
+        ("precision", ctypes.c_int32),
+        # The time chunks that the sequences were cut into; an uncut sequence is one.
+        ("chunks", ctypes.c_int64),
+        # The times that a chunk ran again because its guessed boundary did not stand.
+        ("reruns", ctypes.c_int64),
+        # The chunks that ran in log space because scaled probabilities could not be trusted.
+        ("wide_range_lanes", ctypes.c_int64),
+        # The steps by which chunks began early; 0 when they ran one after another.
+        ("warm_up", ctypes.c_int64),
+        # The sequences of probability zero.
+        ("impossible_sequences", ctypes.c_int64),
+    ]
+
+
+# One place where work can run.
+class markov_device_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # What selects it in markov_engine_options: "cpu" or "opencl:N".
+        ("id", ctypes.c_char * 16),
+        ("name", ctypes.c_char * 128),
+        # "cpu", "gpu" or "accelerator".
+        ("kind", ctypes.c_char * 16),
+        ("compute_units", ctypes.c_int64),
+        ("memory_bytes", ctypes.c_int64),
+        # Non-zero if it has float64 arithmetic, without which an engine refuses it.
+        ("has_float64", ctypes.c_int32),
+    ]
+
+
+class markov_engine_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # "auto", "cpu", "opencl" (the strongest device), "opencl:N" or "reference". The default is
+        # $MARKOV_DEVICE, else "auto". A named device never falls back to another.
+        ("device", ctypes.c_char_p),
+        # A markov_precision.
+        ("precision", ctypes.c_int32),
+        # The default is $MARKOV_THREADS, else every core that the process may use.
+        ("threads", ctypes.c_int32),
+    ]
+
+
+class markov_chain_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # Non-zero divides each row by its sum. Otherwise sums must be within rounding of 1.
+        ("normalise", ctypes.c_int32),
+        # Non-zero reads the matrix in place; it must then outlive the chain, unchanged.
+        ("borrow", ctypes.c_int32),
+    ]
+
+
+class markov_converge_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+        # The bound on the estimated L1 error of an iteration. The default is 1e-10.
+        ("tolerance", ctypes.c_double),
+        # The most matrix products that an iteration may take. The default is 10,000.
+        ("max_steps", ctypes.c_int64),
+        # A markov_converge_method.
+        ("method", ctypes.c_int32),
+    ]
+
+
+class markov_converge_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # Non-zero if the result is within the tolerance. Not converging is no error.
+        ("converged", ctypes.c_int32),
+        # The markov_converge_method that ran.
+        ("method", ctypes.c_int32),
+        # Non-zero if the start reaches a periodic closed class, so that a limit need not exist.
+        ("periodic", ctypes.c_int32),
+        # The matrix products of an iteration; 0 for elimination.
+        ("steps", ctypes.c_int64),
+        # The L1 distance between the result and its next step.
+        ("residual", ctypes.c_double),
+        # The estimated L1 error; infinite when there is no estimate.
+        ("error_estimate", ctypes.c_double),
+    ]
+
+
+# The input of a call: either plain arrays, which are read in place, or a markov_data.
+#
+# A NaN is missing and is marginalised, also in part of a row. Among supplied likelihoods it is an
+# error.
+class markov_observations(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # If not NULL, stands for all the other fields, which must be zero.
+        ("data", ctypes.c_void_p),
+        # A row for each step and a column for each feature. A vector is one column.
+        ("values", markov_array),
+        # The rows of each sequence, in order; 0 is allowed. NULL means one sequence.
+        ("lengths", ctypes.POINTER(ctypes.c_int64)),
+        # The entries of `lengths`.
+        ("sequences", ctypes.c_int64),
+        # Non-zero if values equal to `missing_code` are missing.
+        ("has_missing_code", ctypes.c_int32),
+        ("missing_code", ctypes.c_int64),
+    ]
+
+
+class markov_data_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("rows", ctypes.c_int64),
+        ("columns", ctypes.c_int64),
+        ("sequences", ctypes.c_int64),
+    ]
+
+
+# A model with N states has the parameters "transitions" (N x N), "initial" (N; uniform if left
+# out), and those of its family, for D columns or M symbols:
+#
+# - "gaussian": "means" (N x D) and "covariances" (full N x D x D, diag N x D, spherical N, tied
+#   D x D). With one column, the dimensions of extent D may be left out.
+# - "poisson": "rates" (N x D, or N), independent across columns.
+# - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
+# - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+class markov_model_spec(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("family", ctypes.c_char_p),
+        # For "gaussian": "full" (the default), "diag", "spherical" or "tied".
+        ("covariance", ctypes.c_char_p),
+        ("parameters", ctypes.POINTER(markov_parameter)),
+        ("parameter_count", ctypes.c_int64),
+        # Non-zero divides each distribution by its sum. Otherwise sums must be within rounding of 1.
+        ("normalise", ctypes.c_int32),
+        # Optional: a distinct name for each column.
+        ("column_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("column_name_count", ctypes.c_int64),
+        # Optional, for "categorical": a distinct name for each symbol.
+        ("symbol_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("symbol_name_count", ctypes.c_int64),
+    ]
+
+
+# The model owns the strings and arrays here; they live as long as it does.
+class markov_model_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("family", ctypes.c_char_p),
+        # Empty unless the family is "gaussian".
+        ("covariance", ctypes.c_char_p),
+        ("states", ctypes.c_int64),
+        ("columns", ctypes.c_int64),
+        # 0 unless the family is "categorical".
+        ("symbols", ctypes.c_int64),
+        # The degrees of freedom of all its parameters.
+        ("free_parameters", ctypes.c_int64),
+        # "initial", "transitions", then the family's: packed, read-only float64 arrays.
+        ("parameters", ctypes.POINTER(markov_parameter)),
+        ("parameter_count", ctypes.c_int64),
+        ("column_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("column_name_count", ctypes.c_int64),
+        ("symbol_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("symbol_name_count", ctypes.c_int64),
+    ]
+
+
+# Optional outputs with an entry for each sequence. Either pointer may be NULL.
+#
+# An impossible sequence scores -inf and spoils only its own rows, which hold NaN or -1. Filtering,
+# smoothing and decoding then write every output and return MARKOV_ERROR_IMPOSSIBLE, naming the
+# first such sequence and its step, or MARKOV_OK if `impossible_steps` was given.
+class markov_sequence_results(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The entries of each array, which must equal the number of sequences.
+        ("sequences", ctypes.c_int64),
+        # The log-likelihood; from markov_viterbi(), the joint log-probability with the path.
+        ("scores", ctypes.POINTER(ctypes.c_double)),
+        # The step at which the sequence became impossible, or -1 if it did not.
+        ("impossible_steps", ctypes.POINTER(ctypes.c_int64)),
+    ]
+
+
+class markov_sample_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+        ("seed", ctypes.c_uint64),
+        # The rows of each sequence. NULL means one sequence that fills the outputs.
+        ("lengths", ctypes.POINTER(ctypes.c_int64)),
+        ("sequences", ctypes.c_int64),
+    ]
+
+
+class markov_fit_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+        # As in markov_model_spec. The default is that of `start`, else "gaussian".
+        ("family", ctypes.c_char_p),
+        ("covariance", ctypes.c_char_p),
+        # The alphabet's size. The default is `symbol_name_count`, else the largest symbol plus 1.
+        ("symbols", ctypes.c_int64),
+        # Continue from this model instead of searching. Its states keep their order.
+        ("start", ctypes.c_void_p),
+        # The names of the parameters of `start` to hold fixed, separated by commas.
+        ("fixed", ctypes.c_char_p),
+        # A markov_initial.
+        ("initial", ctypes.c_int32),
+        ("seed", ctypes.c_uint64),
+        # The starts that the search tries. The default falls as the data grows.
+        ("starts", ctypes.c_int64),
+        # The most rounds of any one run. The default is 10,000.
+        ("max_rounds", ctypes.c_int64),
+        # A run has converged when a round gains less log-likelihood than this. The default is 1e-9 for
+        # each row (1e-6 in float32). A negative value runs all `max_rounds`.
+        ("tolerance", ctypes.c_double),
+        # The least variance, in the data's units. The default is 1e-12 of each column's variance.
+        ("variance_floor", ctypes.c_double),
+        # Names for the new model, as in markov_model_spec. The default is those of `start`.
+        ("column_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("column_name_count", ctypes.c_int64),
+        ("symbol_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("symbol_name_count", ctypes.c_int64),
+        # Imagined observations that every M-step adds to the real ones. The fit then maximises, and
+        # `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
+        # given here, so a scalar will do. One left out is 0, and only "means" may be negative.
+        #
+        # - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter. They
+        #   are a Dirichlet's concentrations less 1.
+        # - "means" (N x D): where each mean is drawn to, as if by "means_weight" (N x 1) rows.
+        # - "covariances_scatter" (shaped like the covariances): the summed squared deviations of
+        #   "covariances_weight" (N x 1) rows.
+        # - "rates_total" (N x D): the summed counts of "rates_weight" (N x D) rows.
+        ("priors", ctypes.POINTER(markov_parameter)),
+        ("prior_count", ctypes.c_int64),
+    ]
+
+
+class markov_fit_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The log-likelihood of the returned model.
+        ("log_likelihood", ctypes.c_double),
+        ("aic", ctypes.c_double),
+        # Its sample size is the number of rows that are not wholly missing.
+        ("bic", ctypes.c_double),
+        # The degrees of freedom that were fitted.
+        ("free_parameters", ctypes.c_int64),
+        # The rounds of the run that gave the returned model.
+        ("rounds", ctypes.c_int64),
+        # Non-zero only if that run met the stopping rule. Not converging is no error.
+        ("converged", ctypes.c_int32),
+        ("starts", ctypes.c_int64),
+        # The starts, the best included, that came within 0.01 of the best log-likelihood.
+        ("agreeing_starts", ctypes.c_int64),
+        # The starts that were discarded because a state collapsed onto a few points.
+        ("collapsed_starts", ctypes.c_int64),
+        # The states that no observation belongs to. They keep their emission parameters.
+        ("unused_states", ctypes.c_int64),
+        # The states with a variance at the floor.
+        ("floored_states", ctypes.c_int64),
+        # The states whose covariance was singular and received a ridge.
+        ("ridged_states", ctypes.c_int64),
+    ]
+
+
+def declare(library: ctypes.CDLL) -> None:
+    """Gives every function of the loaded library its signature."""
+
+    # The message of this thread's latest failed call. Valid until its next failed call.
+    library.markov_last_error.restype = ctypes.c_char_p
+    library.markov_last_error.argtypes = []
+
+    # The library's version, as "major.minor.patch".
+    library.markov_version.restype = ctypes.c_char_p
+    library.markov_version.argtypes = []
+
+    # Counts the devices: the CPU, then each OpenCL device. With no OpenCL driver the count is 1.
+    library.markov_device_count.restype = ctypes.c_int
+    library.markov_device_count.argtypes = [
+        ctypes.POINTER(ctypes.c_int64),  # count
+    ]
+
+    # Describes device `index`. Index 0 is the CPU; OpenCL devices follow, the strongest first.
+    library.markov_device_describe.restype = ctypes.c_int
+    library.markov_device_describe.argtypes = [
+        ctypes.c_int64,  # index
+        ctypes.POINTER(markov_device_info),  # info
+    ]
+
+    library.markov_engine_create.restype = ctypes.c_int
+    library.markov_engine_create.argtypes = [
+        ctypes.POINTER(markov_engine_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # engine
+    ]
+
+    library.markov_engine_destroy.restype = None
+    library.markov_engine_destroy.argtypes = [
+        ctypes.c_void_p,  # engine
+    ]
+
+    # Forces a choice that the engine would otherwise make, for tests and diagnosis. The value "auto"
+    # gives the choice back. Calls that have already begun are not affected.
+    #
+    # - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
+    # - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
+    #   16, medium 128) is unsupported.
+    # - "chunk_length": the most steps in a time chunk.
+    # - "warm_up": the steps by which a chunk begins early, at least 1.
+    # - "device_memory": the bytes of device memory that one call may use for data and scratch.
+    library.markov_engine_set.restype = ctypes.c_int
+    library.markov_engine_set.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.c_char_p,  # name
+        ctypes.c_char_p,  # value
+    ]
+
+    # The bytes of OpenCL device memory that the engine and its children hold now.
+    library.markov_engine_device_memory.restype = ctypes.c_int
+    library.markov_engine_device_memory.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(ctypes.c_int64),  # bytes
+    ]
+
+    # Makes a chain from a square matrix whose row i holds the probabilities of leaving state i.
+    library.markov_chain_create.restype = ctypes.c_int
+    library.markov_chain_create.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_array),  # transitions
+        ctypes.POINTER(markov_chain_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # chain
+    ]
+
+    library.markov_chain_destroy.restype = None
+    library.markov_chain_destroy.argtypes = [
+        ctypes.c_void_p,  # chain
+    ]
+
+    library.markov_chain_states.restype = ctypes.c_int
+    library.markov_chain_states.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(ctypes.c_int64),  # states
+    ]
+
+    # Advances `start` by exactly `steps` transitions. `start` is one vector, or a matrix with a vector
+    # in each row, of non-negative weights; each keeps its total. `result` has the same shape and may
+    # be the same memory.
+    library.markov_step.restype = ctypes.c_int
+    library.markov_step.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_array),  # start
+        ctypes.c_int64,  # steps
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # result
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Finds the long-run (time-average) distribution from `start`, which is the limit whenever there is
+    # one. `start` holds non-negative weights, whose total the result keeps; NULL means the uniform
+    # distribution.
+    library.markov_converge.restype = ctypes.c_int
+    library.markov_converge.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_array),  # start
+        ctypes.POINTER(markov_converge_options),  # options
+        ctypes.POINTER(markov_array),  # distribution
+        ctypes.POINTER(markov_converge_report),  # converge_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    library.markov_data_create.restype = ctypes.c_int
+    library.markov_data_create.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(ctypes.c_void_p),  # data
+    ]
+
+    library.markov_data_destroy.restype = None
+    library.markov_data_destroy.argtypes = [
+        ctypes.c_void_p,  # data
+    ]
+
+    library.markov_data_describe.restype = ctypes.c_int
+    library.markov_data_describe.argtypes = [
+        ctypes.c_void_p,  # data
+        ctypes.POINTER(markov_data_info),  # info
+    ]
+
+    library.markov_model_create.restype = ctypes.c_int
+    library.markov_model_create.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_model_spec),  # spec
+        ctypes.POINTER(ctypes.c_void_p),  # model
+    ]
+
+    library.markov_model_destroy.restype = None
+    library.markov_model_destroy.argtypes = [
+        ctypes.c_void_p,  # model
+    ]
+
+    library.markov_model_describe.restype = ctypes.c_int
+    library.markov_model_describe.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_model_info),  # info
+    ]
+
+    # Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out.
+    library.markov_model_get.restype = ctypes.c_int
+    library.markov_model_get.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.c_char_p,  # name
+        ctypes.POINTER(markov_array),  # values
+    ]
+
+    # Makes a new model like `model`, with `count` parameters replaced.
+    library.markov_model_set.restype = ctypes.c_int
+    library.markov_model_set.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_parameter),  # parameters
+        ctypes.c_int64,  # count
+        ctypes.POINTER(ctypes.c_void_p),  # changed
+    ]
+
+    # Writes the model as JSON. The file is replaced whole or not at all.
+    library.markov_model_save.restype = ctypes.c_int
+    library.markov_model_save.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.c_char_p,  # path
+    ]
+
+    library.markov_model_load.restype = ctypes.c_int
+    library.markov_model_load.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.c_char_p,  # path
+        ctypes.POINTER(ctypes.c_void_p),  # model
+    ]
+
+    # Gives the text that markov_model_save() writes. The model owns it.
+    library.markov_model_to_json.restype = ctypes.c_int
+    library.markov_model_to_json.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(ctypes.c_char_p),  # json
+    ]
+
+    library.markov_model_from_json.restype = ctypes.c_int
+    library.markov_model_from_json.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.c_char_p,  # json
+        ctypes.POINTER(ctypes.c_void_p),  # model
+    ]
+
+    # Gives the log-likelihood summed over sequences. Of the outputs, any may be NULL.
+    library.markov_score.restype = ctypes.c_int
+    library.markov_score.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives each step's state probabilities (rows x states) given the observations up to it.
+    library.markov_filter.restype = ctypes.c_int
+    library.markov_filter.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # probabilities
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives each step's state probabilities (rows x states) given its whole sequence.
+    library.markov_smooth.restype = ctypes.c_int
+    library.markov_smooth.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # probabilities
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives the most probable state path (a vector with an entry for each row) and its joint
+    # log-probability with the observations. Computed ties go to the lowest state. The path's type must
+    # be signed, for the -1 of an impossible sequence.
+    library.markov_viterbi.restype = ctypes.c_int
+    library.markov_viterbi.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # path
+        ctypes.POINTER(ctypes.c_double),  # log_probability
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Draws observations (rows x columns, or a vector for one column) and their states (a vector).
+    # One output may be NULL, and `values` must be for the two likelihood families. Counts and symbols
+    # may go to an integer array. A seed gives the same draws on every device.
+    library.markov_sample.restype = ctypes.c_int
+    library.markov_sample.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_sample_options),  # options
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_array),  # states
+    ]
+
+    # Fits a model by Baum-Welch. By default it tries many starts and carries the best to convergence,
+    # then orders the states: by the first column's mean or rate, or by the mean symbol. `states` may
+    # be 0 where `start` or a likelihood family settles it. An impossible sequence is refused.
+    library.markov_fit.restype = ctypes.c_int
+    library.markov_fit.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.c_int64,  # states
+        ctypes.POINTER(markov_fit_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # model
+        ctypes.POINTER(markov_fit_report),  # fit_report
+        ctypes.POINTER(markov_report),  # report
+    ]

@@ -1,0 +1,631 @@
+# Generated from include/markov/markov.h by scripts/generate-bindings. Do not edit.
+# frozen_string_literal: true
+
+require 'ffi'
+require_relative 'library'
+
+module Markov
+  # The C API in ruby-ffi.
+  module Native
+    extend FFI::Library
+    ffi_lib Library.path
+
+    MARKOV_MAX_RANK = 4
+
+    # enum markov_status
+    # What became of a call.
+    MARKOV_OK = 0
+    # An argument, a parameter or an observation is not valid.
+    MARKOV_ERROR_INVALID_ARGUMENT = 1
+    # A sequence has probability zero under the model.
+    MARKOV_ERROR_IMPOSSIBLE = 2
+    # The request is valid, but this build, processor or model cannot serve it.
+    MARKOV_ERROR_UNSUPPORTED = 3
+    # The named device is absent or has failed.
+    MARKOV_ERROR_DEVICE = 4
+    MARKOV_ERROR_OUT_OF_MEMORY = 5
+    # A file could not be read or written.
+    MARKOV_ERROR_IO = 6
+    # A model file or string is broken, or is from a newer release.
+    MARKOV_ERROR_FORMAT = 7
+    # The progress callback returned non-zero. Numeric outputs may be partly written.
+    MARKOV_ERROR_CANCELLED = 8
+    # A fault in the library.
+    MARKOV_ERROR_INTERNAL = 9
+
+    # enum markov_type
+    # Element types, in the machine's byte order.
+    MARKOV_FLOAT64 = 1
+    MARKOV_FLOAT32 = 2
+    MARKOV_INT64 = 3
+    MARKOV_INT32 = 4
+    MARKOV_INT16 = 5
+    MARKOV_INT8 = 6
+    MARKOV_UINT8 = 7
+
+    # enum markov_precision
+    # The arithmetic of the recursions. Scores and statistics total in float64 under both.
+    MARKOV_PRECISION_FLOAT64 = 0
+    # float32 where its error bounds hold, and float64 where they do not.
+    MARKOV_PRECISION_FLOAT32 = 1
+
+    # enum markov_converge_method
+    # Elimination where it is affordable, else iteration.
+    MARKOV_CONVERGE_AUTO = 0
+    # Subtraction-free elimination: accurate to rounding, and cubic in the states.
+    MARKOV_CONVERGE_ELIMINATION = 1
+    # An accelerated iteration on the engine's device.
+    MARKOV_CONVERGE_ITERATION = 2
+
+    # enum markov_initial
+    # How a fit treats the initial distribution, which all sequences share.
+    MARKOV_INITIAL_FREE = 0
+    MARKOV_INITIAL_UNIFORM = 1
+    # Tied to the stationary distribution of the transitions.
+    MARKOV_INITIAL_STATIONARY = 2
+
+    # A view of the caller's memory, in any order and with any strides.
+    #
+    # Inputs take every element type. Outputs of real numbers take MARKOV_FLOAT64 or MARKOV_FLOAT32,
+    # and outputs of states take any integer type that can hold them. An output must not overlap an
+    # input, except where a call says so.
+    class MarkovArray < FFI::Struct
+      layout(
+        # The first element. May be NULL when there are no elements.
+        :data, :pointer,
+        # A markov_type.
+        :type, :int32,
+        # The number of dimensions, from 0 to MARKOV_MAX_RANK.
+        :rank, :int32,
+        :shape, [:int64, 4],
+        # Bytes between neighbours along each dimension. All zero means packed, in C order.
+        :strides, [:int64, 4],
+      )
+    end
+
+    # An array with the name of the parameter that it holds.
+    class MarkovParameter < FFI::Struct
+      layout(
+        :name, :pointer,
+        :values, MarkovArray.by_value,
+      )
+    end
+
+    # How far a call has come. The library owns it, and it is valid during the callback.
+    class MarkovProgress < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # An estimate from 0 to 1 that never falls.
+        :fraction, :double,
+        # In a fit, the finished rounds of the run being carried to convergence; otherwise 0.
+        :round, :int64,
+        # In a fit, the best log-likelihood so far; otherwise, and before there is one, NaN.
+        :log_likelihood, :double,
+      )
+    end
+
+    # Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
+    # also after every round of the last run. A non-zero result cancels the call.
+    callback :markov_progress_callback, [
+      :pointer, # user_data
+      :pointer, # progress
+    ], :int32
+
+    # Options of the calls that have no others.
+    class MarkovCallOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+      )
+    end
+
+    # What ran. After a fit, the counts are those of its last pass over the data.
+    class MarkovReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # "cpu", "opencl" or "reference".
+        :backend, [:char, 16],
+        # The name of the processor or device.
+        :device, [:char, 128],
+        # On the CPU "baseline", "avx2" or "avx512"; otherwise empty.
+        :instruction_set, [:char, 16],
+        # "narrow", "medium" or "wide"; empty when no tuned kernel ran.
+        :shape, [:char, 16],
+        # The markov_precision that ran: float64 when float32 could not keep its bounds.
+        :precision, :int32,
+        # The time chunks that the sequences were cut into; an uncut sequence is one.
+        :chunks, :int64,
+        # The times that a chunk ran again because its guessed boundary did not stand.
+        :reruns, :int64,
+        # The chunks that ran in log space because scaled probabilities could not be trusted.
+        :wide_range_lanes, :int64,
+        # The steps by which chunks began early; 0 when they ran one after another.
+        :warm_up, :int64,
+        # The sequences of probability zero.
+        :impossible_sequences, :int64,
+      )
+    end
+
+    # One place where work can run.
+    class MarkovDeviceInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # What selects it in markov_engine_options: "cpu" or "opencl:N".
+        :id, [:char, 16],
+        :name, [:char, 128],
+        # "cpu", "gpu" or "accelerator".
+        :kind, [:char, 16],
+        :compute_units, :int64,
+        :memory_bytes, :int64,
+        # Non-zero if it has float64 arithmetic, without which an engine refuses it.
+        :has_float64, :int32,
+      )
+    end
+
+    class MarkovEngineOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # "auto", "cpu", "opencl" (the strongest device), "opencl:N" or "reference". The default is
+        # $MARKOV_DEVICE, else "auto". A named device never falls back to another.
+        :device, :pointer,
+        # A markov_precision.
+        :precision, :int32,
+        # The default is $MARKOV_THREADS, else every core that the process may use.
+        :threads, :int32,
+      )
+    end
+
+    class MarkovChainOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # Non-zero divides each row by its sum. Otherwise sums must be within rounding of 1.
+        :normalise, :int32,
+        # Non-zero reads the matrix in place; it must then outlive the chain, unchanged.
+        :borrow, :int32,
+      )
+    end
+
+    class MarkovConvergeOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+        # The bound on the estimated L1 error of an iteration. The default is 1e-10.
+        :tolerance, :double,
+        # The most matrix products that an iteration may take. The default is 10,000.
+        :max_steps, :int64,
+        # A markov_converge_method.
+        :method, :int32,
+      )
+    end
+
+    class MarkovConvergeReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # Non-zero if the result is within the tolerance. Not converging is no error.
+        :converged, :int32,
+        # The markov_converge_method that ran.
+        :method, :int32,
+        # Non-zero if the start reaches a periodic closed class, so that a limit need not exist.
+        :periodic, :int32,
+        # The matrix products of an iteration; 0 for elimination.
+        :steps, :int64,
+        # The L1 distance between the result and its next step.
+        :residual, :double,
+        # The estimated L1 error; infinite when there is no estimate.
+        :error_estimate, :double,
+      )
+    end
+
+    # The input of a call: either plain arrays, which are read in place, or a markov_data.
+    #
+    # A NaN is missing and is marginalised, also in part of a row. Among supplied likelihoods it is an
+    # error.
+    class MarkovObservations < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # If not NULL, stands for all the other fields, which must be zero.
+        :data, :pointer,
+        # A row for each step and a column for each feature. A vector is one column.
+        :values, MarkovArray.by_value,
+        # The rows of each sequence, in order; 0 is allowed. NULL means one sequence.
+        :lengths, :pointer,
+        # The entries of `lengths`.
+        :sequences, :int64,
+        # Non-zero if values equal to `missing_code` are missing.
+        :has_missing_code, :int32,
+        :missing_code, :int64,
+      )
+    end
+
+    class MarkovDataInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :rows, :int64,
+        :columns, :int64,
+        :sequences, :int64,
+      )
+    end
+
+    # A model with N states has the parameters "transitions" (N x N), "initial" (N; uniform if left
+    # out), and those of its family, for D columns or M symbols:
+    #
+    # - "gaussian": "means" (N x D) and "covariances" (full N x D x D, diag N x D, spherical N, tied
+    #   D x D). With one column, the dimensions of extent D may be left out.
+    # - "poisson": "rates" (N x D, or N), independent across columns.
+    # - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
+    # - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+    class MarkovModelSpec < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :family, :pointer,
+        # For "gaussian": "full" (the default), "diag", "spherical" or "tied".
+        :covariance, :pointer,
+        :parameters, :pointer,
+        :parameter_count, :int64,
+        # Non-zero divides each distribution by its sum. Otherwise sums must be within rounding of 1.
+        :normalise, :int32,
+        # Optional: a distinct name for each column.
+        :column_names, :pointer,
+        :column_name_count, :int64,
+        # Optional, for "categorical": a distinct name for each symbol.
+        :symbol_names, :pointer,
+        :symbol_name_count, :int64,
+      )
+    end
+
+    # The model owns the strings and arrays here; they live as long as it does.
+    class MarkovModelInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :family, :pointer,
+        # Empty unless the family is "gaussian".
+        :covariance, :pointer,
+        :states, :int64,
+        :columns, :int64,
+        # 0 unless the family is "categorical".
+        :symbols, :int64,
+        # The degrees of freedom of all its parameters.
+        :free_parameters, :int64,
+        # "initial", "transitions", then the family's: packed, read-only float64 arrays.
+        :parameters, :pointer,
+        :parameter_count, :int64,
+        :column_names, :pointer,
+        :column_name_count, :int64,
+        :symbol_names, :pointer,
+        :symbol_name_count, :int64,
+      )
+    end
+
+    # Optional outputs with an entry for each sequence. Either pointer may be NULL.
+    #
+    # An impossible sequence scores -inf and spoils only its own rows, which hold NaN or -1. Filtering,
+    # smoothing and decoding then write every output and return MARKOV_ERROR_IMPOSSIBLE, naming the
+    # first such sequence and its step, or MARKOV_OK if `impossible_steps` was given.
+    class MarkovSequenceResults < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The entries of each array, which must equal the number of sequences.
+        :sequences, :int64,
+        # The log-likelihood; from markov_viterbi(), the joint log-probability with the path.
+        :scores, :pointer,
+        # The step at which the sequence became impossible, or -1 if it did not.
+        :impossible_steps, :pointer,
+      )
+    end
+
+    class MarkovSampleOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+        :seed, :uint64,
+        # The rows of each sequence. NULL means one sequence that fills the outputs.
+        :lengths, :pointer,
+        :sequences, :int64,
+      )
+    end
+
+    class MarkovFitOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+        # As in markov_model_spec. The default is that of `start`, else "gaussian".
+        :family, :pointer,
+        :covariance, :pointer,
+        # The alphabet's size. The default is `symbol_name_count`, else the largest symbol plus 1.
+        :symbols, :int64,
+        # Continue from this model instead of searching. Its states keep their order.
+        :start, :pointer,
+        # The names of the parameters of `start` to hold fixed, separated by commas.
+        :fixed, :pointer,
+        # A markov_initial.
+        :initial, :int32,
+        :seed, :uint64,
+        # The starts that the search tries. The default falls as the data grows.
+        :starts, :int64,
+        # The most rounds of any one run. The default is 10,000.
+        :max_rounds, :int64,
+        # A run has converged when a round gains less log-likelihood than this. The default is 1e-9 for
+        # each row (1e-6 in float32). A negative value runs all `max_rounds`.
+        :tolerance, :double,
+        # The least variance, in the data's units. The default is 1e-12 of each column's variance.
+        :variance_floor, :double,
+        # Names for the new model, as in markov_model_spec. The default is those of `start`.
+        :column_names, :pointer,
+        :column_name_count, :int64,
+        :symbol_names, :pointer,
+        :symbol_name_count, :int64,
+        # Imagined observations that every M-step adds to the real ones. The fit then maximises, and
+        # `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
+        # given here, so a scalar will do. One left out is 0, and only "means" may be negative.
+        #
+        # - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter. They
+        #   are a Dirichlet's concentrations less 1.
+        # - "means" (N x D): where each mean is drawn to, as if by "means_weight" (N x 1) rows.
+        # - "covariances_scatter" (shaped like the covariances): the summed squared deviations of
+        #   "covariances_weight" (N x 1) rows.
+        # - "rates_total" (N x D): the summed counts of "rates_weight" (N x D) rows.
+        :priors, :pointer,
+        :prior_count, :int64,
+      )
+    end
+
+    class MarkovFitReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The log-likelihood of the returned model.
+        :log_likelihood, :double,
+        :aic, :double,
+        # Its sample size is the number of rows that are not wholly missing.
+        :bic, :double,
+        # The degrees of freedom that were fitted.
+        :free_parameters, :int64,
+        # The rounds of the run that gave the returned model.
+        :rounds, :int64,
+        # Non-zero only if that run met the stopping rule. Not converging is no error.
+        :converged, :int32,
+        :starts, :int64,
+        # The starts, the best included, that came within 0.01 of the best log-likelihood.
+        :agreeing_starts, :int64,
+        # The starts that were discarded because a state collapsed onto a few points.
+        :collapsed_starts, :int64,
+        # The states that no observation belongs to. They keep their emission parameters.
+        :unused_states, :int64,
+        # The states with a variance at the floor.
+        :floored_states, :int64,
+        # The states whose covariance was singular and received a ridge.
+        :ridged_states, :int64,
+      )
+    end
+
+    # The message of this thread's latest failed call. Valid until its next failed call.
+    attach_function :markov_last_error, [
+    ], :string
+
+    # The library's version, as "major.minor.patch".
+    attach_function :markov_version, [
+    ], :string
+
+    # Counts the devices: the CPU, then each OpenCL device. With no OpenCL driver the count is 1.
+    attach_function :markov_device_count, [
+      :pointer, # count
+    ], :int, blocking: true
+
+    # Describes device `index`. Index 0 is the CPU; OpenCL devices follow, the strongest first.
+    attach_function :markov_device_describe, [
+      :int64, # index
+      :pointer, # info
+    ], :int, blocking: true
+
+    attach_function :markov_engine_create, [
+      :pointer, # options
+      :pointer, # engine
+    ], :int, blocking: true
+
+    attach_function :markov_engine_destroy, [
+      :pointer, # engine
+    ], :void
+
+    # Forces a choice that the engine would otherwise make, for tests and diagnosis. The value "auto"
+    # gives the choice back. Calls that have already begun are not affected.
+    #
+    # - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
+    # - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
+    #   16, medium 128) is unsupported.
+    # - "chunk_length": the most steps in a time chunk.
+    # - "warm_up": the steps by which a chunk begins early, at least 1.
+    # - "device_memory": the bytes of device memory that one call may use for data and scratch.
+    attach_function :markov_engine_set, [
+      :pointer, # engine
+      :string, # name
+      :string, # value
+    ], :int, blocking: true
+
+    # The bytes of OpenCL device memory that the engine and its children hold now.
+    attach_function :markov_engine_device_memory, [
+      :pointer, # engine
+      :pointer, # bytes
+    ], :int, blocking: true
+
+    # Makes a chain from a square matrix whose row i holds the probabilities of leaving state i.
+    attach_function :markov_chain_create, [
+      :pointer, # engine
+      :pointer, # transitions
+      :pointer, # options
+      :pointer, # chain
+    ], :int, blocking: true
+
+    attach_function :markov_chain_destroy, [
+      :pointer, # chain
+    ], :void
+
+    attach_function :markov_chain_states, [
+      :pointer, # chain
+      :pointer, # states
+    ], :int, blocking: true
+
+    # Advances `start` by exactly `steps` transitions. `start` is one vector, or a matrix with a vector
+    # in each row, of non-negative weights; each keeps its total. `result` has the same shape and may
+    # be the same memory.
+    attach_function :markov_step, [
+      :pointer, # chain
+      :pointer, # start
+      :int64, # steps
+      :pointer, # options
+      :pointer, # result
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Finds the long-run (time-average) distribution from `start`, which is the limit whenever there is
+    # one. `start` holds non-negative weights, whose total the result keeps; NULL means the uniform
+    # distribution.
+    attach_function :markov_converge, [
+      :pointer, # chain
+      :pointer, # start
+      :pointer, # options
+      :pointer, # distribution
+      :pointer, # converge_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    attach_function :markov_data_create, [
+      :pointer, # engine
+      :pointer, # observations
+      :pointer, # data
+    ], :int, blocking: true
+
+    attach_function :markov_data_destroy, [
+      :pointer, # data
+    ], :void
+
+    attach_function :markov_data_describe, [
+      :pointer, # data
+      :pointer, # info
+    ], :int, blocking: true
+
+    attach_function :markov_model_create, [
+      :pointer, # engine
+      :pointer, # spec
+      :pointer, # model
+    ], :int, blocking: true
+
+    attach_function :markov_model_destroy, [
+      :pointer, # model
+    ], :void
+
+    attach_function :markov_model_describe, [
+      :pointer, # model
+      :pointer, # info
+    ], :int, blocking: true
+
+    # Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out.
+    attach_function :markov_model_get, [
+      :pointer, # model
+      :string, # name
+      :pointer, # values
+    ], :int, blocking: true
+
+    # Makes a new model like `model`, with `count` parameters replaced.
+    attach_function :markov_model_set, [
+      :pointer, # model
+      :pointer, # parameters
+      :int64, # count
+      :pointer, # changed
+    ], :int, blocking: true
+
+    # Writes the model as JSON. The file is replaced whole or not at all.
+    attach_function :markov_model_save, [
+      :pointer, # model
+      :string, # path
+    ], :int, blocking: true
+
+    attach_function :markov_model_load, [
+      :pointer, # engine
+      :string, # path
+      :pointer, # model
+    ], :int, blocking: true
+
+    # Gives the text that markov_model_save() writes. The model owns it.
+    attach_function :markov_model_to_json, [
+      :pointer, # model
+      :pointer, # json
+    ], :int, blocking: true
+
+    attach_function :markov_model_from_json, [
+      :pointer, # engine
+      :string, # json
+      :pointer, # model
+    ], :int, blocking: true
+
+    # Gives the log-likelihood summed over sequences. Of the outputs, any may be NULL.
+    attach_function :markov_score, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives each step's state probabilities (rows x states) given the observations up to it.
+    attach_function :markov_filter, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # probabilities
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives each step's state probabilities (rows x states) given its whole sequence.
+    attach_function :markov_smooth, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # probabilities
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives the most probable state path (a vector with an entry for each row) and its joint
+    # log-probability with the observations. Computed ties go to the lowest state. The path's type must
+    # be signed, for the -1 of an impossible sequence.
+    attach_function :markov_viterbi, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # path
+      :pointer, # log_probability
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Draws observations (rows x columns, or a vector for one column) and their states (a vector).
+    # One output may be NULL, and `values` must be for the two likelihood families. Counts and symbols
+    # may go to an integer array. A seed gives the same draws on every device.
+    attach_function :markov_sample, [
+      :pointer, # model
+      :pointer, # options
+      :pointer, # values
+      :pointer, # states
+    ], :int, blocking: true
+
+    # Fits a model by Baum-Welch. By default it tries many starts and carries the best to convergence,
+    # then orders the states: by the first column's mean or rate, or by the mean symbol. `states` may
+    # be 0 where `start` or a likelihood family settles it. An impossible sequence is refused.
+    attach_function :markov_fit, [
+      :pointer, # engine
+      :pointer, # observations
+      :int64, # states
+      :pointer, # options
+      :pointer, # model
+      :pointer, # fit_report
+      :pointer, # report
+    ], :int, blocking: true
+  end
+end
