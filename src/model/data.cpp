@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace markov {
 namespace {
@@ -42,6 +43,45 @@ Data::Range packed_range(const std::byte *bytes, Index count) {
         }
     return {static_cast<double>(std::ranges::min(least)),
             static_cast<double>(std::ranges::max(most)), std::ranges::max(missing) != 0};
+}
+
+/// Some values' mean, and their sum of squares about it.
+struct Scatter {
+    double count = 0;
+    double mean = 0;
+    double squares = 0;
+
+    void merge(const Scatter &other) {
+        if (other.count == 0)
+            return;
+        const double gap = other.mean - mean;
+        const double share = other.count / (count + other.count);
+        squares += other.squares + count * share * gap * gap;
+        mean += share * gap;
+        count += other.count;
+    }
+};
+
+/// Sums about the first value stay accurate far from zero, and are exact for constant data.
+Scatter scatter_of(const Data &data, Index column, Index begin, Index end) {
+    return visit_type(data.values().type(), [&]<class T>(T) {
+        double count = 0;
+        double origin = 0;
+        double sum = 0;
+        double squares = 0;
+        for (Index row = begin; row < end; ++row) {
+            const auto value =
+                static_cast<double>(load_element<T>(data.values().address(row, column)));
+            if (std::isnan(value) || value == data.missing_code())
+                continue;
+            if (++count == 1)
+                origin = value;
+            sum += value - origin;
+            squares += (value - origin) * (value - origin);
+        }
+        return count > 0 ? Scatter{count, origin + sum / count, squares - sum * (sum / count)}
+                         : Scatter{};
+    });
 }
 
 } // namespace
@@ -102,19 +142,22 @@ bool Data::is_integral() const {
 
 const Data::Moments &Data::moments() const {
     return moments_.get([this] {
-        // Welford's update, which stays accurate far from zero and is exact for constant data.
-        Moments moments{std::vector<double>(columns()), std::vector<double>(columns())};
-        std::vector<double> counts(columns());
+        constexpr Index block_rows = 256;
+        std::vector<Scatter> scatters(columns());
+        for (Index begin = 0; begin < rows(); begin += block_rows)
+            for (Index column = 0; column < columns(); ++column)
+                scatters[column].merge(
+                    scatter_of(*this, column, begin, std::min(begin + block_rows, rows())));
+        Moments moments;
+        for (const Scatter &scatter : scatters) {
+            moments.means.push_back(scatter.mean);
+            moments.variances.push_back(scatter.squares / std::max(scatter.count, 1.0));
+        }
+        moments.observed_rows = range().has_missing ? 0 : rows();
         Index latest_row = -1;
-        for_each_observed(*this, 0, rows(), [&](Index row, Index column, double value) {
-            const double deviation = value - moments.means[column];
-            moments.means[column] += deviation / ++counts[column];
-            moments.variances[column] += deviation * (value - moments.means[column]);
-            moments.observed_rows += row != latest_row ? 1 : 0;
-            latest_row = row;
+        for_each_observed(*this, moments.observed_rows, rows(), [&](Index row, Index, double) {
+            moments.observed_rows += row != std::exchange(latest_row, row) ? 1 : 0;
         });
-        for (Index column = 0; column < columns(); ++column)
-            moments.variances[column] /= std::max(counts[column], 1.0);
         return moments;
     });
 }

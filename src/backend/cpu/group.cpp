@@ -70,7 +70,7 @@ Index Group<Real>::lay_out(std::byte *memory) {
 
 template <class Real>
 void Group<Real>::run() {
-    const Scratch scratch(lay_out(nullptr));
+    const AlignedArray<std::byte> scratch(lay_out(nullptr));
     lay_out(scratch.data());
     set_out();
     advance(lead_);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend/cpu/emission_source.hpp"
-#include "backend/cpu/memory.hpp"
+#include "base/memory.hpp"
 
 #include <array>
 

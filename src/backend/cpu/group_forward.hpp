@@ -5,6 +5,8 @@
 #include "backend/cpu/group.hpp"
 #include "backend/lanes/weights.hpp"
 
+#include <numeric>
+
 namespace markov::cpu {
 
 template <class Real>
@@ -81,20 +83,25 @@ void Group<Real>::fill_densities(const Phase &phase, Index step, Index steps) {
 template <class Real>
 void Group<Real>::add_scores(Index step, Index steps) {
     const int tiles = tiles_for(steps).count;
-    Real *scores = buffers_.totals;
-    std::fill(scores + steps * lanes_, scores + tiles * setup_.width, one_);
-    setup_.kernels.score(tiles, scores, buffers_.peaks, setup_.source.reach());
+    const Index width = setup_.width;
+    const Real reach = setup_.source.reach();
+    std::fill(buffers_.totals + steps * lanes_, buffers_.totals + tiles * width, one_);
+    std::fill(buffers_.peaks + steps * lanes_, buffers_.peaks + tiles * width, 0);
+    alignas(alignment) std::array<Real, most_lanes> scores;
+    setup_.kernels.score(tiles, buffers_.totals, buffers_.peaks, reach, scores.data());
     for (Index w = 0; w < size_; ++w) {
         LaneResult &outcome = result(w);
         if (own_.steps[w] <= step || outcome.failed_step >= 0)
             continue;
-        double sum = 0;
-        for (Index t = 0; t < steps; ++t)
-            sum += scores[t * lanes_ + w];
+        const double sum =
+            lanes_ > 1 ? scores[w] : std::accumulate(scores.begin(), scores.begin() + width, 0.0);
         outcome.score += sum;
-        for (Index t = steps - 1; t >= 0 && sum == -infinity; --t)
-            if (scores[t * lanes_ + w] == -infinity)
+        for (Index t = steps - 1; t >= 0 && sum == -infinity; --t) {
+            const Index item = t * lanes_ + w;
+            if (!(buffers_.totals[item] > std::max(zero_, -reach) &&
+                  std::abs(buffers_.peaks[item]) <= reach))
                 outcome.failed_step = static_cast<std::int32_t>(step + t);
+        }
     }
 }
 

@@ -107,9 +107,9 @@ struct RecursionKernels {
     /// Divides tiles of log-densities by each item's largest, and takes them into the semiring.
     void (*relate)(const Tiles &tiles, Real *values, Real *peaks);
     void (*forward)(const ForwardBlock<Real> &block);
-    /// Replaces `count` rows of totals by their steps' scores. A step scores -inf if it failed, or
-    /// if its peak or its total's logarithm is further from zero than `reach`.
-    void (*score)(int count, Real *totals, const Real *peaks, Real reach);
+    /// Gives each item's score over `count` rows of totals and peaks. It is -inf if a step failed,
+    /// or if a peak or a total's logarithm is further from zero than `reach`.
+    void (*score)(int count, const Real *totals, const Real *peaks, Real reach, Real *scores);
     /// These two are null for max-plus. Only the logarithmic semiring reads `matrix`, in C order.
     void (*backward)(const BackwardBlock<Real> &block);
     void (*count_transitions)(const Tiles &tiles, const Real *filtered, const Real *ratios,

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backend/cpu/kernels.hpp"
-#include "backend/cpu/memory.hpp"
 #include "backend/lanes/weights.hpp"
 #include "backend/resident.hpp"
+#include "base/memory.hpp"
 
 namespace markov::cpu {
 

@@ -5,8 +5,8 @@
 namespace markov {
 namespace {
 
-std::vector<Chunk> cut(const Data &data, const Plan &plan, Index first, Index end) {
-    std::vector<Chunk> chunks;
+RecycledVector<Chunk> cut(const Data &data, const Plan &plan, Index first, Index end) {
+    RecycledVector<Chunk> chunks;
     chunks.reserve(end - first + (data.start(end) - data.start(first)) / plan.length);
     std::int32_t records = 0;
     for (Index sequence = first; sequence < end; ++sequence) {
@@ -25,7 +25,7 @@ std::vector<Chunk> cut(const Data &data, const Plan &plan, Index first, Index en
     return chunks;
 }
 
-Index count_records(const std::vector<Chunk> &chunks) {
+Index count_records(const RecycledVector<Chunk> &chunks) {
     return std::ranges::count_if(chunks, [](const Chunk &chunk) { return chunk.record >= 0; });
 }
 
@@ -119,12 +119,12 @@ void Chunks::sweep(std::span<const Request> requests, Semiring semiring, Task ta
     };
     if (std::ranges::none_of(requests, belongs))
         return;
-    std::vector<Lane> lanes;
+    RecycledVector<Lane> lanes;
     lanes.reserve(requests.size());
     for (const Request &request : requests)
         if (belongs(request))
             lanes.push_back(lane_for(request, task));
-    std::vector<LaneResult> results(lanes.size());
+    RecycledVector<LaneResult> results(lanes.size());
     Statistics gathered = statistics != nullptr ? Statistics(job_.model.value) : Statistics();
     sweeper_.run(
         {semiring, task, lanes, results, boundaries_, statistics != nullptr ? &gathered : nullptr});

@@ -67,7 +67,7 @@ private:
     Precision precision_;
     Sweeper &sweeper_;
     Index warm_up_;
-    std::vector<Chunk> chunks_;
+    RecycledVector<Chunk> chunks_;
     Boundaries boundaries_;
 };
 

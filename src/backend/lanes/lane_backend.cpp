@@ -54,7 +54,6 @@ Outcome LaneBackend::infer_in(const Context &context, const Job &job, Precision 
         settlement.finish(outcome);
         first = end;
     }
-    outcome.trace.warm_up = plan.warm_up;
     model.emission->add_shared_log_density(data, outcome.scores);
     return outcome;
 }

@@ -15,7 +15,7 @@ Settlement::Settlement(const Job &job, Precision precision, Sweeper &sweeper, co
                        Index first, Index end)
     : job_(job), precision_(precision), plan_(plan),
       chunks_(job, precision, sweeper, plan, first, end), tallies_(chunks_.size(), Tally::nowhere) {
-    std::vector<Request> requests;
+    RecycledVector<Request> requests;
     requests.reserve(chunks_.size());
     for (Index index = 0; index < chunks_.size(); ++index) {
         const bool is_whole = chunks_[index].record < 0;
@@ -28,6 +28,7 @@ Settlement::Settlement(const Job &job, Precision precision, Sweeper &sweeper, co
         else if (!is_whole)
             stretches_.push_back({index, index});
     }
+    unsettled_ = stretches_;
     if (job.task == Task::expect)
         guessed_ = certain_ = Statistics(job.model.value);
     chunks_.run(requests, job.task, job.task == Task::expect ? &guessed_ : nullptr);
@@ -40,18 +41,20 @@ bool Settlement::stands_on_neighbour(Index index, Direction direction) {
 bool Settlement::needs_longer_warm_up() {
     Index boundaries = 0;
     Index disagreeing = 0;
-    for (const Stretch &stretch : stretches_)
-        for (Index index = stretch.first + 1; index <= stretch.last; ++index) {
-            if (!chunks_[index - 1].can_hand_over(Direction::forward))
-                continue;
-            ++boundaries;
-            disagreeing += stands_on_neighbour(index, Direction::forward) ? 0 : 1;
-        }
+    for (std::size_t each = 0; each < stretches_.size(); ++each) {
+        boundaries += stretches_[each].last - stretches_[each].first;
+        advance(each, Direction::forward);
+        for (Index index = unsettled_[each].first; index <= unsettled_[each].last; ++index)
+            if (chunks_[index - 1].can_hand_over(Direction::forward) &&
+                !stands_on_neighbour(index, Direction::forward))
+                ++disagreeing;
+    }
     return disagreeing > std::max<Index>(2, boundaries / tolerated_one_in);
 }
 
-std::optional<Index> Settlement::advance(Stretch &unsettled, const Stretch &whole,
-                                         Direction direction) {
+std::optional<Index> Settlement::advance(std::size_t stretch, Direction direction) {
+    const Stretch &whole = stretches_[stretch];
+    Stretch &unsettled = unsettled_[stretch];
     const bool forward = direction == Direction::forward;
     Index &next = forward ? unsettled.first : unsettled.last;
     for (; unsettled.first <= unsettled.last; next += forward ? 1 : -1) {
@@ -70,17 +73,16 @@ std::optional<Index> Settlement::advance(Stretch &unsettled, const Stretch &whol
 // vectors, which in effect lengthens their warm-up by a chunk.
 void Settlement::settle(Direction direction) {
     const Index towards_neighbour = direction == Direction::forward ? -1 : 1;
-    std::vector<Stretch> unsettled = stretches_;
     bool speculates = plan_.warm_up > 0;
     Index earlier_doubts = chunks_.size();
     for (Index round = 0;; ++round) {
         std::vector<Index> indices;
         Index doubts = 0;
-        for (std::size_t each = 0; each < unsettled.size(); ++each) {
-            const auto nearest = advance(unsettled[each], stretches_[each], direction);
+        for (std::size_t each = 0; each < stretches_.size(); ++each) {
+            const auto nearest = advance(each, direction);
             if (!nearest)
                 continue;
-            const Stretch open = speculates ? unsettled[each] : Stretch{*nearest, *nearest};
+            const Stretch open = speculates ? unsettled_[each] : Stretch{*nearest, *nearest};
             for (Index index = open.first; index <= open.last; ++index) {
                 const bool is_doubtful =
                     index != *nearest &&
@@ -107,7 +109,7 @@ void Settlement::settle(Direction direction) {
 void Settlement::rerun(const std::vector<Index> &indices, Direction direction, bool is_certain) {
     const bool forward = direction == Direction::forward;
     const bool counts = !forward && is_certain && job_.task == Task::expect;
-    std::vector<Request> requests;
+    RecycledVector<Request> requests;
     for (const Index index : indices) {
         const Index neighbour = index + (forward ? -1 : 1);
         const bool takes_over = neighbour >= 0 && neighbour < chunks_.size() &&
@@ -125,7 +127,7 @@ void Settlement::rerun(const std::vector<Index> &indices, Direction direction, b
 }
 
 Statistics Settlement::gather_statistics() {
-    std::vector<Request> requests;
+    RecycledVector<Request> requests;
     for (Index index = 0; index < chunks_.size(); ++index)
         if (tallies_[index] == Tally::nowhere ||
             (tallies_[index] == Tally::guessed && guess_is_spoilt_))
@@ -137,6 +139,7 @@ Statistics Settlement::gather_statistics() {
 }
 
 void Settlement::finish(Outcome &outcome) {
+    const bool is_cut = !stretches_.empty();
     settle(Direction::forward);
     bool all_possible = true;
     for (Index index = 0; index < chunks_.size();) {
@@ -157,6 +160,7 @@ void Settlement::finish(Outcome &outcome) {
     std::erase_if(stretches_, [&](const Stretch &stretch) {
         return outcome.impossible_steps[chunks_[stretch.first].sequence] >= 0;
     });
+    unsettled_ = stretches_;
     if (retraces(job_.task))
         settle(Direction::backward);
     if (job_.task == Task::expect && all_possible)
@@ -165,6 +169,8 @@ void Settlement::finish(Outcome &outcome) {
     Trace &trace = outcome.trace;
     trace.chunks += chunks_.size();
     trace.reruns += reruns_;
+    if (is_cut)
+        trace.warm_up = plan_.warm_up;
     for (Index index = 0; index < chunks_.size(); ++index)
         trace.wide_range_lanes += chunks_[index].is_wide_range ? 1 : 0;
 }

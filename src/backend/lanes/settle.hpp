@@ -14,7 +14,8 @@ public:
                Index end);
 
     Index chunks() const { return chunks_.size(); }
-    /// Whether so many boundaries disagree that a longer warm-up is cheaper than repairs.
+    /// Whether so many boundaries disagree that a longer warm-up is cheaper than repairs. Only for
+    /// a plan with a warm-up.
     bool needs_longer_warm_up();
 
     /// Runs what does not stand yet, and adds these sequences' results to `outcome`.
@@ -32,7 +33,7 @@ private:
 
     bool stands_on_neighbour(Index index, Direction direction);
     /// Drops the chunks that stand from the stretch's near end. Returns the first that does not.
-    std::optional<Index> advance(Stretch &unsettled, const Stretch &whole, Direction direction);
+    std::optional<Index> advance(std::size_t stretch, Direction direction);
     void settle(Direction direction);
     void rerun(const std::vector<Index> &indices, Direction direction, bool is_certain);
     Statistics gather_statistics();
@@ -42,6 +43,8 @@ private:
     Plan plan_;
     Chunks chunks_;
     std::vector<Stretch> stretches_;
+    /// Of each stretch, the chunks not yet known to stand in the present direction.
+    std::vector<Stretch> unsettled_;
     Index reruns_ = 0;
     /// Statistics come summed over a sweep, so one wrong guess spoils all of the first sweep's.
     Statistics guessed_;

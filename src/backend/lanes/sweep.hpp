@@ -3,6 +3,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/lanes/semiring.hpp"
+#include "base/memory.hpp"
 
 namespace markov {
 
@@ -63,7 +64,7 @@ public:
 private:
     Index states_;
     Index parts_;
-    std::vector<double> values_;
+    RecycledVector<double> values_;
 };
 
 constexpr bool retraces(Task task) {

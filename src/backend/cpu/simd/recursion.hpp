@@ -22,13 +22,21 @@ void relate(const Tiles &tiles, Real *values, Real *peaks) {
 }
 
 template <class S, class Real = typename S::Real>
-void score(int count, Real *totals, const Real *peaks, Real reach) {
-    for (Offset at = 0; at < count * width<Real>; at += lanes<Real>) {
-        const auto logarithm = S::to_logarithm(load(totals + at));
-        const auto peak = load(peaks + at);
-        const auto is_near =
-            hn::And(hn::Abs(peak) <= splat(reach), hn::Abs(logarithm) <= splat(reach));
-        store(hn::IfThenElse(is_near, logarithm + peak, splat(-unbounded<Real>)), totals + at);
+void score(int count, const Real *totals, const Real *peaks, Real reach, Real *scores) {
+    for (Offset half = 0; half < width<Real>; half += lanes<Real>) {
+        typename S::LongProduct product;
+        auto peak_sum = splat<Real>(0);
+        auto is_sound = hn::FirstN(tag<Real>, lanes<Real>);
+        for (Offset at = half; at < count * width<Real>; at += width<Real>) {
+            const auto total = load(totals + at);
+            const auto peak = load(peaks + at);
+            product.multiply(total);
+            peak_sum += peak;
+            is_sound = hn::And(
+                is_sound, hn::And(total > S::least_total(reach), hn::Abs(peak) <= splat(reach)));
+        }
+        store(hn::IfThenElse(is_sound, product.logarithm() + peak_sum, splat(-unbounded<Real>)),
+              scores + half);
     }
 }
 

@@ -21,7 +21,6 @@ struct Scaled {
     static HWY_INLINE V inverse(V a) { return splat<Real>(1) / hn::Max(a, splat(Limits::floor)); }
 
     static HWY_INLINE V from_logarithm(V a) { return exp_from(a, Limits::least_exponent); }
-    static HWY_INLINE V to_logarithm(V a) { return log_of<Real>(a); }
     static HWY_INLINE V from_probability(V a) { return a; }
     static HWY_INLINE V to_probability(V a) { return a; }
 
@@ -34,6 +33,33 @@ struct Scaled {
     static HWY_INLINE V release(V held) {
         return hn::IfThenElseZero(held > splat(Limits::tiny), held);
     }
+
+    /// A step fails unless its total is above this. The floor is within any reach.
+    static HWY_INLINE V least_total(Real) { return zero(); }
+
+    /// Keeps fractions and exponents apart, so that up to 100 factors take one logarithm.
+    class LongProduct {
+    public:
+        HWY_INLINE void multiply(V factor) {
+            const V fraction = hn::Or(hn::AndNot(splat(unbounded<Real>), factor), splat<Real>(1));
+            fractions_ *= fraction;
+            // Set below the leading bit of 2^fraction_bits, the biased exponent reads as a number.
+            const V base = splat(static_cast<Real>(1ULL << fraction_bits<Real>));
+            const V exponent =
+                hn::BitCast(tag<Real>, hn::ShiftRight<fraction_bits<Real>>(bits_of<Real>(factor)));
+            exponents_ += hn::Or(exponent, base) - (base + splat(bias));
+        }
+
+        HWY_INLINE V logarithm() const {
+            return hn::MulAdd(exponents_, splat(static_cast<Real>(ln2)),
+                              hn::Log(tag<Real>, fractions_));
+        }
+
+    private:
+        static constexpr Real bias = sizeof(Real) == sizeof(double) ? 1023 : 127;
+        V fractions_ = splat<Real>(1);
+        V exponents_ = splat<Real>(0);
+    };
 };
 
 template <class R>
@@ -50,12 +76,21 @@ struct MaxPlus {
     static HWY_INLINE V inverse(V a) { return hn::IfThenElseZero(a > zero(), hn::Neg(a)); }
 
     static HWY_INLINE V from_logarithm(V a) { return a; }
-    static HWY_INLINE V to_logarithm(V a) { return a; }
     static HWY_INLINE V from_probability(V a) { return log_of<Real>(a); }
     static HWY_INLINE V to_probability(V a) { return exp_or_zero<Real>(a); }
 
     static HWY_INLINE V observe(V predicted, V density) { return predicted + density; }
     static HWY_INLINE V release(V held) { return held; }
+    static HWY_INLINE V least_total(Real reach) { return splat(-reach); }
+
+    class LongProduct {
+    public:
+        HWY_INLINE void multiply(V factor) { sum_ += factor; }
+        HWY_INLINE V logarithm() const { return sum_; }
+
+    private:
+        V sum_ = splat<Real>(0);
+    };
 };
 
 /// Sums take two passes: max-plus finds the largest term, and then the terms are added over it.

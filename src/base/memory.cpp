@@ -1,0 +1,95 @@
+#include "base/memory.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <new>
+
+namespace markov {
+namespace {
+
+/// The system's allocator reuses smaller blocks well enough.
+constexpr std::size_t least_kept_block = std::size_t{16} << 10;
+constexpr std::size_t most_kept_bytes = std::size_t{16} << 20;
+
+/// Blocks that may be kept are powers of two, so that they fit later requests.
+std::size_t block_size(std::size_t bytes) {
+    return bytes < least_kept_block || bytes > most_kept_bytes ? bytes : std::bit_ceil(bytes);
+}
+
+void free_block(void *memory) {
+    ::operator delete (memory, std::align_val_t{alignment});
+}
+
+/// Handles may be destroyed after this thread's store has gone, as a process exits.
+thread_local bool store_has_gone = false;
+
+/// The blocks given back most recently, the oldest first.
+class Store {
+public:
+    Store() = default;
+    Store(const Store &) = delete;
+    Store &operator=(const Store &) = delete;
+
+    ~Store() {
+        while (count_ > 0)
+            free_block(remove(0));
+        store_has_gone = true;
+    }
+
+    void *take(std::size_t bytes) {
+        for (std::size_t index = count_; index-- > 0;)
+            if (blocks_[index].bytes == bytes)
+                return remove(index);
+        return nullptr;
+    }
+
+    void keep(void *memory, std::size_t bytes) {
+        while (count_ == blocks_.size() || bytes_ + bytes > most_kept_bytes)
+            free_block(remove(0));
+        blocks_[count_++] = {memory, bytes};
+        bytes_ += bytes;
+    }
+
+private:
+    struct Block {
+        void *memory;
+        std::size_t bytes;
+    };
+
+    void *remove(std::size_t index) {
+        const Block block = blocks_[index];
+        std::copy(blocks_.begin() + index + 1, blocks_.begin() + count_, blocks_.begin() + index);
+        --count_;
+        bytes_ -= block.bytes;
+        return block.memory;
+    }
+
+    std::array<Block, 32> blocks_{};
+    std::size_t count_ = 0;
+    std::size_t bytes_ = 0;
+};
+
+thread_local Store store;
+
+bool is_kept(std::size_t size) {
+    return size >= least_kept_block && size <= most_kept_bytes && !store_has_gone;
+}
+
+} // namespace
+
+void *take_memory(std::size_t bytes) {
+    const std::size_t size = block_size(bytes);
+    void *kept = is_kept(size) ? store.take(size) : nullptr;
+    return kept != nullptr ? kept : ::operator new (size, std::align_val_t{alignment});
+}
+
+void give_memory(void *memory, std::size_t bytes) noexcept {
+    const std::size_t size = block_size(bytes);
+    if (is_kept(size))
+        store.keep(memory, size);
+    else
+        free_block(memory);
+}
+
+} // namespace markov
