@@ -40,3 +40,7 @@ markov_add_part(pkgconfig ON)
 markov_add_part(src/cli ${MARKOV_BUILD_TOOL})
 markov_add_part(tests ${MARKOV_BUILD_TESTS})
 markov_add_part(bench ${MARKOV_BUILD_BENCHMARKS})
+
+if(SKBUILD)
+    include(bindings/python/wheel.cmake)
+endif()

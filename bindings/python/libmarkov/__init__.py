@@ -1,0 +1,59 @@
+"""Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices."""
+
+from ._chain import Chain, LongRun, Step
+from ._data import Data
+from ._engine import Device, Engine, default_engine, devices
+from ._errors import (
+    CancelledError,
+    ConvergenceWarning,
+    DeviceError,
+    FileError,
+    FormatError,
+    ImpossibleError,
+    InternalError,
+    InvalidArgumentError,
+    MarkovError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from ._fit import Fit, fit
+from ._library import lib as _lib
+from ._markov_engine import MarkovEngine
+from ._model import Model
+from ._progress import Progress
+from ._report import Report
+from ._results import Decoding, Posterior, Sample, Score
+
+__version__: str = _lib.markov_version().decode()
+
+__all__ = [
+    "CancelledError",
+    "Chain",
+    "ConvergenceWarning",
+    "Data",
+    "Decoding",
+    "Device",
+    "DeviceError",
+    "Engine",
+    "FileError",
+    "Fit",
+    "FormatError",
+    "ImpossibleError",
+    "InternalError",
+    "InvalidArgumentError",
+    "LongRun",
+    "MarkovEngine",
+    "MarkovError",
+    "Model",
+    "OutOfMemoryError",
+    "Posterior",
+    "Progress",
+    "Report",
+    "Sample",
+    "Score",
+    "Step",
+    "UnsupportedError",
+    "default_engine",
+    "devices",
+    "fit",
+]

@@ -1,0 +1,134 @@
+"""NumPy arrays as the C API's array descriptors."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _generated as c
+from ._arguments import text
+from ._errors import InvalidArgumentError
+
+Array = NDArray[Any]
+
+_TYPES: dict[np.dtype[Any], int] = {
+    np.dtype(np.float64): c.MARKOV_FLOAT64,
+    np.dtype(np.float32): c.MARKOV_FLOAT32,
+    np.dtype(np.int64): c.MARKOV_INT64,
+    np.dtype(np.int32): c.MARKOV_INT32,
+    np.dtype(np.int16): c.MARKOV_INT16,
+    np.dtype(np.int8): c.MARKOV_INT8,
+    np.dtype(np.uint8): c.MARKOV_UINT8,
+    np.dtype(np.bool_): c.MARKOV_UINT8,
+}
+
+
+def as_array(values: Any, name: str) -> Array:
+    """Views `values` as an array of any type. Masked entries and pandas' NA become None or NaN."""
+    if type(values) is np.ndarray:
+        return values
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        gap: Any = np.nan if values.dtype.kind in "biuf" else None
+        return np.where(values.mask, gap, values.data)
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InvalidArgumentError(f"{name} is not a rectangular array: {error}") from None
+    if array.dtype.kind == "O" and hasattr(values, "isna"):
+        return np.where(np.asarray(values.isna()), np.array(None), array)
+    if array.dtype.kind == "U" and isinstance(values, (list, tuple)):
+        # NumPy would spell out a NaN among strings.
+        return np.array(values, dtype=object)
+    return array
+
+
+def as_numbers(values: Any, name: str) -> Array:
+    """Gives an array that the library can read, which is a copy only if it has to be."""
+    array = as_array(values, name)
+    if array.dtype not in _TYPES:
+        array = _converted(array, name)
+    if array.ndim > c.MARKOV_MAX_RANK:
+        raise InvalidArgumentError(f"{name} has {array.ndim} dimensions, which is too many")
+    # The library reads strides that are all zero as "packed".
+    if not (any(array.strides) and array.flags.aligned):
+        return array.copy()
+    return array
+
+
+def _converted(array: Array, name: str) -> Array:
+    if array.dtype.kind in "iuf":
+        native = array.dtype.newbyteorder("=")
+        return array.astype(native if native in _TYPES else np.float64)
+    if array.dtype.kind != "O":
+        raise InvalidArgumentError(f"{name} has type {array.dtype}, but must hold real numbers")
+    numbers = np.empty(array.shape)
+    for position, value in enumerate(array.flat):
+        try:
+            numbers.flat[position] = np.nan if value is None else float(value)
+        except (TypeError, ValueError, OverflowError):
+            place = "".join(f"[{index}]" for index in np.unravel_index(position, array.shape))
+            raise InvalidArgumentError(
+                f"{name}{place} is {value!r}, but must be a real number"
+            ) from None
+    return numbers
+
+
+def as_lengths(lengths: ArrayLike) -> Array:
+    array = as_numbers(lengths, "lengths")
+    with np.errstate(invalid="ignore"):
+        whole = np.ascontiguousarray(array, dtype=np.int64)
+    if array.ndim != 1 or not np.array_equal(whole, array):
+        raise InvalidArgumentError("lengths must be a flat list of integers")
+    return whole
+
+
+def output(
+    out: Array | None, shape: tuple[int, ...], dtype: DTypeLike, source: Array | None = None
+) -> Array:
+    """Gives the caller's `out`, which must not overlap `source`, or else a new array."""
+    if out is None:
+        out = np.empty(shape, dtype)
+    elif not isinstance(out, np.ndarray) or not out.flags.writeable or not out.flags.aligned:
+        raise InvalidArgumentError("out must be a writable, aligned NumPy array")
+    elif out.ndim > c.MARKOV_MAX_RANK or (out.size > 1 and not any(out.strides)):
+        raise InvalidArgumentError(f"out must have shape {shape} and distinct elements")
+    elif source is not None and np.shares_memory(out, source):
+        raise InvalidArgumentError("out overlaps the observations")
+    if out.dtype not in _TYPES or out.dtype.kind == "b":
+        raise InvalidArgumentError(f"the library cannot write an array of type {out.dtype}")
+    return out
+
+
+def describe(array: Array, target: c.markov_array | None = None) -> c.markov_array:
+    """Describes an array from as_numbers or output. The caller must keep that array alive."""
+    if target is None:
+        target = c.markov_array()
+    target.data = array.ctypes.data
+    target.type = _TYPES[array.dtype]
+    target.rank = rank = array.ndim
+    target.shape[:rank] = array.shape
+    target.strides[:rank] = array.strides
+    return target
+
+
+def int64_pointer(array: Array) -> Any:
+    """Points at packed int64 values, and keeps them alive."""
+    return array.ctypes.data_as(ctypes.POINTER(ctypes.c_int64))
+
+
+class Parameters:
+    """Named arrays as markov_parameter structs, which are valid as long as this object lives."""
+
+    def __init__(self, values: Mapping[str, ArrayLike | None]) -> None:
+        self._arrays = {
+            name: as_numbers(value, name) for name, value in values.items() if value is not None
+        }
+        self.count = len(self._arrays)
+        self.structs = (c.markov_parameter * self.count)()
+        for index, (name, array) in enumerate(self._arrays.items()):
+            self.structs[index].name = text(name, "a parameter's name")
+            describe(array, self.structs[index].values)

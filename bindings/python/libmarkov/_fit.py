@@ -1,0 +1,138 @@
+"""Fitting a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from numpy.typing import ArrayLike
+
+from . import _generated as c
+from ._arguments import choice, count_or_default, real_or_default, seed_value, text
+from ._arrays import Parameters
+from ._data import Input, Observations
+from ._engine import Engine, engine_handle
+from ._library import Handle, lib, sized
+from ._model import Model, name_fields
+from ._progress import ProgressOption, Watch
+from ._report import Reported, read_struct
+
+Initial = Literal["free", "uniform", "stationary"]
+_INITIALS = {
+    "free": c.MARKOV_INITIAL_FREE,
+    "uniform": c.MARKOV_INITIAL_UNIFORM,
+    "stationary": c.MARKOV_INITIAL_STATIONARY,
+}
+
+
+@dataclass(eq=False)
+class Fit(Reported):
+    """A fitted model, and how the fit went."""
+
+    model: Model
+    log_likelihood: float
+    aic: float
+    bic: float
+    free_parameters: int
+    """The degrees of freedom that were fitted."""
+    rounds: int
+    """The rounds of the run that gave the model."""
+    converged: bool
+    """Whether that run met the stopping rule."""
+    starts: int
+    agreeing_starts: int
+    """The starts, the best included, that came within 0.01 of the best log-likelihood."""
+    collapsed_starts: int
+    """The starts that were discarded because a state collapsed onto a few points."""
+    unused_states: int
+    """The states that no observation belongs to."""
+    floored_states: int
+    """The states with a variance at the floor."""
+    ridged_states: int
+    """The states whose covariance was singular and received a ridge."""
+    _report: c.markov_report = field(repr=False)
+
+
+def fit(
+    observations: Observations,
+    states: int | None = None,
+    *,
+    lengths: ArrayLike | None = None,
+    missing: int | str | None = None,
+    family: str | None = None,
+    covariance: str | None = None,
+    symbols: int | None = None,
+    start: Model | None = None,
+    fixed: str | Iterable[str] = (),
+    priors: Mapping[str, ArrayLike] | None = None,
+    initial: Initial = "free",
+    seed: int = 0,
+    starts: int | None = None,
+    max_rounds: int | None = None,
+    tolerance: float | None = None,
+    variance_floor: float | None = None,
+    column_names: Iterable[str] | None = None,
+    symbol_names: Iterable[str] | None = None,
+    engine: Engine | None = None,
+    progress: ProgressOption = None,
+) -> Fit:
+    """Fits a model by Baum-Welch: the best of many starts, or the continuation of `start`.
+
+    Args:
+        states: May be left out where `start` or a likelihood family settles it.
+        family: The default is that of `start`, else "categorical" if there are symbols, else
+            "gaussian".
+        symbols: The alphabet's size. The default is the largest symbol plus 1.
+        fixed: The names of the parameters of `start` to hold.
+        priors: Imagined observations that each M-step adds, by name.
+        starts: The starts that the search tries. The default falls as the data grows.
+        max_rounds: The most rounds of any one run. The default is 10,000.
+        tolerance: A run has converged when a round gains less log-likelihood than this. The
+            default is 1e-9 for each row. A negative value runs all `max_rounds`.
+        variance_floor: The least variance. The default is 1e-12 of each column's.
+        column_names: The default is those of `start`, else of a data frame, from which they pick.
+        symbol_names: The default is those of `start`, else the data's distinct strings.
+        engine: The default is that of `start`, else the default engine.
+        progress: True for a bar, or a function that is also called after each round of the last
+            run. An exception from it cancels the fit.
+    """
+    columns = () if column_names is None else tuple(column_names)
+    alphabet = None if symbol_names is None else tuple(symbol_names)
+    origin = None
+    if start is not None:
+        if not isinstance(start, Model):
+            raise TypeError(f"start is {start!r}, but must be a Model")
+        origin = start._handle
+        columns = columns or start.column_names
+        alphabet = alphabet or start.symbol_names
+    given = Input(observations, lengths, missing, columns, alphabet)
+    if family is None and start is None and (given.symbol_names or symbols):
+        family = "categorical"
+    pseudo_data = Parameters(priors or {})
+    watch = Watch(progress)
+    options = watch.options(
+        c.markov_fit_options,
+        family=text(family, "family"),
+        covariance=text(covariance, "covariance"),
+        symbols=count_or_default(symbols, "symbols"),
+        start=None if origin is None else origin.address,
+        fixed=text(fixed if isinstance(fixed, str) else ",".join(fixed), "fixed"),
+        initial=choice(initial, "initial", _INITIALS),
+        seed=seed_value(seed),
+        starts=count_or_default(starts, "starts"),
+        max_rounds=count_or_default(max_rounds, "max_rounds"),
+        tolerance=real_or_default(tolerance),
+        variance_floor=real_or_default(variance_floor),
+        priors=pseudo_data.structs,
+        prior_count=pseudo_data.count,
+        **name_fields(given.column_names, given.symbol_names),
+    )
+    owner = start._engine if engine is None and start is not None else engine_handle(engine)
+    handle = Handle(lib.markov_model_destroy)
+    ending, report = sized(c.markov_fit_report), sized(c.markov_report)
+    count = count_or_default(states, "states")
+    watch.finish(
+        lib.markov_fit(owner, given.struct, count, options, handle.address, ending, report)
+    )
+    return read_struct(Fit, ending, model=Model._from_handle(handle, owner), _report=report)

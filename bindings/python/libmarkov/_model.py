@@ -1,0 +1,283 @@
+"""Hidden Markov models."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterable
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _generated as c
+from ._arguments import FilePath, file_path, integer, seed_value, text, texts
+from ._arrays import Array, Parameters, as_lengths, describe, int64_pointer, output
+from ._data import Input, Observations
+from ._engine import Engine, engine_handle
+from ._errors import InvalidArgumentError
+from ._labels import Names
+from ._library import Handle, Resource, check, lib, sized
+from ._progress import ProgressOption, Watch
+from ._results import Decoding, Outcome, Posterior, Sample, Score
+
+_FAMILIES_OF_INTEGERS = ("categorical", "poisson")
+_FAMILIES_WITHOUT_DRAWS = ("likelihood", "log_likelihood")
+
+
+def name_fields(columns: Iterable[str] | None, symbols: Iterable[str] | None) -> dict[str, Any]:
+    """The fields that markov_model_spec and markov_fit_options share."""
+    column_names, symbol_names = texts(columns, "column_names"), texts(symbols, "symbol_names")
+    return dict(
+        column_names=column_names,
+        column_name_count=len(column_names),
+        symbol_names=symbol_names,
+        symbol_name_count=len(symbol_names),
+    )
+
+
+class Model(Resource):
+    """An immutable hidden Markov model.
+
+    Its parameters are `transitions`, `initial` (uniform if left out) and those of its family:
+
+    - "gaussian": `means` and `covariances`, with a `covariance` of "full" (the default), "diag",
+      "spherical" or "tied".
+    - "poisson": `rates`.
+    - "categorical": `probabilities`.
+    - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+
+    Inference takes rows of observations, where `lengths` counts the rows of each sequence, and NaN,
+    None or the value `missing` marks a gap. A sequence of probability zero scores -inf. The other
+    calls raise ImpossibleError for it, or with `allow_impossible` fill its rows with NaN or -1.
+    """
+
+    family: str
+    covariance: str | None
+    states: int
+    columns: int
+    symbols: int
+    free_parameters: int
+    column_names: Names
+    symbol_names: Names
+
+    def __init__(
+        self,
+        family: str,
+        *,
+        covariance: str | None = None,
+        normalise: bool = False,
+        column_names: Iterable[str] | None = None,
+        symbol_names: Iterable[str] | None = None,
+        engine: Engine | None = None,
+        **parameters: ArrayLike | None,
+    ) -> None:
+        given = Parameters(parameters)
+        spec = sized(
+            c.markov_model_spec,
+            family=text(family, "family"),
+            covariance=text(covariance, "covariance"),
+            parameters=given.structs,
+            parameter_count=given.count,
+            normalise=bool(normalise),
+            **name_fields(column_names, symbol_names),
+        )
+        handle, owner = Handle(lib.markov_model_destroy), engine_handle(engine)
+        check(lib.markov_model_create(owner, spec, handle.address))
+        self._adopt(handle, owner)
+
+    def _adopt(self, handle: Handle, engine: Handle) -> None:
+        self._owned = handle
+        handle.borrowed = engine
+        info = sized(c.markov_model_info)
+        check(lib.markov_model_describe(handle, info))
+        self.family = info.family.decode()
+        self.covariance = info.covariance.decode() or None
+        self.states, self.columns, self.symbols = info.states, info.columns, info.symbols
+        self.free_parameters = info.free_parameters
+        self.column_names = tuple(map(bytes.decode, info.column_names[: info.column_name_count]))
+        self.symbol_names = tuple(map(bytes.decode, info.symbol_names[: info.symbol_name_count]))
+        self._shapes = {
+            parameter.name.decode(): parameter.values.shape[: parameter.values.rank]
+            for parameter in info.parameters[: info.parameter_count]
+        }
+
+    @classmethod
+    def _from_handle(cls, handle: Handle, engine: Handle) -> Model:
+        model = object.__new__(cls)
+        model._adopt(handle, engine)
+        return model
+
+    @property
+    def _engine(self) -> Handle:
+        return cast(Handle, self._handle.borrowed)
+
+    def __getitem__(self, name: str) -> NDArray[np.float64]:
+        """A copy of the parameter `name`."""
+        values = np.empty(self._shapes.get(name, ()))
+        check(lib.markov_model_get(self._handle, text(name, "name"), describe(values)))
+        return values
+
+    @property
+    def parameters(self) -> dict[str, NDArray[np.float64]]:
+        """A copy of every parameter, by name."""
+        return {name: self[name] for name in self._shapes}
+
+    def replace(self, **parameters: ArrayLike) -> Model:
+        """Makes a new model like this one, with some parameters replaced."""
+        given = Parameters(parameters)
+        handle = Handle(lib.markov_model_destroy)
+        check(lib.markov_model_set(self._handle, given.structs, given.count, handle.address))
+        return self._from_handle(handle, self._engine)
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model as JSON. The file is replaced whole or not at all."""
+        check(lib.markov_model_save(self._handle, file_path(path)))
+
+    @classmethod
+    def load(cls, path: FilePath, *, engine: Engine | None = None) -> Model:
+        handle, owner = Handle(lib.markov_model_destroy), engine_handle(engine)
+        check(lib.markov_model_load(owner, file_path(path), handle.address))
+        return cls._from_handle(handle, owner)
+
+    def to_json(self) -> str:
+        """The text that `save` writes."""
+        handle, json = self._handle, ctypes.c_char_p()
+        check(lib.markov_model_to_json(handle, json))
+        return ctypes.string_at(json).decode()
+
+    @classmethod
+    def from_json(cls, json: str, *, engine: Engine | None = None) -> Model:
+        handle, owner = Handle(lib.markov_model_destroy), engine_handle(engine)
+        check(lib.markov_model_from_json(owner, text(json, "json"), handle.address))
+        return cls._from_handle(handle, owner)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_json, (self.to_json(),)
+
+    def __repr__(self) -> str:
+        return f"<Model: {self.family}, {self.states} states, {self.columns} columns>"
+
+    def score(
+        self,
+        observations: Observations,
+        lengths: ArrayLike | None = None,
+        *,
+        missing: int | str | None = None,
+        progress: ProgressOption = None,
+    ) -> Score:
+        """Gives the log-likelihood, summed over sequences."""
+        given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
+        outcome = self._infer(lib.markov_score, given, (), True, progress)
+        score = Score(outcome.total.value)
+        score._outcome = outcome
+        return score
+
+    def filter(
+        self,
+        observations: Observations,
+        lengths: ArrayLike | None = None,
+        *,
+        missing: int | str | None = None,
+        allow_impossible: bool = False,
+        out: Array | None = None,
+        progress: ProgressOption = None,
+    ) -> Posterior:
+        """Gives each step's state probabilities given the observations up to it."""
+        given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
+        return self._posterior(lib.markov_filter, given, allow_impossible, out, progress)
+
+    def smooth(
+        self,
+        observations: Observations,
+        lengths: ArrayLike | None = None,
+        *,
+        missing: int | str | None = None,
+        allow_impossible: bool = False,
+        out: Array | None = None,
+        progress: ProgressOption = None,
+    ) -> Posterior:
+        """Gives each step's state probabilities given its whole sequence."""
+        given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
+        return self._posterior(lib.markov_smooth, given, allow_impossible, out, progress)
+
+    def viterbi(
+        self,
+        observations: Observations,
+        lengths: ArrayLike | None = None,
+        *,
+        missing: int | str | None = None,
+        allow_impossible: bool = False,
+        out: Array | None = None,
+        progress: ProgressOption = None,
+    ) -> Decoding:
+        """Gives the most probable state path. Computed ties go to the lowest state."""
+        given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
+        path = output(out, (given.rows,), np.int64, given.array)
+        rows = (describe(path),)
+        outcome = self._infer(lib.markov_viterbi, given, rows, allow_impossible, progress)
+        return Decoding(path, outcome.total.value, outcome)
+
+    def _posterior(
+        self,
+        call: Any,
+        given: Input,
+        allow_impossible: bool,
+        out: Array | None,
+        progress: ProgressOption,
+    ) -> Posterior:
+        probabilities = output(out, (given.rows, self.states), np.float64, given.array)
+        outcome = self._infer(call, given, (describe(probabilities),), allow_impossible, progress)
+        return Posterior(probabilities, outcome.total.value, outcome)
+
+    def _infer(
+        self,
+        call: Any,
+        given: Input,
+        rows: tuple[c.markov_array, ...],
+        allow_impossible: bool,
+        progress: ProgressOption,
+    ) -> Outcome:
+        outcome = Outcome(given.sequences, allow_impossible)
+        watch = Watch(progress)
+        status = call(
+            self._handle,
+            given.struct,
+            watch.options(c.markov_call_options),
+            *rows,
+            outcome.total,
+            outcome.each(),
+            outcome.report,
+        )
+        watch.finish(status)
+        return outcome
+
+    def sample(
+        self,
+        rows: int | None = None,
+        *,
+        lengths: ArrayLike | None = None,
+        seed: int = 0,
+        dtype: DTypeLike | None = None,
+        progress: ProgressOption = None,
+    ) -> Sample:
+        """Draws one sequence of `rows` steps, or a sequence for each of `lengths`.
+
+        A seed gives the same draws on every device. The default `dtype` of the values is int64 for
+        counts and symbols, and otherwise float64.
+        """
+        watch = Watch(progress)
+        options = watch.options(c.markov_sample_options, seed=seed_value(seed))
+        if lengths is not None:
+            counts = as_lengths(lengths)
+            options.lengths, options.sequences = int64_pointer(counts), len(counts)
+            rows = sum(counts[counts > 0].tolist()) if rows is None else rows
+        if rows is None:
+            raise InvalidArgumentError("give the rows to draw, or their lengths")
+        if dtype is None:
+            dtype = np.int64 if self.family in _FAMILIES_OF_INTEGERS else np.float64
+        columns = 0 if self.family in _FAMILIES_WITHOUT_DRAWS else self.columns
+        values = output(None, (integer(rows, "rows", least=0), columns), dtype)
+        states = np.empty(rows, np.int64)
+        drawn = describe(values) if columns else None
+        watch.finish(lib.markov_sample(self._handle, options, drawn, describe(states)))
+        return Sample(values, states)

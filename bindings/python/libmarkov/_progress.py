@@ -1,0 +1,131 @@
+"""Progress callbacks, cancellation and Ctrl-C.
+
+Python runs a signal handler at its next bytecode, which during a native call is the first one of
+the callback. In a plain function that is before any `try`, and ctypes would print the
+KeyboardInterrupt and carry on. So the callback is a generator's `send`, with the generator as its
+user data: it resumes inside its `try`, where no exception is lost.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import sys
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass
+from types import GeneratorType
+from typing import Any, TypeVar
+
+from . import _generated as c
+from ._library import check
+
+_Options = TypeVar("_Options", bound=ctypes.Structure)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a call has come."""
+
+    fraction: float
+    """An estimate from 0 to 1 that never falls."""
+    round: int
+    """In a fit, the finished rounds of the run being carried to convergence; otherwise 0."""
+    log_likelihood: float
+    """In a fit, the best so far; otherwise, and before there is one, NaN."""
+
+
+Callback = Callable[[Progress], object]
+ProgressOption = bool | Callback | None
+
+
+class _Bar:
+    """A progress bar on standard error."""
+
+    WIDTH = 30
+    SECONDS_BETWEEN_FRAMES = 0.1
+
+    def __init__(self) -> None:
+        self._latest: Progress | None = None
+        self._due = 0.0
+        self._columns = 0
+
+    def __call__(self, progress: Progress) -> None:
+        self._latest = progress
+        if time.monotonic() >= self._due:
+            self._draw(progress, progress.fraction, end="")
+            self._due = time.monotonic() + self.SECONDS_BETWEEN_FRAMES
+
+    def finish(self, succeeded: bool) -> None:
+        if self._latest is not None:
+            self._draw(self._latest, 1.0 if succeeded else self._latest.fraction, end="\n")
+
+    def _draw(self, progress: Progress, fraction: float, end: str) -> None:
+        line = f"[{'#' * int(fraction * self.WIDTH):{self.WIDTH}}] {fraction:4.0%}"
+        if progress.round:
+            line += f"  round {progress.round}"
+        if not math.isnan(progress.log_likelihood):
+            line += f"  log-likelihood {progress.log_likelihood:.8g}"
+        self._columns = max(self._columns, len(line))
+        print(f"\r{line:{self._columns}}", end=end, file=sys.stderr, flush=True)
+
+
+def _listen(callback: Callback | None, raised: list[BaseException]) -> Generator[int, Any, None]:
+    """Is sent each markov_progress pointer, and yields non-zero to cancel."""
+    try:
+        while True:
+            pointer = yield 0
+            if callback is not None:
+                state = pointer.contents
+                callback(Progress(state.fraction, state.round, state.log_likelihood))
+    except GeneratorExit:
+        raise
+    except BaseException as error:
+        raised.append(error)
+    yield 1
+
+
+_RESUME = ctypes.cast(
+    ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.py_object, ctypes.POINTER(c.markov_progress))(
+        GeneratorType.send
+    ),
+    c.markov_progress_callback,
+)
+
+
+class Watch:
+    """Follows one native call: make its `options`, then pass its status to `finish`."""
+
+    __slots__ = ("_bar", "_listener", "_raised")
+
+    def __init__(self, progress: ProgressOption) -> None:
+        self._bar = None
+        self._raised: list[BaseException] = []
+        callback: Callback | None
+        if progress is None or progress is False:
+            callback = None
+        elif progress is True:
+            callback = self._bar = _Bar()
+        elif callable(progress):
+            callback = progress
+        else:
+            raise TypeError(f"progress is {progress!r}, but must be a bool or a function")
+        self._listener = _listen(callback, self._raised)
+        next(self._listener)
+        if self._raised:
+            raise self._raised.pop()
+
+    def options(self, struct: type[_Options], **fields: Any) -> _Options:
+        """Makes options whose callback is valid as long as this object lives."""
+        options = struct(ctypes.sizeof(struct), **fields)
+        options.progress = _RESUME
+        options.user_data = id(self._listener)
+        return options
+
+    def finish(self, status: int) -> None:
+        """Raises what the callback or a signal handler raised, else the call's own error."""
+        if self._bar is not None:
+            self._bar.finish(succeeded=status == c.MARKOV_OK)
+        if self._raised:
+            raise self._raised.pop()
+        check(status)
