@@ -3,15 +3,15 @@
 module Markov
   # Finds the native library.
   module Library
-    # $MARKOV_LIBRARY, else the copy that was built when the gem was installed.
+    # $MARKOV_LIBRARY, else the gem's own copy.
     def self.path
       named = ENV.fetch('MARKOV_LIBRARY', '')
-      return named unless named.empty?
+      return File.expand_path(named) unless named.empty?
 
-      own = $LOAD_PATH.resolve_feature_path('markov/libmarkov.so')
-      raise LoadError, 'libmarkov.so is not built: install the gem, or set MARKOV_LIBRARY' unless own
+      own = File.join(__dir__, 'libmarkov.so')
+      return own if File.exist?(own)
 
-      own.last
+      raise LoadError, "#{own} is missing: install the built gem, or set MARKOV_LIBRARY"
     end
   end
   private_constant :Library

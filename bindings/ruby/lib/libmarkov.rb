@@ -1,0 +1,38 @@
+# frozen_string_literal: true
+
+require_relative 'markov/generated'
+require_relative 'markov/errors'
+require_relative 'markov/enum'
+require_relative 'markov/results'
+require_relative 'markov/packed'
+require_relative 'markov/nested'
+require_relative 'markov/handle'
+require_relative 'markov/worker'
+require_relative 'markov/call'
+require_relative 'markov/engine'
+require_relative 'markov/chain'
+require_relative 'markov/data'
+require_relative 'markov/observations'
+require_relative 'markov/inference'
+require_relative 'markov/fitting'
+require_relative 'markov/sampling'
+require_relative 'markov/description'
+require_relative 'markov/model'
+
+# Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices.
+module Markov
+  VERSION = Native.markov_version.encode(Encoding::UTF_8).freeze
+
+  # The places where work can run: the CPU, then each OpenCL device, the strongest first.
+  def self.devices
+    Call.open do |call|
+      count = FFI::MemoryPointer.new(:int64)
+      call.invoke(:markov_device_count, count)
+      Array.new(count.read_int64) do |index|
+        info = call.struct(Native::MarkovDeviceInfo)
+        call.invoke(:markov_device_describe, index, info)
+        Device.read(info)
+      end
+    end
+  end
+end

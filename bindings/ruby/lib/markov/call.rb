@@ -1,0 +1,138 @@
+# frozen_string_literal: true
+
+module Markov
+  # Builds the arguments of C calls, and keeps everything that they point to alive meanwhile.
+  class Call
+    INTEGERS = [FFI::Type::INT32, FFI::Type::INT64, FFI::Type::UINT64].freeze
+
+    def self.open(progress = nil)
+      call = new(progress)
+      yield call
+    ensure
+      call&.finish
+    end
+
+    # ruby-ffi would truncate a Float.
+    def self.integer(value, name)
+      return value if value.is_a?(Integer) && value.bit_length <= 64
+
+      raise InvalidArgumentError, "#{name} is #{value.inspect}, but must be a 64-bit Integer"
+    end
+
+    def self.text(pointer) = pointer.read_string.force_encoding(Encoding::UTF_8).freeze
+
+    def initialize(progress)
+      @progress = progress
+      @kept = []
+      @handles = []
+    end
+
+    def finish = @handles.each(&:release)
+
+    # Calls a function that has no progress callback.
+    def invoke(function, *arguments)
+      error = attempt(function, arguments)
+      raise error if error
+    end
+
+    # Calls a function whose arguments include #options.
+    def run(function, *arguments)
+      error = @worker.run { attempt(function, arguments) }
+      raise error if error
+    end
+
+    # The C object behind an Engine, Chain, Model or Data.
+    def use(resource, type)
+      unless resource.is_a?(type)
+        raise InvalidArgumentError, "expected a #{type}, but got #{resource.inspect}"
+      end
+
+      handle = resource.send(:handle)
+      pointer = handle.acquire or raise ClosedError, "this #{type} is closed"
+      @handles << handle
+      pointer
+    end
+
+    # A struct with its size and `fields` set. A field that is nil or false keeps its default.
+    def struct(type, **fields)
+      struct = keep(type.new)
+      struct[:struct_size] = type.size
+      fields.each { |name, value| assign(struct, name, value) if value }
+      struct
+    end
+
+    def options(type = Native::MarkovCallOptions, **fields)
+      @worker = Worker.new(@progress)
+      struct(type, **@worker.options, **fields)
+    end
+
+    def array(packed, into = Native::MarkovArray.new)
+      packed && keep(packed).send(:describe, keep(into))
+    end
+
+    def string(text)
+      return if text.nil?
+
+      utf8 = text.to_s.encode(Encoding::UTF_8)
+      raise InvalidArgumentError, "#{utf8.inspect} holds a null byte" if utf8.include?("\0")
+
+      keep(FFI::MemoryPointer.from_string(utf8))
+    end
+
+    # The fields for the lengths of sequences.
+    def lengths(lengths)
+      return {} unless lengths
+
+      list = Array(lengths).each_with_index.map { |n, index| Call.integer(n, "lengths[#{index}]") }
+      memory = FFI::MemoryPointer.new(:int64, list.size).put_array_of_int64(0, list)
+      { lengths: keep(memory), sequences: list.size }
+    end
+
+    # The fields for the names of columns and symbols.
+    def names(columns, symbols)
+      { column_names: strings(columns), column_name_count: columns&.size,
+        symbol_names: strings(symbols), symbol_name_count: symbols&.size }
+    end
+
+    # An array of markov_parameter, from a Hash of names and arrays.
+    def parameters(arrays)
+      return if arrays.empty?
+
+      memory = keep(FFI::MemoryPointer.new(Native::MarkovParameter, arrays.size))
+      arrays.each_with_index do |(name, values), index|
+        parameter = Native::MarkovParameter.new(memory[index])
+        parameter[:name] = string(name)
+        array(Nested.pack(values, name), parameter[:values])
+      end
+      memory
+    end
+
+    private
+
+    def keep(object) = object.tap { @kept << object }
+
+    def assign(struct, name, value)
+      value = 1 if value in true
+      Call.integer(value, name) if INTEGERS.include?(struct.layout[name].type)
+      struct[name] = value
+    rescue RangeError, TypeError
+      raise InvalidArgumentError, "#{name} cannot be #{value.inspect}"
+    end
+
+    def strings(texts)
+      return if texts.nil? || texts.empty?
+
+      pointers = texts.map { string(_1) }
+      keep(FFI::MemoryPointer.new(:pointer, pointers.size).put_array_of_pointer(0, pointers))
+    end
+
+    # Returns the error, if any. Its message belongs to the thread that made the call.
+    def attempt(function, arguments)
+      status = Native.public_send(function, *arguments)
+      return if status == Native::MARKOV_OK
+
+      ERRORS.fetch(status, Error).new(Native.markov_last_error.force_encoding(Encoding::UTF_8))
+    end
+  end
+  private_constant :Call
+end

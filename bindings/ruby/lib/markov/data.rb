@@ -1,0 +1,34 @@
+# frozen_string_literal: true
+
+module Markov
+  # Observations that are converted and checked once, and stay on the device between calls.
+  class Data
+    include Resource
+
+    attr_reader :rows, :columns, :sequences, :symbol_names
+
+    # If the values are names, `symbol_names` gives their order; the default is sorted.
+    def initialize(values, lengths: nil, missing_code: nil, symbol_names: nil,
+                   engine: Engine.default)
+      @symbol_names = (symbol_names || Nested.names_in(values))&.map { -_1.to_s }.freeze
+      @handle = Handle.new(:markov_data_destroy)
+      Call.open do |call|
+        input = Observations.new(call, values, @symbol_names, lengths:, missing_code:)
+        call.invoke(:markov_data_create, call.use(engine, Engine), input.struct, @handle.slot)
+        describe(call)
+      end
+    end
+
+    def inspect = "#<#{self.class} rows=#{rows} columns=#{columns} sequences=#{sequences}>"
+
+    private
+
+    def describe(call)
+      info = call.struct(Native::MarkovDataInfo)
+      call.invoke(:markov_data_describe, call.use(self, Data), info)
+      @rows = info[:rows]
+      @columns = info[:columns]
+      @sequences = info[:sequences]
+    end
+  end
+end

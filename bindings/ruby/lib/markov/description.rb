@@ -1,0 +1,36 @@
+# frozen_string_literal: true
+
+module Markov
+  # What markov_model_describe says about a model, copied into Ruby.
+  class Description
+    COUNTS = %i[states columns symbols free_parameters].freeze
+    FACTS = (%i[family covariance column_names symbol_names] + COUNTS).freeze
+
+    # `shapes` maps the name of each parameter to its shape.
+    attr_reader(*FACTS, :shapes)
+
+    def initialize(info)
+      @family = symbol(info[:family])
+      @covariance = symbol(info[:covariance])
+      @states, @columns, @symbols, @free_parameters = COUNTS.map { info[_1] }
+      @column_names = names(info[:column_names], info[:column_name_count])
+      @symbol_names = names(info[:symbol_names], info[:symbol_name_count])
+      @shapes = Array.new(info[:parameter_count]) { shape(info[:parameters], _1) }.to_h
+    end
+
+    private
+
+    def symbol(pointer) = Call.text(pointer).then { _1.to_sym unless _1.empty? }
+
+    def names(pointer, count)
+      pointer.get_array_of_pointer(0, count).map { Call.text(_1) }.freeze unless count.zero?
+    end
+
+    def shape(parameters, index)
+      parameter = Native::MarkovParameter.new(parameters + (index * Native::MarkovParameter.size))
+      values = parameter[:values]
+      [symbol(parameter[:name]), values[:shape].first(values[:rank])]
+    end
+  end
+  private_constant :Description
+end

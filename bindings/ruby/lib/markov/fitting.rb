@@ -1,0 +1,60 @@
+# frozen_string_literal: true
+
+module Markov
+  # One run of markov_fit.
+  class Fitting
+    # The keywords that go into markov_fit_options as they are, and then the rest.
+    NUMBERS = %i[symbols seed starts max_rounds tolerance variance_floor].freeze
+    INPUT = %i[lengths missing_code].freeze
+    OTHERS = %i[family covariance start fixed initial priors column_names symbol_names].freeze
+
+    def initialize(call, observations, keywords)
+      unknown = keywords.keys - NUMBERS - INPUT - OTHERS
+      raise ArgumentError, "unknown keyword: #{unknown.first.inspect}" unless unknown.empty?
+
+      @call = call
+      @keywords = keywords
+      @start = keywords[:start] && call.use(keywords[:start], Model)
+      @symbol_names = keywords[:symbol_names] || inherited_names(observations)
+      @input = Observations.new(call, observations, @symbol_names, **keywords.slice(*INPUT))
+    end
+
+    # Stores the model in `slot`. The block then gives its Ruby object.
+    def run(engine, states, slot)
+      outcome = @call.struct(Native::MarkovFitReport)
+      report = @call.struct(Native::MarkovReport)
+      @call.run(:markov_fit, @call.use(engine, Engine), @input.struct,
+                Call.integer(states || 0, 'states'), options, slot, outcome, report)
+      Fit.read(outcome, model: yield, report: Report.read(report))
+    end
+
+    private
+
+    # Names cannot be made up for the symbols of a model that has none.
+    def inherited_names(observations)
+      return @keywords[:start].symbol_names if @start
+
+      observations.is_a?(Data) ? observations.symbol_names : Nested.names_in(observations)
+    end
+
+    def options
+      @call.options(Native::MarkovFitOptions,
+                    **@keywords.slice(*NUMBERS), **strings, **priors,
+                    **@call.names(@keywords[:column_names], @symbol_names),
+                    start: @start, initial: Enum::INITIAL.code(@keywords[:initial]))
+    end
+
+    def strings
+      fixed = Array(@keywords[:fixed])
+      { family: @keywords[:family] || (:categorical if @symbol_names),
+        covariance: @keywords[:covariance],
+        fixed: (fixed.join(',') unless fixed.empty?) }.transform_values { @call.string(_1) }
+    end
+
+    def priors
+      arrays = @keywords[:priors] || {}
+      { priors: @call.parameters(arrays), prior_count: arrays.size }
+    end
+  end
+  private_constant :Fitting
+end

@@ -1,0 +1,46 @@
+# frozen_string_literal: true
+
+module Markov
+  # One run of score, filter, smooth or viterbi.
+  class Inference
+    def initialize(call, model, observations, allow_impossible: false, **input)
+      @call = call
+      @model = model
+      @input = Observations.new(call, observations, model.symbol_names, **input)
+      @total = FFI::MemoryPointer.new(:double)
+      @scores = FFI::MemoryPointer.new(:double, @input.sequences)
+      @steps = FFI::MemoryPointer.new(:int64, @input.sequences) if allow_impossible
+      @report = call.struct(Native::MarkovReport)
+    end
+
+    def score = Score.new(**run(:markov_score), log_likelihood: total)
+
+    def posterior(function, packed)
+      table = Packed.output(:float64, [@input.rows, @model.states])
+      Posterior.new(**run(function, @call.array(table)),
+                    log_likelihood: total, probabilities: packed ? table : table.to_a)
+    end
+
+    def viterbi(packed)
+      path = Packed.output(:int32, [@input.rows])
+      Decoding.new(**run(:markov_viterbi, @call.array(path)),
+                   log_probability: total, path: packed ? path : path.to_a)
+    end
+
+    private
+
+    def total = @total.read_double
+
+    # Returns the members that all four results have.
+    def run(function, *output)
+      sequences = @input.sequences
+      each = @call.struct(Native::MarkovSequenceResults,
+                          sequences:, scores: @scores, impossible_steps: @steps)
+      @call.run(function, @call.use(@model, Model), @input.struct, @call.options, *output, @total,
+                each, @report)
+      { scores: @scores.get_array_of_double(0, sequences),
+        impossible_steps: @steps&.get_array_of_int64(0, sequences), report: Report.read(@report) }
+    end
+  end
+  private_constant :Inference
+end

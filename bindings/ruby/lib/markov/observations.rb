@@ -1,0 +1,37 @@
+# frozen_string_literal: true
+
+module Markov
+  # The markov_observations of one call, with the sizes that its outputs need.
+  class Observations
+    attr_reader :struct, :rows, :sequences
+
+    def initialize(call, values, symbol_names, lengths: nil, missing_code: nil)
+      @struct = call.struct(Native::MarkovObservations,
+                            **call.lengths(lengths), missing_code:,
+                                                     has_missing_code: !missing_code.nil?)
+      if values.is_a?(Data)
+        point_to_data(call, values, symbol_names)
+      else
+        packed = Nested.pack(values, 'observations', symbol_names)
+        call.array(packed, @struct[:values])
+        @rows = packed.shape.fetch(0, 1)
+        @sequences = lengths ? @struct[:sequences] : 1
+      end
+    end
+
+    private
+
+    def point_to_data(call, data, symbol_names)
+      # A Data holds numbers, which would mean other symbols under other names.
+      if symbol_names && data.symbol_names && data.symbol_names != symbol_names.map(&:to_s)
+        raise InvalidArgumentError, "the data's symbol names are #{data.symbol_names}, but the " \
+                                    "model's are #{symbol_names}: give those to Data.new"
+      end
+
+      @struct[:data] = call.use(data, Data)
+      @rows = data.rows
+      @sequences = data.sequences
+    end
+  end
+  private_constant :Observations
+end

@@ -1,0 +1,36 @@
+# frozen_string_literal: true
+
+module Markov
+  # One run of markov_sample.
+  class Sampling
+    ELEMENTS = { categorical: :int32, poisson: :int64, likelihood: nil, log_likelihood: nil }.freeze
+
+    def initialize(call, model, rows, lengths:, seed:)
+      @call = call
+      @model = model
+      @options = call.options(Native::MarkovSampleOptions, seed:, **call.lengths(lengths))
+      rows = Call.integer(rows || (Array(lengths).sum if lengths), 'rows')
+      raise InvalidArgumentError, "rows is #{rows}, but must not be negative" if rows.negative?
+
+      type = ELEMENTS.fetch(model.family, :float64)
+      @values = type && Packed.output(type, model.columns == 1 ? [rows] : [rows, model.columns])
+      @states = Packed.output(:int32, [rows])
+    end
+
+    def run(packed)
+      @call.run(:markov_sample, @call.use(@model, Model), @options, @call.array(@values),
+                @call.array(@states))
+      return Sample.new(observations: @values, states: @states) if packed
+
+      Sample.new(observations: named(@values&.to_a), states: @states.to_a)
+    end
+
+    private
+
+    def named(values)
+      names = @model.symbol_names
+      names ? values.map { names[_1] } : values
+    end
+  end
+  private_constant :Sampling
+end

@@ -1,0 +1,66 @@
+# frozen_string_literal: true
+
+require_relative 'helper'
+
+# Holds the binding to the C header.
+class HeaderTest < MarkovTest
+  STRUCTS = Native.constants.map { Native.const_get(_1) }.grep(Class).select { _1 < FFI::Struct }
+
+  def test_layouts_match_the_c_compiler
+    layouts = STRUCTS.to_h do |struct|
+      name = struct.name.split('::').last.gsub(/\B(?=[A-Z])/, '_').downcase
+      [name.to_sym, { size: struct.size, fields: struct.offsets.to_h }]
+    end
+    assert_equal JSON.load_file(ENV.fetch('MARKOV_LAYOUT'), symbolize_names: true), layouts
+  end
+
+  def test_every_function_is_called
+    sources = Dir[File.expand_path('../lib/**/*.rb', __dir__)].grep_v(/generated\.rb\z/)
+    used = sources.flat_map { File.read(_1).scan(/(?<=:|Native\.)markov_\w+/) }.map(&:to_sym)
+    functions = Native.singleton_methods.grep(/\Amarkov_/)
+    assert_includes functions, :markov_fit
+    assert_empty functions - used
+  end
+
+  def test_every_status_has_an_exception
+    statuses = Native.constants.grep(/\AMARKOV_ERROR_/).map { Native.const_get(_1) }
+    assert_equal statuses.sort, Markov.const_get(:ERRORS).keys.sort
+  end
+
+  def test_every_field_is_read_or_written
+    fields = STRUCTS.flat_map { |struct| [struct].product(struct.members - [:struct_size]) }
+    assert_includes fields, [Native::MarkovFitOptions, :seed]
+    assert_empty(fields - touched_fields { use_every_option })
+  end
+
+  private
+
+  def touched_fields
+    touched = []
+    STRUCTS.product(%i[[] []=]) do |struct, access|
+      struct.define_method(access) do |name, *value|
+        touched << [struct, name]
+        super(name, *value)
+      end
+    end
+    yield
+    touched
+  ensure
+    STRUCTS.each { _1.remove_method(:[], :[]=) }
+  end
+
+  def use_every_option
+    Markov.devices
+    engine = Engine.new(device: :cpu, precision: :float32, threads: 1)
+    matrix = Packed.new(LOPSIDED.transpose.flatten.pack('d*'), shape: [2, 2], strides: [8, 16])
+    Chain.new(matrix, borrow: true, engine:).converge(tolerance: 1e-6, max_steps: 50, &:itself)
+    Chain.new(LOPSIDED, normalise: true)
+    levels(covariance: :diag, normalise: true).sample(lengths: [2, 3])
+    names = { column_names: ['toss'], symbol_names: %w[heads tails] }
+    data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing_code: 9)
+    coins(**names).score(data)
+    coins.fit(data, **names, symbols: 2, fixed: :initial, priors: { transitions: 1 })
+    Model.fit(NILE, states: 2, family: :gaussian, covariance: :diag, initial: :uniform, seed: 1,
+                    starts: 2, max_rounds: 3, tolerance: 0.1, variance_floor: 1)
+  end
+end
