@@ -1,0 +1,40 @@
+namespace LibMarkov.Tests;
+
+internal static class ProgressTests
+{
+    public static void AFitReportsItsRoundsOnTheCallingThread()
+    {
+        using Model start = Model.Fit(Program.Nile(), 2);
+        int caller = Environment.CurrentManagedThreadId;
+        var heard = new List<ProgressInfo>();
+        using Model model = Model.Fit(
+            Program.Nile(), options: new() { Start = start, MaxRounds = 5, Tolerance = -1 },
+            progress: new Listener(progress =>
+            {
+                Equal(caller, Environment.CurrentManagedThreadId);
+                heard.Add(progress);
+            }));
+        True(heard[0] is { Fraction: 0, Round: 0, LogLikelihood: double.NaN });
+        Equal(5, heard[^1].Round);
+        Near(model.FitReport!.LogLikelihood, heard[^1].LogLikelihood, 1e-6);
+        Near(heard.Select(item => item.Fraction).Order(), heard.Select(item => item.Fraction));
+    }
+
+    public static void AnotherThreadStopsAnEndlessFit()
+    {
+        using Model start = Model.Fit(Program.Nile(), 2);
+        var endless = new FitOptions { Start = start, MaxRounds = 1L << 40, Tolerance = -1 };
+        using var source = new CancellationTokenSource();
+        var listener = new Listener(progress =>
+        {
+            if (progress.Round == 3)
+            {
+                source.CancelAfter(1);
+            }
+        });
+        Task fit = Task.Run(
+            () => Model.Fit(Program.Nile(), 0, endless, null, listener, source.Token), source.Token);
+        Task.WhenAny(fit).Wait(TimeSpan.FromMinutes(1));
+        Equal(TaskStatus.Canceled, fit.Status);
+    }
+}

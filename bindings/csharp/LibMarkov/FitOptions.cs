@@ -1,0 +1,91 @@
+using LibMarkov.Native;
+
+namespace LibMarkov;
+
+/// <summary>How a fit treats the initial distribution, which all sequences share.</summary>
+public enum InitialDistribution
+{
+    /// <summary>Fitted like any other parameter.</summary>
+    Free = markov_initial.MARKOV_INITIAL_FREE,
+
+    /// <summary>Held uniform.</summary>
+    Uniform = markov_initial.MARKOV_INITIAL_UNIFORM,
+
+    /// <summary>Tied to the stationary distribution of the transitions.</summary>
+    Stationary = markov_initial.MARKOV_INITIAL_STATIONARY,
+}
+
+/// <summary>The options of <see cref="Model.Fit"/>. Zero or null means the default.</summary>
+public sealed record FitOptions
+{
+    /// <summary>As in <see cref="ModelSpec"/>. The default is the start's, else "gaussian".</summary>
+    public string? Family { get; init; }
+
+    /// <inheritdoc cref="ModelSpec.Covariance"/>
+    public string? Covariance { get; init; }
+
+    /// <summary>The alphabet's size. The default comes from the names, else from the data.</summary>
+    public int Symbols { get; init; }
+
+    /// <summary>Continue from this model instead of searching. Its states keep their order.</summary>
+    public Model? Start { get; init; }
+
+    /// <summary>The names of the parameters of the start to hold fixed.</summary>
+    public IReadOnlyList<string>? Fixed { get; init; }
+
+    /// <summary>How the initial distribution is treated.</summary>
+    public InitialDistribution Initial { get; init; }
+
+    /// <summary>The seed of the search.</summary>
+    public ulong Seed { get; init; }
+
+    /// <summary>The starts that the search tries. The default falls as the data grows.</summary>
+    public long Starts { get; init; }
+
+    /// <summary>The most rounds of any one run. The default is 10,000.</summary>
+    public long MaxRounds { get; init; }
+
+    /// <summary>
+    /// A run has converged when a round gains less log-likelihood than this. The default is 1e-9
+    /// for each row (1e-6 in float32). A negative value runs every round.
+    /// </summary>
+    public double Tolerance { get; init; }
+
+    /// <summary>The least variance. The default is 1e-12 of each column's variance.</summary>
+    public double VarianceFloor { get; init; }
+
+    /// <inheritdoc cref="ModelSpec.ColumnNames"/>
+    public IReadOnlyList<string>? ColumnNames { get; init; }
+
+    /// <inheritdoc cref="ModelSpec.SymbolNames"/>
+    public IReadOnlyList<string>? SymbolNames { get; init; }
+
+    /// <summary>
+    /// Imagined observations that every round adds to the real ones, by name: for example,
+    /// pseudo-counts under "transitions". Each array broadcasts, so one element will do.
+    /// </summary>
+    public Dictionary<string, Array> Priors { get; init; } = [];
+
+    internal unsafe markov_fit_options ToNative(NativeCall call) => new()
+    {
+        progress = call.Callback,
+        user_data = call.UserData,
+        family = call.Text(Family),
+        covariance = call.Text(Covariance),
+        symbols = Symbols,
+        start = call.Use(Start?.Handle),
+        @fixed = call.Text(string.Join(',', Fixed ?? []), nameof(Fixed)),
+        initial = (int)Initial,
+        seed = Seed,
+        starts = Starts,
+        max_rounds = MaxRounds,
+        tolerance = Tolerance,
+        variance_floor = VarianceFloor,
+        column_names = call.Texts(ColumnNames),
+        column_name_count = ColumnNames?.Count ?? 0,
+        symbol_names = call.Texts(SymbolNames),
+        symbol_name_count = SymbolNames?.Count ?? 0,
+        priors = call.Parameters(Priors),
+        prior_count = Priors.Count,
+    };
+}

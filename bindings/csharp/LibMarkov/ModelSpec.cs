@@ -1,0 +1,41 @@
+using LibMarkov.Native;
+
+namespace LibMarkov;
+
+/// <summary>What a <see cref="Model"/> of N states and D columns or M symbols is made from.</summary>
+/// <param name="Family">
+/// "gaussian", "poisson", "categorical", "likelihood" or "log_likelihood".
+/// </param>
+public sealed record ModelSpec(string Family)
+{
+    /// <summary>
+    /// "transitions" (N x N), "initial" (N; uniform if left out), and the family's: "means" (N x D)
+    /// and "covariances", or "rates" (N x D), or "probabilities" (N x M).
+    /// </summary>
+    public Dictionary<string, Array> Parameters { get; init; } = [];
+
+    /// <summary>For "gaussian": "full" (the default), "diag", "spherical" or "tied".</summary>
+    public string? Covariance { get; init; }
+
+    /// <summary>Divide each distribution by its sum, which need not then be 1.</summary>
+    public bool Normalise { get; init; }
+
+    /// <summary>A distinct name for each column.</summary>
+    public IReadOnlyList<string>? ColumnNames { get; init; }
+
+    /// <summary>For "categorical": a distinct name for each symbol.</summary>
+    public IReadOnlyList<string>? SymbolNames { get; init; }
+
+    internal unsafe markov_model_spec ToNative(NativeCall call) => new()
+    {
+        family = call.Text(Family),
+        covariance = call.Text(Covariance),
+        parameters = call.Parameters(Parameters),
+        parameter_count = Parameters.Count,
+        normalise = Normalise ? 1 : 0,
+        column_names = call.Texts(ColumnNames),
+        column_name_count = ColumnNames?.Count ?? 0,
+        symbol_names = call.Texts(SymbolNames),
+        symbol_name_count = SymbolNames?.Count ?? 0,
+    };
+}

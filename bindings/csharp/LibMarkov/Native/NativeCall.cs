@@ -1,0 +1,106 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.ExceptionServices;
+using System.Runtime.InteropServices;
+using System.Text;
+
+namespace LibMarkov.Native;
+
+/// <summary>Holds the arguments and the progress callback of one call until it is disposed.</summary>
+internal sealed unsafe class NativeCall(
+    IProgress<ProgressInfo>? listener = null, CancellationToken cancellationToken = default)
+    : IDisposable
+{
+    private Action? _release;
+    private GCHandle _self;
+    private ExceptionDispatchInfo? _listenerError;
+
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> Callback =>
+        listener is not null || cancellationToken.CanBeCanceled ? &OnProgress : null;
+
+    public void* UserData
+    {
+        get
+        {
+            if (!_self.IsAllocated)
+            {
+                _self = GCHandle.Alloc(this);
+                _release += () => _self.Free();
+            }
+            return (void*)GCHandle.ToIntPtr(_self);
+        }
+    }
+
+    public markov_call_options Options => new() { progress = Callback, user_data = UserData };
+
+    /// <summary>Throws what the listener threw, else what the status stands for.</summary>
+    public void Check(markov_status status)
+    {
+        _listenerError?.Throw();
+        MarkovException.ThrowIfFailed(status, cancellationToken);
+    }
+
+    /// <summary>Null for null, and a real address for an empty array.</summary>
+    public T* Pin<T>(T[]? values) where T : unmanaged => values is null ? null : (T*)Address(values);
+
+    public void* Use(NativeHandle? handle)
+    {
+        _release += handle?.Retain();
+        return (void*)(handle?.DangerousGetHandle() ?? 0);
+    }
+
+    public byte* Text(string? text, [CallerArgumentExpression(nameof(text))] string name = "")
+    {
+        if (text is not null && text.Contains('\0'))
+        {
+            throw new ArgumentException("The text holds a NUL character.", name);
+        }
+        return text is null ? null : Pin(Encoding.UTF8.GetBytes(text + '\0'));
+    }
+
+    public byte** Texts(
+        IReadOnlyList<string>? texts, [CallerArgumentExpression(nameof(texts))] string name = "") =>
+        (byte**)Pin(texts?.Select(text => (nint)Text(text, name)).ToArray());
+
+    public markov_parameter* Parameters(IReadOnlyDictionary<string, Array>? parameters) =>
+        Pin(parameters?.Select(entry => Parameter(entry.Key, entry.Value)).ToArray());
+
+    public void Dispose()
+    {
+        _release?.Invoke();
+        _release = null;
+    }
+
+    private markov_parameter Parameter(string name, Array values)
+    {
+        Array rectangular = ArrayLayout.Rectangular(values, name);
+        markov_array layout = ArrayLayout.Of(rectangular, name);
+        layout.data = Address(rectangular);
+        return new() { name = Text(name), values = layout };
+    }
+
+    private void* Address(Array values)
+    {
+        GCHandle pin = GCHandle.Alloc(values, GCHandleType.Pinned);
+        _release += () => pin.Free();
+        return (void*)pin.AddrOfPinnedObject();
+    }
+
+    [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
+    private static int OnProgress(void* userData, markov_progress* progress) =>
+        ((NativeCall)GCHandle.FromIntPtr((nint)userData).Target!).ShouldStop(progress) ? 1 : 0;
+
+    // An exception must not unwind through the C library, so it waits here for Check.
+    private bool ShouldStop(markov_progress* progress)
+    {
+        try
+        {
+            listener?.Report(new(progress->fraction, progress->round, progress->log_likelihood));
+            return cancellationToken.IsCancellationRequested;
+        }
+        catch (Exception error)
+        {
+            _listenerError ??= ExceptionDispatchInfo.Capture(error);
+            return true;
+        }
+    }
+}

@@ -1,0 +1,62 @@
+using LibMarkov.Native;
+
+namespace LibMarkov;
+
+/// <summary>
+/// The input of a call: numbers that it reads in place, or a <see cref="LibMarkov.Data"/>. An array
+/// or a span of double converts by itself, as one sequence. A NaN is missing.
+/// </summary>
+public readonly ref struct Observations
+{
+    private readonly long[]? _lengths;
+    private readonly long? _missingCode;
+
+    /// <summary>Describes one sequence, or several that are laid end to end.</summary>
+    /// <param name="values">A row for each step and a column for each feature, or a vector.</param>
+    /// <param name="lengths">The rows of each sequence. Null means one sequence.</param>
+    /// <param name="missingCode">A value that stands for a missing one.</param>
+    public Observations(ArrayView values, IEnumerable<long>? lengths = null, long? missingCode = null)
+    {
+        Values = values;
+        _lengths = lengths?.ToArray();
+        _missingCode = missingCode;
+    }
+
+    private Observations(Data data) => Data = data ?? throw new ArgumentNullException(nameof(data));
+
+    internal ArrayView Values { get; }
+
+    internal Data? Data { get; }
+
+    internal int Rows => checked((int)(Data?.Rows ?? Values.Shape.FirstOrDefault()));
+
+    internal long Sequences => Data?.Sequences ?? _lengths?.Length ?? 1;
+
+    /// <summary>Stands for the data, with its own lengths and missing values.</summary>
+    public static implicit operator Observations(Data data) => new(data);
+
+    /// <summary>Views one sequence.</summary>
+    public static implicit operator Observations(ArrayView values) => new(values);
+
+    /// <summary>Views one sequence.</summary>
+    public static implicit operator Observations(Array values) => new(values);
+
+    /// <summary>Views one sequence.</summary>
+    public static implicit operator Observations(double[] values) => new(values);
+
+    /// <summary>Views one sequence.</summary>
+    public static implicit operator Observations(ReadOnlySpan<double> values) => new(values);
+
+    /// <summary>Views one sequence.</summary>
+    public static implicit operator Observations(Span<double> values) => new(values);
+
+    internal unsafe markov_observations At(byte* pinnedValues, NativeCall call) => new()
+    {
+        data = call.Use(Data?.Handle),
+        values = Values.At(pinnedValues),
+        lengths = call.Pin(_lengths),
+        sequences = _lengths?.Length ?? 0,
+        has_missing_code = _missingCode.HasValue ? 1 : 0,
+        missing_code = _missingCode ?? 0,
+    };
+}
