@@ -16,10 +16,12 @@ RecycledVector<Chunk> cut(const Data &data, const Plan &plan, Index first, Index
         const Index count = plan.chunks_in(steps);
         const auto [shorter, longer_chunks] = std::div(steps, count);
         for (Index piece = 0, begin = data.start(sequence); piece < count; ++piece) {
-            const auto length =
-                static_cast<std::int32_t>(shorter + (piece < longer_chunks ? 1 : 0));
-            chunks.push_back({sequence, begin, length, count > 1 ? records++ : -1, {}});
-            begin += length;
+            Chunk &chunk = chunks.emplace_back();
+            chunk.sequence = sequence;
+            chunk.begin = begin;
+            chunk.length = static_cast<std::int32_t>(shorter + (piece < longer_chunks ? 1 : 0));
+            chunk.record = count > 1 ? records++ : -1;
+            begin += chunk.length;
         }
     }
     return chunks;
@@ -92,15 +94,15 @@ void Chunks::widen(Chunk &chunk) {
             value = std::log(value);
 }
 
-Lane Chunks::lane_for(const Request &request, Task task) const {
+void Chunks::describe(const Request &request, Task task, Lane &lane) const {
     const Chunk &chunk = chunks_[request.chunk];
     const Index before = chunk.begin - job_.data.value.start(chunk.sequence);
     const Index after = job_.data.value.length(chunk.sequence) - before - chunk.length;
-    Lane lane{.begin = chunk.begin,
-              .length = chunk.length,
-              .record = chunk.record,
-              .opens_sequence = before == 0,
-              .has_given_tail = request.has_tail && after > 0};
+    lane.begin = chunk.begin;
+    lane.length = chunk.length;
+    lane.record = chunk.record;
+    lane.opens_sequence = before == 0;
+    lane.has_given_tail = request.has_tail && after > 0;
     if (request.has_entry && before > 0) {
         lane.start = Start::given;
     } else {
@@ -109,7 +111,6 @@ Lane Chunks::lane_for(const Request &request, Task task) const {
     }
     if (retraces(task) && !request.has_tail)
         lane.trail = static_cast<std::int32_t>(std::min(after, warm_up_));
-    return lane;
 }
 
 void Chunks::sweep(std::span<const Request> requests, Semiring semiring, Task task,
@@ -123,7 +124,7 @@ void Chunks::sweep(std::span<const Request> requests, Semiring semiring, Task ta
     lanes.reserve(requests.size());
     for (const Request &request : requests)
         if (belongs(request))
-            lanes.push_back(lane_for(request, task));
+            describe(request, task, lanes.emplace_back());
     RecycledVector<LaneResult> results(lanes.size());
     Statistics gathered = statistics != nullptr ? Statistics(job_.model.value) : Statistics();
     sweeper_.run(

@@ -57,7 +57,7 @@ public:
     void take_over(Index index, Direction direction);
 
 private:
-    Lane lane_for(const Request &request, Task task) const;
+    void describe(const Request &request, Task task, Lane &lane) const;
     void sweep(std::span<const Request> requests, Semiring semiring, Task task,
                Statistics *statistics);
     bool fits_scaled(std::span<const double> vector, bool as_logarithms) const;

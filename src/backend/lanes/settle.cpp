@@ -20,7 +20,7 @@ Settlement::Settlement(const Job &job, Precision precision, Sweeper &sweeper, co
     for (Index index = 0; index < chunks_.size(); ++index) {
         const bool is_whole = chunks_[index].record < 0;
         if (is_whole || plan.warm_up > 0) {
-            requests.push_back({index});
+            requests.emplace_back().chunk = index;
             tallies_[index] = Tally::guessed;
         }
         if (index > 0 && chunks_[index].sequence == chunks_[index - 1].sequence)

@@ -70,7 +70,7 @@ public:
         };
         const Index warps = divide_up(matrix_.pitch, 32);
         const Occupancy unit = is_processor()                  ? Occupancy{8, 1}
-                               : shape_ == KernelShape::narrow ? Occupancy{512, 64}
+                               : shape_ == KernelShape::narrow ? Occupancy{256, 32}
                                : shape_ == KernelShape::medium ? Occupancy{32 / warps, 8 / warps}
                                                                : Occupancy{2, 1};
         const Index units = device_.info().compute_units;
