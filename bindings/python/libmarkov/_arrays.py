@@ -65,22 +65,22 @@ def _converted(array: Array, name: str) -> Array:
         return array.astype(native if native in _TYPES else np.float64)
     if array.dtype.kind != "O":
         raise InvalidArgumentError(f"{name} has type {array.dtype}, but must hold real numbers")
-    numbers = np.empty(array.shape)
+    numbers = np.empty(array.size)
     for position, value in enumerate(array.flat):
         try:
-            numbers.flat[position] = np.nan if value is None else float(value)
+            numbers[position] = np.nan if value is None else float(value)
         except (TypeError, ValueError, OverflowError):
             place = "".join(f"[{index}]" for index in np.unravel_index(position, array.shape))
             raise InvalidArgumentError(
                 f"{name}{place} is {value!r}, but must be a real number"
             ) from None
-    return numbers
+    return numbers.reshape(array.shape)
 
 
 def as_lengths(lengths: ArrayLike) -> Array:
     array = as_numbers(lengths, "lengths")
     with np.errstate(invalid="ignore"):
-        whole = np.ascontiguousarray(array, dtype=np.int64)
+        whole = array.astype(np.int64)
     if array.ndim != 1 or not np.array_equal(whole, array):
         raise InvalidArgumentError("lengths must be a flat list of integers")
     return whole
@@ -116,8 +116,8 @@ def describe(array: Array, target: c.markov_array | None = None) -> c.markov_arr
 
 
 def int64_pointer(array: Array) -> Any:
-    """Points at packed int64 values, and keeps them alive."""
-    return array.ctypes.data_as(ctypes.POINTER(ctypes.c_int64))
+    """Points at the result of as_lengths and keeps it alive, without ctypes.cast's cycle."""
+    return ctypes.pointer(ctypes.c_int64.from_buffer(array) if array.size else ctypes.c_int64())
 
 
 class Parameters:

@@ -83,7 +83,7 @@ class Input:
         if isinstance(values, Data):
             if lengths is not None or missing is not None:
                 raise InvalidArgumentError("give lengths and missing to the Data, not beside it")
-            self._use_data(values)
+            self._use_data(values, symbol_names is None)
             return
         if type(values) is not np.ndarray or values.dtype.kind not in "fi":
             values, missing = self._read_labelled(values, missing, symbol_names is None)
@@ -101,7 +101,9 @@ class Input:
             struct.has_missing_code = True
             struct.missing_code = integer(missing, "missing")
 
-    def _use_data(self, data: Data) -> None:
+    def _use_data(self, data: Data, learns_symbols: bool) -> None:
+        if not learns_symbols:
+            self._require_alphabet(data.symbol_names)
         for what in ("column_names", "symbol_names"):
             own, wanted = getattr(data, what), getattr(self, what)
             if own and wanted and own != wanted:
@@ -110,6 +112,13 @@ class Input:
         self._data = data._handle
         self.struct.data = self._data.address
         self.rows, self.sequences = data.rows, data.sequences
+
+    def _require_alphabet(self, symbols: Names) -> None:
+        if symbols and not self.symbol_names:
+            raise InvalidArgumentError(
+                f"the observations hold strings, such as {symbols[0]!r}, "
+                "but the model has no symbol_names"
+            )
 
     def _read_labelled(
         self, values: Any, missing: int | str | None, learns_symbols: bool
@@ -126,10 +135,7 @@ class Input:
             array[array == symbols.index(missing)] = MISSING_SYMBOL
         if learns_symbols:
             self.symbol_names = tuple(name for name in symbols if name != missing)
-        elif not self.symbol_names and symbols:
-            raise InvalidArgumentError(
-                f"the observations hold strings, such as {symbols[0]!r}, "
-                "but the model has no symbol_names"
-            )
+        else:
+            self._require_alphabet(symbols)
         codes = recode(array, symbols, self.symbol_names)
         return codes, MISSING_SYMBOL if (codes == MISSING_SYMBOL).any() else None

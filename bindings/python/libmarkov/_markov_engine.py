@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import os
 import warnings
 
 import numpy as np
@@ -26,6 +27,8 @@ class MarkovEngine:
 
     @functools.cached_property
     def _has_gpu(self) -> bool:
+        if os.environ.get("MARKOV_DEVICE") in ("cpu", "reference"):
+            return False
         return any(device.kind != "cpu" and device.has_float64 for device in devices())
 
     @property

@@ -1,0 +1,75 @@
+"""The package agrees with the header, and reaches all of it."""
+
+import ast
+import ctypes
+import dataclasses
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from support import ROOT
+
+import libmarkov
+from libmarkov import _generated
+
+STRUCTS = {
+    name: value
+    for name, value in vars(_generated).items()
+    if isinstance(value, type) and issubclass(value, ctypes.Structure)
+}
+RECORDS = {
+    "markov_progress": libmarkov.Progress,
+    "markov_report": libmarkov.Report,
+    "markov_device_info": libmarkov.Device,
+    "markov_converge_report": libmarkov.LongRun,
+    "markov_fit_report": libmarkov.Fit,
+}
+
+
+def names_used(path):
+    nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+    return {node.attr for node in nodes if isinstance(node, ast.Attribute)} | {
+        node.arg for node in nodes if isinstance(node, ast.keyword)
+    }
+
+
+MODULES = [
+    names_used(path)
+    for path in Path(libmarkov.__file__).parent.glob("*.py")
+    if path.name != "_generated.py"
+]
+
+
+def test_layouts_are_those_of_c():
+    layouts = {
+        name: {
+            "size": ctypes.sizeof(struct),
+            "fields": {field: getattr(struct, field).offset for field, _ in struct._fields_},
+        }
+        for name, struct in STRUCTS.items()
+    }
+    assert layouts == json.loads(Path(os.environ["MARKOV_LAYOUT"]).read_text())
+
+
+def test_every_function_and_constant_is_used():
+    header = (ROOT / "include/markov/markov.h").read_text(encoding="utf-8")
+    functions = set(re.findall(r"^MARKOV_API [^(]*\b(markov_\w+)\(", header, re.MULTILINE))
+    assert "markov_fit" in functions
+    constants = {name for name in vars(_generated) if name.startswith("MARKOV_")}
+    assert (functions | constants) - set().union(*MODULES) == set()
+
+
+@pytest.mark.parametrize("name", STRUCTS)
+def test_every_field_is_used(name):
+    fields = {field for field, _ in STRUCTS[name]._fields_} - {"struct_size"}
+    if name in RECORDS:
+        used = {field.name for field in dataclasses.fields(RECORDS[name])}
+    else:
+        used = set().union(*(module for module in MODULES if name in module))
+        if "options" in used:  # Watch.options
+            used |= {"progress", "user_data"}
+        if name == "markov_fit_options":  # name_fields
+            used |= set(libmarkov._model.name_fields((), ()))
+    assert fields - used == set()
