@@ -2,6 +2,7 @@
 # Finds or installs the .NET SDK for the other scripts here.
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck disable=SC2034  # The scripts that source this use it.
 root=$(cd "$here/../.." && pwd)
 
 export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false

@@ -45,9 +45,10 @@ internal static class RawLayerTests
         [
             .. typeof(NativeMethods).GetMethods(Declared)
                 .Where(method => method.Attributes.HasFlag(MethodAttributes.PinvokeImpl)),
-            .. Structs.SelectMany(type => type.GetFields()),
+            .. Structs.SelectMany(type => type.GetFields()).Where(field => field.Name != "struct_size"),
         ];
-        var used = Types
+        // The structs' own constructors set struct_size and zero every other field, which is no use.
+        var used = Types.Except(Structs)
             .SelectMany(type => type.GetMembers(Declared).OfType<MethodBase>())
             .SelectMany(Tokens).ToHashSet();
         True(declared.Length > 100);
