@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Dependencies and building, shared by the other scripts. Everything here prints to standard error.
+# Dependencies, building and running parts, shared by the other scripts. Everything here prints to standard error.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
@@ -75,8 +75,23 @@ missing_packages() {
 
 # require GROUP...: installs what is missing on Debian 12. Elsewhere it lists that, and fails.
 require() {
+    install_packages "$(missing_packages "$@")"
+}
+
+# require_binding LANGUAGE: installs its Debian packages. Elsewhere its scripts say what they lack.
+require_binding() {
+    local list=$root/bindings/$1/debian-packages package missing=
+    [[ -e $list ]] && is_debian_12 || return 0
+    while read -r package; do
+        [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+            missing+="$package "
+    done <"$list"
+    install_packages "$missing"
+}
+
+install_packages() {
     local missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
-    read -ra missing <<<"$(missing_packages "$@")"
+    read -ra missing <<<"$1"
     ((${#missing[@]})) || return 0
     if ! is_debian_12; then
         echo "Please install your system's equivalents of these Debian packages: ${missing[*]}"
@@ -105,8 +120,9 @@ configure() {
     cmake -S "$root" -B "$folder" -DCMAKE_BUILD_TYPE=Release "$@"
 } >&2
 
+# build FOLDER [OPTION...]
 build() {
-    cmake --build "$1" --parallel "$jobs"
+    cmake --build "$@" --parallel "$jobs"
 } >&2
 
 # The build with everything in it, whose compile commands clang-tidy also reads.
@@ -116,4 +132,45 @@ configure_test_build() {
     configure "$test_build" -DMARKOV_BUILD_TOOL=ON -DMARKOV_BUILD_TESTS=ON \
         -DMARKOV_BUILD_BENCHMARKS=ON -DMARKOV_WERROR="${MARKOV_WERROR:-OFF}" \
         -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+}
+
+# check_names KNOWN NAME...: stops unless each name is among the words of KNOWN.
+check_names() {
+    local known=$1 name
+    shift
+    for name; do
+        if [[ " $known " != *" $name "* ]]; then
+            echo "There is no '$name'. Choose from: $known" >&2
+            exit 2
+        fi
+    done
+}
+
+# run_each FUNCTION NAME...: runs FUNCTION NAME for every name, then fails if any did. Status 77
+# means skipped, which is a failure when CI=true.
+run_each() {
+    local function=$1 name status failed=() skipped=()
+    shift
+    for name; do
+        echo "== $name"
+        # `set -e` does not hold inside a command whose result is tested.
+        set +e
+        (
+            set -e
+            "$function" "$name"
+        )
+        status=$?
+        set -e
+        case $status in
+        0) ;;
+        77) skipped+=("$name") ;;
+        *) failed+=("$name") ;;
+        esac
+    done
+    ((${#skipped[@]} == 0)) || echo "Skipped: ${skipped[*]}" >&2
+    [[ ${CI:-} != true ]] || failed+=("${skipped[@]}")
+    if ((${#failed[@]})); then
+        echo "Failed: ${failed[*]}" >&2
+        return 1
+    fi
 }

@@ -13,7 +13,9 @@ def lines(api: Api) -> Iterator[str]:
     yield from ("#include <markov/markov.h>", "#include <stddef.h>", "#include <stdio.h>", "")
     yield "int main(void) {"
     for index, struct in enumerate(api.structs):
-        opening = f'{"," if index else "{"}\\n\\"{struct.name}\\": {{\\"size\\": %zu, \\"fields\\": {{'
+        opening = (
+            f'{"," if index else "{"}\\n\\"{struct.name}\\": {{\\"size\\": %zu, \\"fields\\": {{'
+        )
         yield f'    printf("{opening}", sizeof({struct.name}));'
         for position, field in enumerate(struct.fields):
             entry = f'{", " if position else ""}\\"{field.name}\\": %zu'

@@ -11,7 +11,9 @@ SCALARS = {
     "char": "c_char",
     "double": "c_double",
     "float": "c_float",
-    **{f"{sign}int{bits}_t": f"c_{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    **{
+        f"{sign}int{bits}_t": f"c_{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
+    },
 }
 
 

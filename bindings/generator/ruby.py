@@ -76,7 +76,9 @@ def lines(api: Api) -> Iterator[str]:
             yield f"    {item.name} = {item.value}"
     for type in api.types:
         yield ""
-        yield from _struct(api, type) if isinstance(type, Struct) else _function(api, "callback", type)
+        yield from (
+            _struct(api, type) if isinstance(type, Struct) else _function(api, "callback", type)
+        )
     for function in api.functions:
         yield ""
         yield from _function(api, "attach_function", function)
