@@ -128,7 +128,7 @@ typedef struct markov_progress {
 
 /**
  * Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
- * also after every round of the last run. A non-zero result cancels the call.
+ * also before and after every round of the last run. A non-zero result cancels the call.
  */
 typedef int32_t (*markov_progress_callback)(void *user_data, const markov_progress *progress);
 
@@ -547,14 +547,17 @@ typedef struct markov_fit_options {
     /**
      * Imagined observations that every M-step adds to the real ones. The fit then maximises, and
      * `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
-     * given here, so a scalar will do. One left out is 0, and only "means" may be negative.
+     * given here, so a scalar will do, and one that is left out is 0.
      *
-     * - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter. They
-     *   are a Dirichlet's concentrations less 1.
-     * - "means" (N x D): where each mean is drawn to, as if by "means_weight" (N x 1) rows.
-     * - "covariances_scatter" (shaped like the covariances): the summed squared deviations of
-     *   "covariances_weight" (N x 1) rows.
-     * - "rates_total" (N x D): the summed counts of "rates_weight" (N x D) rows.
+     * - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
+     *   negative. They are a Dirichlet's concentrations less 1.
+     * - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
+     *   N, otherwise N x D).
+     * - "covariances_scatter" (full N x D x D, tied D x D, otherwise N x D): the summed squared
+     *   deviations of "covariances_weight" rows (tied 1, otherwise N).
+     * - "rates_total": the summed counts of "rates_weight" rows (both N x D).
+     * - "rates_shared_total", "rates_shared_weight": likewise, but a state takes only its share of
+     *   them, which is its share of the real rows. They have no log-prior.
      */
     const markov_parameter *priors;
     int64_t prior_count;
@@ -578,7 +581,7 @@ typedef struct markov_fit_report {
     int64_t agreeing_starts;
     /** The starts that were discarded because a state collapsed onto a few points. */
     int64_t collapsed_starts;
-    /** The states that no observation belongs to. They keep their emission parameters. */
+    /** The states that no observation belongs to. Only priors move their emission parameters. */
     int64_t unused_states;
     /** The states with a variance at the floor. */
     int64_t floored_states;
@@ -588,8 +591,9 @@ typedef struct markov_fit_report {
 
 /**
  * Fits a model by Baum-Welch. By default it tries many starts and carries the best to convergence,
- * then orders the states: by the first column's mean or rate, or by the mean symbol. `states` may
- * be 0 where `start` or a likelihood family settles it. An impossible sequence is refused.
+ * then orders the states: by the first column's mean or rate, or by the mean symbol, unless priors
+ * tell them apart. `states` may be 0 where `start` or a likelihood family settles it. An impossible
+ * sequence is refused.
  */
 MARKOV_API markov_status markov_fit(markov_engine *engine, const markov_observations *observations,
                                     int64_t states, const markov_fit_options *options,

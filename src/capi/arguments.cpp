@@ -39,6 +39,20 @@ void write_report(const StructOutput<markov_report> &report, const Context &cont
     report.write(value);
 }
 
+GivenParameters read_parameters(const markov_parameter *parameters, Index count,
+                                std::string_view what) {
+    if (count < 0 || (count > 0 && parameters == nullptr))
+        reject("the ", what, " count is ", count,
+               count > 0 ? text(", but ", what, "s is NULL") : "");
+    GivenParameters given(what);
+    for (Index index = 0; index < count; ++index) {
+        if (parameters[index].name == nullptr)
+            reject(what, "s[", index, "].name is NULL");
+        given.add(ArrayView(&parameters[index].values, parameters[index].name));
+    }
+    return given;
+}
+
 std::vector<std::string> read_names(const char *const *names, Index count, std::string_view what) {
     if (count < 0 || (count > 0 && names == nullptr))
         reject(what, "_name_count is ", count,

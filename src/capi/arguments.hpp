@@ -67,6 +67,10 @@ void copy_text(Field &field, std::string_view value) {
 void write_report(const StructOutput<markov_report> &report, const Context &context,
                   const Trace &trace);
 
+/// `what` is "parameter" or "prior".
+GivenParameters read_parameters(const markov_parameter *parameters, Index count,
+                                std::string_view what = "parameter");
+
 /// `what` is "column" or "symbol".
 std::vector<std::string> read_names(const char *const *names, Index count, std::string_view what);
 

@@ -1,4 +1,5 @@
 #include "algorithm/fit/fit.hpp"
+#include "algorithm/fit/prior.hpp"
 #include "capi/arguments.hpp"
 
 using namespace markov;
@@ -107,7 +108,7 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
         auto &result = required(model, "model");
         const auto data = read_observations(observations);
         const auto given = read_struct(options, "options");
-        const FitOptions checked = read_options(given);
+        FitOptions checked = read_options(given);
         const StructOutput fit_output(fit_report, "fit_report");
         const StructOutput output(report, "report");
         Names names{read_names(given.column_names, given.column_name_count, "column"),
@@ -120,6 +121,8 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
         if (names.symbols.empty())
             names.symbols = base.names.symbols;
         check_names(names, *base.emission);
+        checked.rules.priors =
+            read_priors(read_parameters(given.priors, given.prior_count, "prior"), base);
 
         Progress progress(given.progress, given.user_data);
         progress.notify();

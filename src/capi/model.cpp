@@ -4,18 +4,6 @@ using namespace markov;
 
 namespace {
 
-GivenParameters read_parameters(const markov_parameter *parameters, Index count) {
-    if (count < 0 || (count > 0 && parameters == nullptr))
-        reject("the parameter count is ", count, count > 0 ? ", but parameters is NULL" : "");
-    GivenParameters given;
-    for (Index index = 0; index < count; ++index) {
-        if (parameters[index].name == nullptr)
-            reject("parameters[", index, "].name is NULL");
-        given.add(ArrayView(&parameters[index].values, parameters[index].name));
-    }
-    return given;
-}
-
 std::vector<const char *> pointers(const std::vector<std::string> &names) {
     std::vector<const char *> result(names.size());
     std::ranges::transform(names, result.begin(), &std::string::c_str);

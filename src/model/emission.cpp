@@ -26,6 +26,16 @@ Pivots Emission::better_pivots(std::span<const double>, const Pivots &) const {
     return {};
 }
 
+std::vector<PriorForm> Emission::prior_forms() const {
+    return {};
+}
+
+void Emission::check_priors(const Priors &) const {}
+
+double Emission::log_prior(const Priors &) const {
+    return 0;
+}
+
 bool Emission::suits_float32(const Data &) const {
     return true;
 }

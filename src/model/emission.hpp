@@ -4,7 +4,7 @@
 #include "base/random.hpp"
 #include "model/data.hpp"
 #include "model/density.hpp"
-#include "model/parameters.hpp"
+#include "model/priors.hpp"
 
 #include <memory>
 #include <set>
@@ -35,6 +35,7 @@ struct UpdateRules {
     std::set<std::string, std::less<>> fixed;
     /// 0 means relative to each column's variance.
     double variance_floor = 0;
+    Priors priors = {};
 };
 
 class Emission;
@@ -86,6 +87,13 @@ public:
     virtual Pivots better_pivots(std::span<const double> statistics, const Pivots &pivots) const;
     virtual EmissionUpdate maximise(const Data &data, std::span<const double> statistics,
                                     const Pivots &pivots, const UpdateRules &rules) const = 0;
+
+    /// The priors that maximise() honours.
+    virtual std::vector<PriorForm> prior_forms() const;
+    /// Refuses priors whose entries are valid one by one, but not together.
+    virtual void check_priors(const Priors &priors) const;
+    /// Up to a constant: what maximise() adds to the expected log-density that it maximises.
+    virtual double log_prior(const Priors &priors) const;
 
     /// Whether float32 kernels resolve these parameters and this data well enough.
     virtual bool suits_float32(const Data &data) const;

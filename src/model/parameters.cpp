@@ -18,7 +18,7 @@ double rounding_allowance(const ArrayView &source, Index entries) {
 
 void GivenParameters::add(const ArrayView &values) {
     if (has(values.name()))
-        reject("the parameter \"", values.name(), "\" is given twice");
+        reject("the ", noun_, " \"", values.name(), "\" is given twice");
     arrays_.push_back(values);
 }
 
@@ -38,13 +38,13 @@ std::optional<ArrayView> GivenParameters::take_if_given(std::string_view name) {
 ArrayView GivenParameters::take(std::string_view name) {
     const auto values = take_if_given(name);
     if (!values)
-        reject("the parameter \"", name, "\" is missing");
+        reject("the ", noun_, " \"", name, "\" is missing");
     return *values;
 }
 
-void GivenParameters::require_none_left(std::string_view family) const {
+void GivenParameters::require_none_left(std::string_view family, std::string_view hint) const {
     if (!arrays_.empty())
-        reject("a ", family, " model has no parameter \"", arrays_.front().name(), "\"");
+        reject("a ", family, " model has no ", noun_, " \"", arrays_.front().name(), "\"", hint);
 }
 
 Parameter read_parameter(const ArrayView &values, const Shape &shape) {

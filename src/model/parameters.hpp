@@ -23,15 +23,20 @@ struct Parameter {
 /// The arrays given for one model, each known by its view's name.
 class GivenParameters {
 public:
+    GivenParameters() = default;
+    /// `noun` is what messages call one of them.
+    explicit GivenParameters(std::string_view noun) : noun_(noun) {}
+
     /// Refuses a name that is already there.
     void add(const ArrayView &values);
     bool has(std::string_view name) const;
     std::optional<ArrayView> take_if_given(std::string_view name);
     ArrayView take(std::string_view name);
-    /// Refuses any parameter that nobody took.
-    void require_none_left(std::string_view family) const;
+    /// Refuses any parameter that nobody took, and ends the message with `hint`.
+    void require_none_left(std::string_view family, std::string_view hint = "") const;
 
 private:
+    std::string_view noun_ = "parameter";
     std::vector<ArrayView> arrays_;
 };
 

@@ -74,7 +74,8 @@ Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Dat
     problem.least_probability = least_searched_probability;
     const Found found = search(problem, neutral, {options.seed, options.starts, tolerance});
     Fit fit = summarise(found.run, rows, tolerance, options);
-    fit.model = in_stable_order(fit.model);
+    if (options.rules.priors.treat_states_alike())
+        fit.model = in_stable_order(fit.model);
     fit.report.starts = found.starts;
     fit.report.agreeing_starts = found.agreeing_starts;
     fit.report.collapsed_starts = found.collapsed_starts;
@@ -93,10 +94,12 @@ Fit fit_from(const Context &context, const Resident<Hmm> &start, const Resident<
             constrained.initial == start.value.initial ? Estimate{borrowed}
                                                        : estimate_of(std::move(constrained)),
             Run::Pace::plain);
-    run.advance(options.max_rounds, tolerance, [&] {
+    const auto announce = [&] {
         announce_round(problem, run, tolerance, 0);
         return true;
-    });
+    };
+    announce();
+    run.advance(options.max_rounds, tolerance, announce);
     Fit fit = summarise(run, rows, tolerance, options);
     fit.report.starts = fit.report.agreeing_starts = 1;
     return fit;

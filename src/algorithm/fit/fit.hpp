@@ -27,7 +27,8 @@ struct Fit {
 /// Uniform transitions between identical states, under which all of `data` is possible.
 Hmm neutral_model(const Family &family, const EmissionForm &form, const Data &data);
 
-/// Searches for the best model with the form of `neutral`, and orders its states.
+/// Searches for the best model with the form of `neutral`, and orders its states unless the
+/// priors tell them apart.
 Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Data> &data,
                   const FitOptions &options);
 

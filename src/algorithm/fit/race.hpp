@@ -10,11 +10,10 @@ struct Entrant {
     Run run;
     Collapse collapse = Collapse::none;
 
-    /// Whether it has collapsed less than `other` or, failing that, is more likely by `margin`.
+    /// Whether it has collapsed less than `other` or, failing that, is better by `margin`.
     bool beats(const Entrant &other, double margin = 0) const {
-        return collapse != other.collapse
-                   ? collapse < other.collapse
-                   : run.log_likelihood() > other.run.log_likelihood() + margin;
+        return collapse != other.collapse ? collapse < other.collapse
+                                          : run.objective() > other.run.objective() + margin;
     }
 };
 

@@ -1,6 +1,7 @@
 #include "algorithm/fit/round.hpp"
 
 #include "algorithm/chain/weights.hpp"
+#include "algorithm/fit/prior.hpp"
 #include "algorithm/fit/stationary.hpp"
 #include "algorithm/inference.hpp"
 
@@ -66,14 +67,19 @@ void evaluate(const Problem &problem, Task task, Estimate &estimate) {
                                               Pivots(), estimate.trace.warm_up});
     require_possible(outcome);
     estimate.log_likelihood = total_score(outcome);
+    estimate.objective =
+        estimate.log_likelihood + log_prior(estimate.model(), problem.rules.priors);
     estimate.statistics = std::move(outcome.statistics);
     estimate.trace = outcome.trace;
 }
 
 Estimate maximise(const Problem &problem, Estimate &from) {
     const Pivots pivots = recentre(problem, from);
-    Statistics &statistics = from.statistics;
     Hmm model = from.model();
+    std::optional<Statistics> padded;
+    if (!problem.rules.priors.empty())
+        padded = with_pseudo_counts(from.statistics, model, problem.rules.priors);
+    Statistics &statistics = padded ? *padded : from.statistics;
     const Index states = model.states();
     const double least = problem.least_probability;
 
@@ -92,7 +98,7 @@ Estimate maximise(const Problem &problem, Estimate &from) {
     }
 
     Estimate next = estimate_of(std::move(model));
-    next.occupancy = occupancy(statistics, states);
+    next.occupancy = occupancy(from.statistics, states);
     next.unused_states = update.unused_states;
     next.floored_states = update.floored_states;
     next.ridged_states = update.ridged_states;

@@ -26,6 +26,8 @@ struct Estimate {
     Index ridged_states = 0;
 
     double log_likelihood = not_a_number;
+    /// What a fit maximises: the log-likelihood plus the log-prior.
+    double objective = not_a_number;
     /// Empty unless the pass was an E-step.
     Statistics statistics = {};
     Trace trace = {};

@@ -44,10 +44,10 @@ void Run::evaluate_round(Estimate &next) {
 
 void Run::take_plain_round(Estimate next) {
     evaluate_round(next);
-    gain_ = next.log_likelihood - estimate_.log_likelihood;
+    gain_ = next.objective - estimate_.objective;
     // A start may lie below a floor, and then the first round loses likelihood far from any
-    // optimum.
-    if (rounds_ == 1)
+    // optimum. So may any round under a prior that has no density.
+    if (rounds_ == 1 || !problem_->rules.priors.keep_rounds_monotone())
         gain_ = std::abs(gain_);
     if (pace_ == Pace::accelerated && rounds_ >= rounds_before_jumps)
         previous_ = estimate_.resident;
@@ -69,7 +69,7 @@ bool Run::jump(const Hmm &before, const Hmm &after, const std::function<bool()> 
         // An M-step brings the landing point back within the floors, and damps its fast modes.
         Estimate settled = maximise(*problem_, landing);
         evaluate_round(settled);
-        if (settled.log_likelihood >= estimate_.log_likelihood) {
+        if (settled.objective >= estimate_.objective) {
             estimate_ = std::move(settled);
             gain_ = infinity;
             longest_stride_ *= stride == longest_stride_ ? stride_factor : 1;

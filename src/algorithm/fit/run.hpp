@@ -11,7 +11,7 @@ public:
     enum class Pace {
         /// Baum-Welch, round for round.
         plain,
-        /// Every other round is followed by a jump, which stands only if it loses no likelihood.
+        /// Every other round is followed by a jump, which stands only if the objective holds up.
         accelerated
     };
 
@@ -24,8 +24,10 @@ public:
 
     const Estimate &estimate() const { return estimate_; }
     double log_likelihood() const { return estimate_.log_likelihood; }
+    double objective() const { return estimate_.objective; }
     Index rounds() const { return rounds_; }
-    /// What the latest round gained; infinite if that says nothing about convergence.
+    /// What the latest round added to the objective; infinite if that says nothing about
+    /// convergence.
     double gain() const { return gain_; }
     bool meets(double tolerance) const { return tolerance >= 0 && gain_ < tolerance; }
 

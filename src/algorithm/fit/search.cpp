@@ -9,7 +9,7 @@
 namespace markov {
 namespace {
 
-/// Log-likelihoods this close count as the same optimum.
+/// Objectives this close count as the same optimum.
 constexpr double agreement = 0.01;
 /// A gain in one round below which a run is, as a rule, within that of its optimum.
 constexpr double race_tolerance = 1e-4;
@@ -107,7 +107,7 @@ void finish(std::vector<Entrant> &field, const Race &race, double tolerance, dou
 Found tally(Run winner, const std::vector<Entrant> &field) {
     Found found{std::move(winner), std::ssize(field)};
     for (const Entrant &entrant : field) {
-        const double gap = field.front().run.log_likelihood() - entrant.run.log_likelihood();
+        const double gap = field.front().run.objective() - entrant.run.objective();
         found.agreeing_starts += std::abs(gap) <= agreement ? 1 : 0;
         found.collapsed_starts += entrant.collapse != Collapse::none ? 1 : 0;
     }
@@ -126,12 +126,13 @@ Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &op
         evaluate(problem, Task::score, whole);
         sample = subsample(data, effort.rows, options.seed);
     }
-    const Problem searched{problem.context,    sample ? *sample : problem.data,
-                           problem.rules,      problem.initial,
-                           problem.max_rounds, problem.least_probability};
-    const Starts starts(searched, neutral, options.seed);
+    Problem searched{problem.context,    sample ? *sample : problem.data,
+                     problem.rules,      problem.initial,
+                     problem.max_rounds, problem.least_probability};
     const double share =
         static_cast<double>(searched.data.value.rows()) / static_cast<double>(data.rows());
+    searched.rules.priors = problem.rules.priors.scaled(share);
+    const Starts starts(searched, neutral, options.seed);
     const Race race{searched, starts.pooled(), std::max(race_tolerance, options.tolerance * share),
                     effort.has_small_passes && problem.context.backend.overlaps_jobs()};
     const double fraction = 0.3 + 0.6 * share;

@@ -1,5 +1,6 @@
 #include "algorithm/fit/starts.hpp"
 
+#include "algorithm/fit/prior.hpp"
 #include "algorithm/inference.hpp"
 
 #include <algorithm>
@@ -110,9 +111,9 @@ void for_some_rows(const std::vector<Index> &labels, Index states, Index most, c
 } // namespace
 
 Starts::Starts(const Problem &problem, const Hmm &neutral, std::uint64_t seed)
-    : problem_(problem), data_(problem.data.value), neutral_(neutral), states_(neutral.states()),
-      seed_(seed), background_(states_ * neutral.emission->statistics_per_state()),
-      pooled_(neutral.emission) {
+    : problem_(problem), rules_{problem.rules.fixed, problem.rules.variance_floor},
+      data_(problem.data.value), neutral_(neutral), states_(neutral.states()), seed_(seed),
+      background_(states_ * neutral.emission->statistics_per_state()), pooled_(neutral.emission) {
     if (background_.empty())
         return;
     Random random(seed, Purpose::fit_start, 0, 1);
@@ -123,7 +124,7 @@ Starts::Starts(const Problem &problem, const Hmm &neutral, std::uint64_t seed)
         if (row % most_rows_per_state == 0)
             problem.context.progress.poll();
     }
-    pooled_ = neutral.emission->maximise(data_, background_, {}, problem.rules).emission;
+    pooled_ = neutral.emission->maximise(data_, background_, {}, rules_).emission;
 }
 
 Hmm Starts::fresh(Index number) const {
@@ -259,15 +260,16 @@ std::shared_ptr<const Emission> Starts::emission_of(const std::vector<Index> &la
     const Index per_state = neutral.statistics_per_state();
     for (Index entry = 0; entry < std::ssize(statistics); ++entry)
         statistics[entry] += (1 + blur * sizes[entry / per_state]) * background_[entry];
-    return neutral.maximise(data_, statistics, {}, problem_.rules).emission;
+    return neutral.maximise(data_, statistics, {}, rules_).emission;
 }
 
 Hmm Starts::assemble(std::vector<double> transition_weights,
                      std::shared_ptr<const Emission> emission) const {
     make_distributions(transition_weights, states_, problem_.least_probability);
-    return with_initial_rule({neutral_.initial, make_transitions(transition_weights, states_),
-                              std::move(emission), Names()},
-                             problem_.initial);
+    Hmm start = with_initial_rule({neutral_.initial, make_transitions(transition_weights, states_),
+                                   std::move(emission), Names()},
+                                  problem_.initial);
+    return matched_to_priors(std::move(start), problem_.rules.priors, problem_.context.progress);
 }
 
 } // namespace markov

@@ -59,6 +59,8 @@ private:
                  std::shared_ptr<const Emission> emission) const;
 
     const Problem &problem_;
+    /// Without the priors, which would draw a group of rows to whichever state it is labelled as.
+    UpdateRules rules_;
     const Data &data_;
     const Hmm &neutral_;
     Index states_;

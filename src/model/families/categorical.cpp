@@ -66,17 +66,30 @@ public:
     EmissionUpdate maximise(const Data &, std::span<const double> statistics, const Pivots &,
                             const UpdateRules &rules) const override {
         Parameter next = parameters()[0];
+        const Prior prior = rules.priors[next.name];
+        std::vector<double> counts(symbols_);
         EmissionUpdate update;
         for (Index state = 0; state < states(); ++state) {
-            const auto counts = statistics.subspan(state * symbols_, symbols_);
-            if (std::reduce(counts.begin(), counts.end()) < least_usable_weight)
+            const auto real = statistics.subspan(state * symbols_, symbols_);
+            if (std::reduce(real.begin(), real.end()) < least_usable_weight)
                 ++update.unused_states;
-            else if (!rules.fixed.contains(next.name))
+            for (Index symbol = 0; symbol < symbols_; ++symbol)
+                counts[symbol] = real[symbol] + prior[state * symbols_ + symbol];
+            if (std::reduce(counts.begin(), counts.end()) >= least_usable_weight &&
+                !rules.fixed.contains(next.name))
                 std::ranges::copy(counts, &next.values[state * symbols_]);
         }
         update.emission =
             std::make_shared<Categorical>(read_distributions(next.view(), next.shape, true));
         return update;
+    }
+
+    std::vector<PriorForm> prior_forms() const override {
+        return {{"probabilities", parameters()[0].shape}};
+    }
+
+    double log_prior(const Priors &priors) const override {
+        return priors["probabilities"].weighted_logs(parameters()[0].values);
     }
 
     PackedEmission pack(const Data &, const Pivots &, bool) const override {

@@ -87,31 +87,39 @@ public:
         const Index side = columns();
         Parameter means = parameters()[0];
         Parameter covariances = parameters()[1];
+        const GaussianPriors priors(rules.priors);
         std::vector<double> weights(complete_.size());
         std::vector<double> scatter(covariances.values.size());
         std::vector<double> miss(side);
         EmissionUpdate update;
         for (Index state = 0; state < states(); ++state) {
             const double *sum = &statistics[state * statistics_per_state()];
-            if (sum[0] < least_usable_weight) {
-                ++update.unused_states;
-                continue;
+            const double weight = sum[0] >= least_usable_weight ? sum[0] : 0;
+            const double pull = priors.means_weight[state];
+            for (Index a = 0; a < side && weight + pull > 0 && !rules.fixed.contains(means.name);
+                 ++a) {
+                const double centre = pivot(pivots, state, a);
+                const double imagined = pull * (priors.means[state * side + a] - centre);
+                means.values[state * side + a] =
+                    centre + ((weight > 0 ? sum[1 + a] : 0) + imagined) / (weight + pull);
             }
-            weights[matrix_index(state)] += sum[0];
-            for (Index a = 0; a < side; ++a) {
-                const double shift = sum[1 + a] / sum[0];
-                if (!rules.fixed.contains(means.name))
-                    means.values[state * side + a] = pivot(pivots, state, a) + shift;
+            update.unused_states += weight > 0 ? 0 : 1;
+            weights[matrix_index(state)] += weight;
+            for (Index a = 0; a < side && weight > 0; ++a) {
+                const double shift = sum[1 + a] / weight;
                 miss[a] = shift - (means.values[state * side + a] - pivot(pivots, state, a));
                 for (Index b = 0; b <= a; ++b)
                     scatter[(matrix_index(state) * side + a) * side + b] +=
                         sum[1 + side + triangle(a) + b] - shift * sum[1 + b] +
-                        sum[0] * miss[a] * miss[b];
+                        weight * miss[a] * miss[b];
             }
         }
+        std::ranges::transform(scatter, priors.scatter_matrices(means, covariances),
+                               scatter.begin(), std::plus());
         const Index sharers = kind() == Covariance::tied ? states() : 1;
         for (Index index = 0; index < std::ssize(weights); ++index) {
-            if (weights[index] == 0 || rules.fixed.contains(covariances.name))
+            weights[index] += priors.scatter_weight[index];
+            if (weights[index] < least_usable_weight || rules.fixed.contains(covariances.name))
                 continue;
             const auto matrix =
                 std::span(covariances.values).subspan(index * side * side, side * side);
@@ -129,6 +137,23 @@ public:
         }
         update.emission = make_correlated_gaussian(kind(), means, covariances);
         return update;
+    }
+
+    void check_priors(const Priors &priors) const override {
+        GaussianPriors(priors).check_matrices(parameters()[1]);
+    }
+
+    double log_prior(const Priors &given) const override {
+        const GaussianPriors priors(given);
+        const auto scatter = priors.scatter_matrices(parameters()[0], parameters()[1]);
+        const Index area = columns() * columns();
+        double total = 0;
+        for (Index index = 0; index < std::ssize(complete_); ++index)
+            total +=
+                priors.scatter_weight[index] * complete_[index].log_normaliser -
+                0.5 * whitened_trace(complete_[index],
+                                     std::span(scatter).subspan(index * area, area), columns());
+        return total;
     }
 
     bool uses_patterns(const Data &data) const override { return data.range().has_missing; }

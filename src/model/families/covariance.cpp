@@ -69,4 +69,28 @@ bool add_ridge_if_singular(std::span<double> covariance, Index side) {
     return added;
 }
 
+double whitened_trace(const Marginal &marginal, std::span<const double> scatter, Index side) {
+    const Eigen::Map<const Matrix> whitening(marginal.whitening.data(), side, side);
+    const Eigen::Map<const Matrix> whole(scatter.data(), side, side);
+    // Eigen 3.4.0 gives a wrong sum if the lazy product is left inside the reduction.
+    const Matrix product = whitening.lazyProduct(whole);
+    return product.cwiseProduct(whitening).sum();
+}
+
+bool is_scatter_matrix(std::span<const double> matrix, Index side) {
+    constexpr double rounding = 1e-6;
+    Matrix raised = Eigen::Map<const Matrix>(matrix.data(), side, side);
+    for (Index a = 0; a < side; ++a)
+        for (Index b = 0; b <= a; ++b) {
+            const double scale = std::sqrt(raised(a, a)) * std::sqrt(raised(b, b));
+            if (!(std::abs(raised(a, b) - raised(b, a)) <= rounding * scale) ||
+                std::abs(raised(a, b)) > (1 + rounding) * scale)
+                return false;
+        }
+    // A row whose diagonal entry is zero is all zero by now, so any positive entry may stand in.
+    for (Index a = 0; a < side; ++a)
+        raised(a, a) = raised(a, a) > 0 ? raised(a, a) * (1 + rounding) : 1;
+    return Eigen::LLT<Matrix>(raised).info() == Eigen::Success;
+}
+
 } // namespace markov

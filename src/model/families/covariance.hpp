@@ -31,4 +31,10 @@ std::optional<Marginal> marginalise(std::span<const double> covariance, Index si
 /// whether it had to. The diagonal must be positive.
 bool add_ridge_if_singular(std::span<double> covariance, Index side);
 
+/// The trace of inverse(covariance) times `scatter`.
+double whitened_trace(const Marginal &marginal, std::span<const double> scatter, Index side);
+
+/// Whether a matrix is symmetric and positive semidefinite, to within float32's rounding.
+bool is_scatter_matrix(std::span<const double> matrix, Index side);
+
 } // namespace markov

@@ -140,6 +140,11 @@ Pivots Gaussian::better_pivots(std::span<const double> statistics, const Pivots 
     return cancels ? moved : Pivots();
 }
 
+std::vector<PriorForm> Gaussian::prior_forms() const {
+    return holds_matrices(kind_) ? GaussianPriors::forms(states(), parameters()[1])
+                                 : GaussianPriors::forms(states(), columns());
+}
+
 double Gaussian::shared_log_normaliser(Index column) const {
     double total = 0;
     for (Index state = 0; state < states(); ++state)

@@ -56,25 +56,31 @@ public:
                             const Pivots &pivots, const UpdateRules &rules) const override {
         Parameter means = parameters()[0];
         Parameter variances = parameters()[1];
+        const GaussianPriors priors(rules.priors);
         std::vector<Pool> pools(variances.values.size());
         EmissionUpdate update;
         for (Index state = 0; state < states(); ++state) {
             bool is_used = false;
             for (Index column = 0; column < columns(); ++column) {
-                const Sums sum = sums(statistics, state, column);
-                if (sum.weight < least_usable_weight)
-                    continue;
-                is_used = true;
-                const double shift = sum.first / sum.weight;
+                const Index entry = state * columns() + column;
+                const Sums real = sums(statistics, state, column);
+                const Sums sum = real.weight >= least_usable_weight ? real : Sums{};
+                is_used = is_used || sum.weight > 0;
                 const double centre = pivot(pivots, state, column);
-                double &new_mean = means.values[state * columns() + column];
-                if (!rules.fixed.contains(means.name))
-                    new_mean = centre + shift;
+                const double pull = priors.means_weight[entry];
+                double &new_mean = means.values[entry];
+                if (sum.weight + pull > 0 && !rules.fixed.contains(means.name))
+                    new_mean = centre + (sum.first + pull * (priors.means[entry] - centre)) /
+                                            (sum.weight + pull);
+                const double shift = sum.weight > 0 ? sum.first / sum.weight : 0;
                 const double miss = shift - (new_mean - centre);
+                const Pool imagined = imagined_pool(priors, state, column, new_mean);
                 Pool &pool = pools[variance_index(state, column)];
-                pool.weight += sum.weight;
-                pool.scatter += sum.second - shift * sum.first + sum.weight * miss * miss;
-                pool.floor = std::min(pool.floor, variance_floor(data, rules, column));
+                pool.weight += sum.weight + imagined.weight;
+                pool.scatter +=
+                    sum.second - shift * sum.first + sum.weight * miss * miss + imagined.scatter;
+                if (sum.weight + imagined.weight > 0)
+                    pool.floor = std::min(pool.floor, variance_floor(data, rules, column));
             }
             update.unused_states += is_used ? 0 : 1;
         }
@@ -82,7 +88,7 @@ public:
             bool is_floored = false;
             for (Index column = 0; column < columns(); ++column) {
                 const Pool &pool = pools[variance_index(state, column)];
-                if (pool.weight == 0)
+                if (pool.weight < least_usable_weight)
                     continue;
                 is_floored = is_floored || pool.scatter / pool.weight < pool.floor;
                 variances.values[variance_index(state, column)] =
@@ -92,6 +98,18 @@ public:
         }
         update.emission = make_independent_gaussian(kind(), means, variances);
         return update;
+    }
+
+    double log_prior(const Priors &given) const override {
+        const GaussianPriors priors(given);
+        double total = 0;
+        for (Index state = 0; state < states(); ++state)
+            for (Index column = 0; column < columns(); ++column) {
+                const Pool pool = imagined_pool(priors, state, column, mean(state, column));
+                total += pool.weight * std::log(variance(state, column)) +
+                         pool.scatter / variance(state, column);
+            }
+        return -0.5 * total;
     }
 
     PackedEmission pack(const Data &, const Pivots &pivots, bool for_float32) const override {
@@ -118,6 +136,16 @@ private:
         double scatter = 0;
         double floor = infinity;
     };
+
+    /// What the priors say of a variance if its mean is `at`. A tied one's prior counts once.
+    Pool imagined_pool(const GaussianPriors &priors, Index state, Index column, double at) const {
+        const Index entry = state * columns() + column;
+        const double distance = at - priors.means[entry];
+        const double of_mean = priors.means_weight[entry] * distance * distance;
+        if (kind() == Covariance::tied && state > 0)
+            return {0, of_mean};
+        return {priors.scatter_weight[state], priors.scatter[entry] + of_mean};
+    }
 
     Index variance_index(Index state, Index column) const {
         if (kind() == Covariance::tied)

@@ -3,6 +3,7 @@
 #include "model/families/families.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace markov {
 namespace {
@@ -12,6 +13,11 @@ constexpr double largest_count = 0x1p53;
 /// Rounding a rate to float32 moves a log-density by 6e-8 |count - rate|, which is of the order of
 /// 6e-8 sqrt(rate).
 constexpr double largest_float32_rate = 1e4;
+
+constexpr std::string_view total_name = "rates_total";
+constexpr std::string_view weight_name = "rates_weight";
+constexpr std::string_view shared_total_name = "rates_shared_total";
+constexpr std::string_view shared_weight_name = "rates_shared_weight";
 
 void check_counts(const Data &data) {
     if (data.range().least < 0 || data.range().most > largest_count || !data.is_integral())
@@ -67,19 +73,55 @@ public:
     EmissionUpdate maximise(const Data &, std::span<const double> statistics, const Pivots &,
                             const UpdateRules &rules) const override {
         Parameter next = parameters()[0];
+        const Prior total = rules.priors[total_name];
+        const Prior rows = rules.priors[weight_name];
+        const Prior shared_total = rules.priors[shared_total_name];
+        const Prior shared_rows = rules.priors[shared_weight_name];
+        std::vector<double> column_weights(columns());
+        for (Index entry = 0; entry < states() * columns(); ++entry)
+            column_weights[entry % columns()] += statistics[2 * entry];
         EmissionUpdate update;
         for (Index state = 0; state < states(); ++state) {
             bool is_used = false;
             for (Index entry = state * columns(); entry < (state + 1) * columns(); ++entry) {
-                const double weight = statistics[2 * entry];
-                is_used = is_used || weight >= least_usable_weight;
+                const double real = statistics[2 * entry];
+                is_used = is_used || real >= least_usable_weight;
+                const double share = real > 0 ? real / column_weights[entry % columns()] : 0;
+                const double weight = real + rows[entry] + share * shared_rows[entry];
+                const double sum =
+                    statistics[2 * entry + 1] + total[entry] + share * shared_total[entry];
                 if (weight >= least_usable_weight && !rules.fixed.contains(next.name))
-                    next.values[entry] = statistics[2 * entry + 1] / weight;
+                    next.values[entry] = std::min(sum / weight, largest_count);
             }
             update.unused_states += is_used ? 0 : 1;
         }
         update.emission = std::make_shared<Poisson>(next);
         return update;
+    }
+
+    std::vector<PriorForm> prior_forms() const override {
+        const Shape &shape = parameters()[0].shape;
+        return {{total_name, shape},
+                {weight_name, shape},
+                {.name = shared_total_name, .shape = shape, .has_density = false},
+                {.name = shared_weight_name, .shape = shape, .has_density = false}};
+    }
+
+    /// Counts without rows would reward an unused state's rate without bound.
+    void check_priors(const Priors &priors) const override {
+        const Prior total = priors[total_name];
+        const Prior rows = priors[weight_name];
+        for (Index entry = 0; entry < states() * columns(); ++entry)
+            if (total[entry] > 0 && rows[entry] == 0)
+                reject("the prior ", total_name, "[", entry / columns(), "][", entry % columns(),
+                       "] is ", total[entry], ", so its ", weight_name, " must be positive");
+    }
+
+    double log_prior(const Priors &priors) const override {
+        const auto &rates = parameters()[0].values;
+        const auto rows = priors[weight_name].values();
+        return priors[total_name].weighted_logs(rates) -
+               std::inner_product(rows.begin(), rows.end(), rates.begin(), 0.0);
     }
 
     bool suits_float32(const Data &) const override {

@@ -105,7 +105,7 @@ module Markov
     end
 
     # Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
-    # also after every round of the last run. A non-zero result cancels the call.
+    # also before and after every round of the last run. A non-zero result cancels the call.
     callback :markov_progress_callback, [
       :pointer, # user_data
       :pointer, # progress
@@ -360,14 +360,17 @@ module Markov
         :symbol_name_count, :int64,
         # Imagined observations that every M-step adds to the real ones. The fit then maximises, and
         # `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
-        # given here, so a scalar will do. One left out is 0, and only "means" may be negative.
+        # given here, so a scalar will do, and one that is left out is 0.
         #
-        # - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter. They
-        #   are a Dirichlet's concentrations less 1.
-        # - "means" (N x D): where each mean is drawn to, as if by "means_weight" (N x 1) rows.
-        # - "covariances_scatter" (shaped like the covariances): the summed squared deviations of
-        #   "covariances_weight" (N x 1) rows.
-        # - "rates_total" (N x D): the summed counts of "rates_weight" (N x D) rows.
+        # - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
+        #   negative. They are a Dirichlet's concentrations less 1.
+        # - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
+        #   N, otherwise N x D).
+        # - "covariances_scatter" (full N x D x D, tied D x D, otherwise N x D): the summed squared
+        #   deviations of "covariances_weight" rows (tied 1, otherwise N).
+        # - "rates_total": the summed counts of "rates_weight" rows (both N x D).
+        # - "rates_shared_total", "rates_shared_weight": likewise, but a state takes only its share of
+        #   them, which is its share of the real rows. They have no log-prior.
         :priors, :pointer,
         :prior_count, :int64,
       )
@@ -392,7 +395,7 @@ module Markov
         :agreeing_starts, :int64,
         # The starts that were discarded because a state collapsed onto a few points.
         :collapsed_starts, :int64,
-        # The states that no observation belongs to. They keep their emission parameters.
+        # The states that no observation belongs to. Only priors move their emission parameters.
         :unused_states, :int64,
         # The states with a variance at the floor.
         :floored_states, :int64,
@@ -616,8 +619,9 @@ module Markov
     ], :int, blocking: true
 
     # Fits a model by Baum-Welch. By default it tries many starts and carries the best to convergence,
-    # then orders the states: by the first column's mean or rate, or by the mean symbol. `states` may
-    # be 0 where `start` or a likelihood family settles it. An impossible sequence is refused.
+    # then orders the states: by the first column's mean or rate, or by the mean symbol, unless priors
+    # tell them apart. `states` may be 0 where `start` or a likelihood family settles it. An impossible
+    # sequence is refused.
     attach_function :markov_fit, [
       :pointer, # engine
       :pointer, # observations

@@ -1,0 +1,71 @@
+#include "algorithm/fit/prior.hpp"
+
+#include <numeric>
+#include <utility>
+
+namespace markov {
+namespace {
+
+/// Bounds the parameter entries that matching one start may copy, at about 0.1 s.
+constexpr double most_matching_work = 1e7;
+
+void add_where_possible(std::span<double> counts, const Prior &prior,
+                        std::span<const double> probabilities) {
+    for (Index entry = 0; entry < std::ssize(prior.values()); ++entry)
+        counts[entry] += probabilities[entry] > 0 ? prior[entry] : 0;
+}
+
+} // namespace
+
+Priors read_priors(GivenParameters given, const Hmm &model) {
+    const Index states = model.states();
+    std::vector<PriorForm> forms = model.emission->prior_forms();
+    forms.insert(forms.begin(), {{"initial", {states}}, {"transitions", {states, states}}});
+    Priors priors(std::move(given), forms, model.emission->family());
+    model.emission->check_priors(priors);
+    return priors;
+}
+
+double log_prior(const Hmm &model, const Priors &priors) {
+    if (priors.empty())
+        return 0;
+    return priors["initial"].weighted_logs(model.initial) +
+           priors["transitions"].weighted_logs(model.transitions->read_all()) +
+           model.emission->log_prior(priors);
+}
+
+Statistics with_pseudo_counts(Statistics statistics, const Hmm &model, const Priors &priors) {
+    add_where_possible(statistics.initial(), priors["initial"], model.initial);
+    add_where_possible(statistics.transitions(), priors["transitions"],
+                       model.transitions->read_all());
+    return statistics;
+}
+
+Hmm matched_to_priors(Hmm model, const Priors &priors, Progress &progress) {
+    // Supplied likelihoods tie each state to a column.
+    if (priors.treat_states_alike() || model.emission->parameters().empty())
+        return model;
+    const Index states = model.states();
+    double entries = 0;
+    for (const Parameter &parameter : model.parameters())
+        entries += static_cast<double>(parameter.values.size());
+    auto trials_left = static_cast<Index>(most_matching_work / entries);
+    double best = log_prior(model, priors);
+    std::vector<Index> order(states);
+    for (bool has_moved = true; std::exchange(has_moved, false);)
+        for (Index a = 0; a < states; ++a)
+            for (Index b = 0; b < a && trials_left-- > 0; ++b) {
+                progress.poll();
+                std::iota(order.begin(), order.end(), 0);
+                std::swap(order[a], order[b]);
+                Hmm swapped = with_states_reordered(model, order);
+                if (const double value = log_prior(swapped, priors); value > best) {
+                    best = value;
+                    model = std::move(swapped);
+                    has_moved = true;
+                }
+            }
+    return model;
+}
+
+} // namespace markov
