@@ -405,14 +405,17 @@ internal unsafe struct markov_fit_options
     public long @symbol_name_count;
     // Imagined observations that every M-step adds to the real ones. The fit then maximises, and
     // `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
-    // given here, so a scalar will do. One left out is 0, and only "means" may be negative.
+    // given here, so a scalar will do, and one that is left out is 0.
     //
-    // - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter. They
-    //   are a Dirichlet's concentrations less 1.
-    // - "means" (N x D): where each mean is drawn to, as if by "means_weight" (N x 1) rows.
-    // - "covariances_scatter" (shaped like the covariances): the summed squared deviations of
-    //   "covariances_weight" (N x 1) rows.
-    // - "rates_total" (N x D): the summed counts of "rates_weight" (N x D) rows.
+    // - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
+    //   negative. They are a Dirichlet's concentrations less 1.
+    // - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
+    //   N, otherwise N x D).
+    // - "covariances_scatter" (full N x D x D, tied D x D, otherwise N x D): the summed squared
+    //   deviations of "covariances_weight" rows (tied 1, otherwise N).
+    // - "rates_total": the summed counts of "rates_weight" rows (both N x D).
+    // - "rates_shared_total", "rates_shared_weight": likewise, but a state takes only its share of
+    //   them, which is its share of the real rows. They have no log-prior.
     public markov_parameter* @priors;
     public long @prior_count;
 
@@ -439,7 +442,7 @@ internal unsafe struct markov_fit_report
     public long @agreeing_starts;
     // The starts that were discarded because a state collapsed onto a few points.
     public long @collapsed_starts;
-    // The states that no observation belongs to. They keep their emission parameters.
+    // The states that no observation belongs to. Only priors move their emission parameters.
     public long @unused_states;
     // The states with a variance at the floor.
     public long @floored_states;
@@ -668,8 +671,9 @@ internal static unsafe partial class NativeMethods
         markov_array* @states);
 
     // Fits a model by Baum-Welch. By default it tries many starts and carries the best to convergence,
-    // then orders the states: by the first column's mean or rate, or by the mean symbol. `states` may
-    // be 0 where `start` or a likelihood family settles it. An impossible sequence is refused.
+    // then orders the states: by the first column's mean or rate, or by the mean symbol, unless priors
+    // tell them apart. `states` may be 0 where `start` or a likelihood family settles it. An impossible
+    // sequence is refused.
     [DllImport("markov", CallingConvention = CallingConvention.Cdecl)]
     public static extern markov_status markov_fit(
         markov_engine @engine,
