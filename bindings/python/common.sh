@@ -2,6 +2,7 @@
 # Shared by the scripts in this folder.
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+# shellcheck disable=SC2034  # The scripts that source this file use it.
 root=$(cd "$here/../.." && pwd)
 export PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONDONTWRITEBYTECODE=1
 

@@ -117,7 +117,9 @@ def describe(array: Array, target: c.markov_array | None = None) -> c.markov_arr
 
 def int64_pointer(array: Array) -> Any:
     """Points at the result of as_lengths and keeps it alive, without ctypes.cast's cycle."""
-    return ctypes.pointer(ctypes.c_int64.from_buffer(array) if array.size else ctypes.c_int64())
+    return ctypes.pointer(
+        ctypes.c_int64.from_buffer(array.data) if array.size else ctypes.c_int64()
+    )
 
 
 class Parameters:
