@@ -90,8 +90,9 @@ module Markov
 
     # The fields for the names of columns and symbols.
     def names(columns, symbols)
-      { column_names: strings(columns), column_name_count: columns&.size,
-        symbol_names: strings(symbols), symbol_name_count: symbols&.size }
+      columns, symbols = [columns, symbols].map { Array(_1) }
+      { column_names: strings(columns), column_name_count: columns.size,
+        symbol_names: strings(symbols), symbol_name_count: symbols.size }
     end
 
     # An array of markov_parameter, from a Hash of names and arrays.
@@ -120,7 +121,7 @@ module Markov
     end
 
     def strings(texts)
-      return if texts.nil? || texts.empty?
+      return if texts.empty?
 
       pointers = texts.map { string(_1) }
       keep(FFI::MemoryPointer.new(:pointer, pointers.size).put_array_of_pointer(0, pointers))
