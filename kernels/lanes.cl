@@ -28,7 +28,8 @@ enum { KEEP_FILTERED = 1, KEEP_PREDICTED = 2 };
 
 // The boundaries are [part][lane][state], and the histories [slot][state]. A retrace replaces each
 // own row's predicted vector by the ratios of the step after, and notes the row in `rows`: doubled,
-// plus 1 if it opens a sequence. Decoding writes its path there, as ints.
+// plus 1 if it opens a sequence. Decoding writes its path there: as bytes if they hold the states,
+// else as ints.
 #define SWEEP_PARAMETERS                                                                           \
     EMISSION_PARAMETERS, global const Lane *restrict lanes, const int lane_count,                  \
         global Result *restrict results, global real *restrict boundaries, const int keeps,        \
@@ -75,12 +76,6 @@ real finite_peak(real peak) {
     return larger(peak, sizeof(real) == sizeof(float) ? (real)-FLT_MAX : (real)-DBL_MAX);
 }
 
-// -inf if the step is impossible, or beyond the reach of the precision.
-real step_score(real total, real peak, float reach) {
-    const real logarithm = to_logarithm(total);
-    return fabs(peak) <= reach && fabs(logarithm) <= reach ? logarithm + peak : MINUS_INFINITY;
-}
-
 // The ratio that a retrace sets out with. A failed lane's is zero, so that it adds nothing.
 real starting_ratio(const Lane lane, const Result result, global const real *tail, real exit) {
     if (result.failed_step != NOT_FAILED)
@@ -90,7 +85,7 @@ real starting_ratio(const Lane lane, const Result result, global const real *tai
 
 // The inverse of a total of probabilities that is 1 but for rounding, or 0 in a failed lane.
 real renormaliser(real total) {
-    return 1 / larger(total, FLOOR);
+    return reciprocal(larger(total, FLOOR));
 }
 
 // No transition follows the last row of a sequence.
@@ -98,9 +93,11 @@ real counted_ratio(const Lane lane, int step, real ratio) {
     return step == lane.length - 1 && !has_future(lane) ? ZERO : ratio;
 }
 
-void record_state(const Lane lane, int step, int state, global real *head, global real *tail,
-                  global long *rows) {
-    if (step < lane.length)
+void record_state(const Form form, const Lane lane, int step, int state, global real *head,
+                  global real *tail, global long *rows) {
+    if (step < lane.length && form.states <= 256)
+        ((global uchar *)rows)[lane.own_slot + step] = state;
+    else if (step < lane.length)
         ((global int *)rows)[lane.own_slot + step] = state;
     if (step == 0 || step == lane.length)
         *(step == 0 ? head : tail) = state;

@@ -15,6 +15,34 @@ real larger(real a, real b) {
     return sizeof(real) == sizeof(float) ? fmax(a, b) : a > b ? a : b;
 }
 
+// NVIDIA's native float operations are good to two units of rounding, beyond that of their
+// argument.
+real reciprocal(real a) {
+#ifdef NVIDIA
+    if (sizeof(real) == sizeof(float))
+        return native_recip((float)a);
+#endif
+    return 1 / a;
+}
+
+real exponential(real a) {
+#ifdef NVIDIA
+    if (sizeof(real) == sizeof(float))
+        return native_exp((float)a);
+#endif
+    return exp(a);
+}
+
+// A log-likelihood, as a sum and a product whose logarithm is yet to be added.
+typedef struct {
+    double sum;
+    double product;
+} Score;
+
+double score_value(const Score score) {
+    return score.sum + log(score.product);
+}
+
 #ifdef SCALED
 
 #define ZERO ((real)0)
@@ -33,7 +61,7 @@ real times_plus(real a, real b, real sum) {
 }
 
 real inverse(real a) {
-    return 1 / larger(a, FLOOR);
+    return reciprocal(larger(a, FLOOR));
 }
 
 real from_probability(real a) {
@@ -44,13 +72,23 @@ real to_probability(real a) {
     return a;
 }
 
-real to_logarithm(real a) {
-    return log(a);
+// Whether a step is possible, and within the reach of the precision.
+bool is_sound(real total, real peak, float reach) {
+    return total >= FLOOR && fabs(peak) <= reach;
+}
+
+void add_step(Score *score, real total, real peak) {
+    score->sum += peak;
+    score->product *= total;
+    if (score->product < 1e-150) { // One more sound total cannot make it underflow.
+        score->sum = score_value(*score);
+        score->product = 1;
+    }
 }
 
 // The predicted probability times the density over the largest, held above zero if both are.
 real observe(real predicted, real relative_log_density) {
-    const real product = predicted * exp(larger(relative_log_density, LEAST_EXPONENT));
+    const real product = predicted * exponential(larger(relative_log_density, LEAST_EXPONENT));
     return predicted > 0 && relative_log_density > MINUS_INFINITY ? larger(product, TINY) : 0;
 }
 
@@ -65,7 +103,7 @@ real predict(real product, real inverse_total) {
 }
 
 bool is_untrusted(real product, real total) {
-    return total < FLOOR || (product > 0 && product < total * (FLOOR * GAIN));
+    return product > 0 && product < total * (FLOOR * GAIN);
 }
 
 #else
@@ -102,8 +140,12 @@ real to_probability(real a) {
     return exp(a);
 }
 
-real to_logarithm(real a) {
-    return a;
+bool is_sound(real total, real peak, float reach) {
+    return total > -reach && fabs(peak) <= reach;
+}
+
+void add_step(Score *score, real total, real peak) {
+    score->sum += total + peak;
 }
 
 real observe(real predicted, real relative_log_density) {

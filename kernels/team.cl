@@ -3,213 +3,238 @@
 //
 // Narrow: the team is one work-item, which owns every state.
 // Medium: the team is a work-group. Each work-item owns a state and holds its column of the matrix.
+//
+// Each loop fetches a step's input one step early, so that the wait overlaps the arithmetic.
 
 #define OWNED (PITCH / TEAM)
-#define UNROLLED _Pragma("unroll")
-#define FOR_OWNED(k) UNROLLED for (int k = 0; k < OWNED; ++k)
-#define FOR_ALL(i) UNROLLED for (int i = 0; i < PITCH; ++i)
+#define FOR_OWNED(k) _Pragma("unroll") for (int k = 0; k < OWNED; ++k)
+
+// A value for each state that a work-item owns.
+typedef struct {
+    real of[OWNED];
+} Owned;
 
 #if TEAM == 1
 
 #define TEAM_KERNEL kernel
-#define MATRIX constant real *
-#define DECLARE_WEIGHTS(matrix)
-#define WEIGHT(i, k) matrix[(i)*PITCH + (k)]
-#define DECLARE_SHARED(type, name) type name[PITCH]
-#define SHARE(name, owned) FOR_OWNED(k) name[k] = owned[k]
-#define FINISH_SHARE()
 #define FIRST_OWNED 0
-#define CHAINS 1
+#define MATRIX constant real *
+
+typedef MATRIX Weights;
+
+Weights load_weights(MATRIX matrix) {
+    return matrix;
+}
+
+Owned load_owned(global const real *vector) {
+    Owned values;
+    FOR_OWNED(k) if (k % 4 == 0) vstore4(*(global const real4 *)(vector + k), 0, values.of + k);
+    return values;
+}
+
+void store_owned(const Owned values, global real *vector) {
+    FOR_OWNED(k) if (k % 4 == 0) * (global real4 *)(vector + k) = vload4(0, values.of + k);
+}
+
+real team_combine(int how, const Owned values, local real *shared) {
+    real even = values.of[0];
+    real odd = values.of[1];
+    FOR_OWNED(k) if (k >= 2 && k % 2 == 0) {
+        even = combine_two(how, even, values.of[k]);
+        odd = combine_two(how, odd, values.of[k + 1]);
+    }
+    return combine_two(how, even, odd);
+}
+
+int team_best(const Owned values, local real *shared) {
+    real best = values.of[0];
+    int state = 0;
+    FOR_OWNED(k) {
+        state = values.of[k] > best ? k : state;
+        best = larger(values.of[k], best);
+    }
+    return state;
+}
+
+Owned team_multiply(const Owned values, const Weights *weights, local real *shared) {
+    Owned products;
+    FOR_OWNED(k) {
+        products.of[k] = times(values.of[0], (*weights)[k]);
+        FOR_OWNED(i) if (i > 0) {
+            products.of[k] = times_plus(values.of[i], (*weights)[i * PITCH + k], products.of[k]);
+        }
+    }
+    return products;
+}
+
+uint team_least(uint step, local real *shared) {
+    return step;
+}
 
 #else
 
 #define TEAM_KERNEL kernel __attribute__((reqd_work_group_size(TEAM, 1, 1)))
-#define MATRIX global const real *restrict
-#define DECLARE_WEIGHTS(matrix)                                                                    \
-    real weights[PITCH];                                                                           \
-    FOR_ALL(i) weights[i] = matrix[i * PITCH + FIRST_OWNED]
-#define WEIGHT(i, k) weights[i]
-#define DECLARE_SHARED(type, name) local type name[PITCH] __attribute__((aligned(16)))
-// Sharing the same array twice running needs a FINISH_SHARE between.
-#define SHARE(name, owned)                                                                         \
-    name[FIRST_OWNED] = owned[0];                                                                  \
-    barrier(CLK_LOCAL_MEM_FENCE)
-#define FINISH_SHARE() barrier(CLK_LOCAL_MEM_FENCE)
 #define FIRST_OWNED ((int)get_local_id(0))
-#define CHAINS 4
+#define MATRIX global const real *restrict
 
-#endif
+typedef struct {
+    real from[PITCH];
+} Weights;
 
-// These two run several chains of operations side by side, to hide the latency of each.
-#define REDUCE(result, combine, all)                                                               \
-    do {                                                                                           \
-        real chains[4];                                                                            \
-        FOR_ALL(i) chains[i % 4] = i < 4 ? all[i] : combine(chains[i % 4], all[i]);                \
-        result = combine(combine(chains[0], chains[1]), combine(chains[2], chains[3]));            \
-    } while (0)
-
-#define MULTIPLY(result, all, k)                                                                   \
-    do {                                                                                           \
-        real chains[CHAINS];                                                                       \
-        FOR_ALL(i)                                                                                 \
-        chains[i % CHAINS] = i < CHAINS ? times(all[i], WEIGHT(i, k))                              \
-                                        : times_plus(all[i], WEIGHT(i, k), chains[i % CHAINS]);    \
-        result = chains[0];                                                                        \
-        UNROLLED for (int i = 1; i < CHAINS; ++i) result = plus(result, chains[i]);                \
-    } while (0)
-
-real add(real a, real b) {
-    return a + b;
+Weights load_weights(MATRIX matrix) {
+    Weights weights;
+#pragma unroll
+    for (int i = 0; i < PITCH; ++i)
+        weights.from[i] = matrix[i * PITCH + FIRST_OWNED];
+    return weights;
 }
 
-void load_owned(real *owned, global const real *vector) {
-#if OWNED == 1
-    owned[0] = vector[FIRST_OWNED];
-#else
-    UNROLLED for (int k = 0; k < OWNED / 4; ++k)
-        vstore4(((global const real4 *)vector)[k], k, owned);
-#endif
+Owned load_owned(global const real *vector) {
+    const Owned values = {{vector[FIRST_OWNED]}};
+    return values;
 }
 
-void store_owned(const real *owned, global real *vector) {
-#if OWNED == 1
-    vector[FIRST_OWNED] = owned[0];
-#else
-    UNROLLED for (int k = 0; k < OWNED / 4; ++k)((global real4 *)vector)[k] = vload4(k, owned);
+void store_owned(const Owned values, global real *vector) {
+    vector[FIRST_OWNED] = values.of[0];
+}
+
+real team_combine(int how, const Owned values, local real *shared) {
+    return combine(how, values.of[0], shared, TEAM);
+}
+
+int team_best(const Owned values, local real *shared) {
+    return combine_best(values.of[0], FIRST_OWNED, shared, TEAM);
+}
+
+Owned team_multiply(const Owned values, const Weights *weights, local real *shared) {
+    shared[FIRST_OWNED] = values.of[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    real chains[4]; // Side by side, they hide each other's latency.
+#pragma unroll
+    for (int i = 0; i < PITCH; ++i)
+        chains[i % 4] = i < 4 ? times(shared[i], weights->from[i])
+                              : times_plus(shared[i], weights->from[i], chains[i % 4]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    const Owned products = {{plus(plus(chains[0], chains[1]), plus(chains[2], chains[3]))}};
+    return products;
+}
+
+// A lane's steps are few enough for a float to hold exactly.
+uint team_least(uint step, local real *shared) {
+    const real least = -combine(LARGEST, -(real)step, shared, TEAM);
+    return least < INT_MAX ? (uint)least : NOT_FAILED;
+}
+
 #endif
+
+#define BEGIN_TEAM()                                                                               \
+    local real shared[TEAM] __attribute__((aligned(32)));                                          \
+    const int index = get_global_id(0) / TEAM;                                                     \
+    if (TEAM == 1 && index >= lane_count)                                                          \
+        return;                                                                                    \
+    const Lane lane = lanes[index];                                                                \
+    const int end = lane.length + lane.trail
+
+Owned log_densities(const Emission *emission, long row) {
+    Owned values;
+    FOR_OWNED(k) values.of[k] = padded_log_density(emission, row, FIRST_OWNED + k);
+    return values;
 }
 
 TEAM_KERNEL void forward(SWEEP_PARAMETERS, MATRIX matrix) {
-    DECLARE_SHARED(real, all_densities);
-    DECLARE_SHARED(real, all_weighted);
-    DECLARE_SHARED(uint, all_failures);
-    const int index = get_global_id(0) / TEAM;
-    if (TEAM == 1 && index >= lane_count)
-        return;
+    BEGIN_TEAM();
     const Emission emission = EMISSION;
-    const Lane lane = lanes[index];
-    DECLARE_WEIGHTS(matrix);
-    real vector[OWNED];
-    uint failures[OWNED];
-    FOR_OWNED(k) {
-        vector[k] = starting_value(&emission, lane, BOUNDARY(ENTRY, index), FIRST_OWNED + k);
-        failures[k] = NOT_FAILED;
-    }
-    double score = 0;
+    const Weights weights = load_weights(matrix);
+    Owned vector;
+    FOR_OWNED(k)
+    vector.of[k] = starting_value(&emission, lane, BOUNDARY(ENTRY, index), FIRST_OWNED + k);
+    Score score = {0, 1};
+    uint failed_step = NOT_FAILED;
 
-    for (int step = -lane.lead; step < lane.length + lane.trail; ++step) {
-        if (step == 0)
-            store_owned(vector, BOUNDARY(ENTRY, index));
-        if (step >= 0 && (keeps & KEEP_PREDICTED))
-            store_owned(vector, predicted + slot_of(lane, step) * PITCH);
-
-        real values[OWNED];
-        FOR_OWNED(k) values[k] = padded_log_density(&emission, lane.begin + step, FIRST_OWNED + k);
-        SHARE(all_densities, values);
-        real peak;
-        REDUCE(peak, larger, all_densities);
-        peak = finite_peak(peak);
-        FOR_OWNED(k) values[k] = observe(vector[k], values[k] - peak);
-        SHARE(all_weighted, values);
-        real total;
-        REDUCE(total, plus, all_weighted);
+    Owned upcoming = log_densities(&emission, lane.begin - lane.lead);
+    for (int step = -lane.lead; step < end; ++step) {
+        const Owned prior = vector;
+        Owned values = upcoming;
+        upcoming = log_densities(&emission, lane.begin + min(step + 1, end - 1));
+        const real peak = finite_peak(team_combine(LARGEST, values, shared));
+        FOR_OWNED(k) values.of[k] = observe(prior.of[k], values.of[k] - peak);
+        const real total = team_combine(SEMIRING_SUM, values, shared);
+        const Owned products = team_multiply(values, &weights, shared);
         const real inverse_total = inverse(total);
+        FOR_OWNED(k) vector.of[k] = predict(products.of[k], inverse_total);
 
-        bool has_failed = false;
-        FOR_OWNED(k) {
-            real product;
-            MULTIPLY(product, all_weighted, k);
-            has_failed |= is_untrusted(product, total);
-            vector[k] = predict(product, inverse_total);
-            values[k] = times(release(values[k]), inverse_total);
-        }
-        if (step >= 0 && (keeps & KEEP_FILTERED))
+        if (step >= 0 && keeps != 0) {
+            FOR_OWNED(k) values.of[k] = times(release(values.of[k]), inverse_total);
             store_owned(values, filtered + slot_of(lane, step) * PITCH);
-        if (step >= 0 && step < lane.length) {
-            const real gain = step_score(total, peak, form.reach);
-            score += gain;
-            if (has_failed || gain == MINUS_INFINITY)
-                failures[0] = min(failures[0], (uint)step);
+            if (keeps & KEEP_PREDICTED)
+                store_owned(prior, predicted + slot_of(lane, step) * PITCH);
         }
-        if (step == lane.length - 1)
-            store_owned(vector, BOUNDARY(EXIT, index));
+        if (step >= 0 && step < lane.length) {
+            bool has_failed = !is_sound(total, peak, form.reach);
+            FOR_OWNED(k) has_failed |= is_untrusted(products.of[k], total);
+            failed_step = min(failed_step, has_failed ? (uint)step : NOT_FAILED);
+            add_step(&score, total, peak);
+            if (step == 0)
+                store_owned(prior, BOUNDARY(ENTRY, index));
+            if (step == lane.length - 1)
+                store_owned(vector, BOUNDARY(EXIT, index));
+        }
     }
 
-    SHARE(all_failures, failures);
-    if (FIRST_OWNED == 0) {
-        Result result = {score, NOT_FAILED};
-        FOR_ALL(i) result.failed_step = min(result.failed_step, all_failures[i]);
+    const Result result = {score_value(score), team_least(failed_step, shared)};
+    if (FIRST_OWNED == 0)
         results[index] = result;
-    }
 }
 
 #ifdef MAX_PLUS
 
 // The forward pass keeps only values, and each back-pointer is found again here.
 TEAM_KERNEL void backtrace(SWEEP_PARAMETERS, global const real *restrict transposed) {
-    DECLARE_SHARED(real, all_ways);
-    const int index = get_global_id(0) / TEAM;
-    if (TEAM == 1 && index >= lane_count)
-        return;
-    const Lane lane = lanes[index];
+    BEGIN_TEAM();
     int state = lane.flags & HAS_GIVEN_TAIL ? (int)BOUNDARY(TAIL, index)[0] : -1;
-    for (int step = lane.length + lane.trail - 1; step >= 0; --step) {
-        real ways[OWNED];
-        real arrivals[OWNED];
-        load_owned(ways, filtered + slot_of(lane, step) * PITCH);
-        load_owned(arrivals, transposed + max(state, 0) * PITCH);
-        FOR_OWNED(k) ways[k] += state >= 0 ? arrivals[k] : 0;
-        SHARE(all_ways, ways);
-        real best = all_ways[0];
-        state = 0;
-        FOR_ALL(i) {
-            state = all_ways[i] > best ? i : state;
-            best = larger(all_ways[i], best);
-        }
-        FINISH_SHARE();
+    Owned upcoming = load_owned(filtered + slot_of(lane, end - 1) * PITCH);
+    for (int step = end - 1; step >= 0; --step) {
+        Owned ways = upcoming;
+        upcoming = load_owned(filtered + slot_of(lane, max(step - 1, 0)) * PITCH);
+        const Owned arrivals = load_owned(transposed + max(state, 0) * PITCH);
+        FOR_OWNED(k) ways.of[k] += state >= 0 ? arrivals.of[k] : 0;
+        state = team_best(ways, shared);
         if (FIRST_OWNED == 0)
-            record_state(lane, step, state, BOUNDARY(HEAD, index), BOUNDARY(TAIL, index), rows);
+            record_state(form, lane, step, state, BOUNDARY(HEAD, index), BOUNDARY(TAIL, index),
+                         rows);
     }
 }
 
 #else
 
 TEAM_KERNEL void retrace(SWEEP_PARAMETERS, MATRIX matrix) {
-    DECLARE_SHARED(real, all_ratios);
-    DECLARE_SHARED(real, all_probabilities);
-    const int index = get_global_id(0) / TEAM;
-    if (TEAM == 1 && index >= lane_count)
-        return;
-    const Lane lane = lanes[index];
-    DECLARE_WEIGHTS(matrix);
-    real ratios[OWNED];
+    BEGIN_TEAM();
+    const Weights weights = load_weights(matrix);
+    Owned ratios;
     FOR_OWNED(k) {
-        ratios[k] = starting_ratio(lane, results[index], BOUNDARY(TAIL, index) + FIRST_OWNED + k,
-                                   BOUNDARY(EXIT, index)[FIRST_OWNED + k]);
+        ratios.of[k] = starting_ratio(lane, results[index], BOUNDARY(TAIL, index) + FIRST_OWNED + k,
+                                      BOUNDARY(EXIT, index)[FIRST_OWNED + k]);
     }
 
-    for (int step = lane.length + lane.trail - 1; step >= 0; --step) {
-        const long slot = slot_of(lane, step);
-        real gammas[OWNED];
-        real priors[OWNED];
-        real probabilities[OWNED];
-        load_owned(gammas, filtered + slot * PITCH);
-        load_owned(priors, predicted + slot * PITCH);
-        SHARE(all_ratios, ratios);
+    Owned upcoming_filtered = load_owned(filtered + slot_of(lane, end - 1) * PITCH);
+    Owned upcoming_prior = load_owned(predicted + slot_of(lane, end - 1) * PITCH);
+    for (int step = end - 1; step >= 0; --step) {
+        Owned gammas = upcoming_filtered;
+        const Owned prior = upcoming_prior;
+        upcoming_filtered = load_owned(filtered + slot_of(lane, max(step - 1, 0)) * PITCH);
+        upcoming_prior = load_owned(predicted + slot_of(lane, max(step - 1, 0)) * PITCH);
+        const Owned products = team_multiply(ratios, &weights, shared);
+        Owned probabilities;
         FOR_OWNED(k) {
-            real product;
-            MULTIPLY(product, all_ratios, k);
-            gammas[k] = times(gammas[k], product);
-            probabilities[k] = to_probability(gammas[k]);
-            ratios[k] = counted_ratio(lane, step, ratios[k]);
+            gammas.of[k] = times(gammas.of[k], products.of[k]);
+            probabilities.of[k] = to_probability(gammas.of[k]);
         }
-        SHARE(all_probabilities, probabilities);
-        real total;
-        REDUCE(total, add, all_probabilities);
-        const real factor = renormaliser(total);
-        FOR_OWNED(k) probabilities[k] *= factor;
+        const real factor = renormaliser(team_combine(PLAIN_SUM, probabilities, shared));
+        FOR_OWNED(k) probabilities.of[k] *= factor;
 
         if (step < lane.length) {
+            const long slot = lane.own_slot + step;
+            FOR_OWNED(k) ratios.of[k] = counted_ratio(lane, step, ratios.of[k]);
             store_owned(ratios, predicted + slot * PITCH);
             store_owned(probabilities, posteriors + slot * PITCH);
             if (FIRST_OWNED == 0)
@@ -217,8 +242,10 @@ TEAM_KERNEL void retrace(SWEEP_PARAMETERS, MATRIX matrix) {
         }
         if (step == 0 || step == lane.length)
             store_owned(probabilities, BOUNDARY(step == 0 ? HEAD : TAIL, index));
-        FOR_OWNED(k)
-        ratios[k] = times(times(gammas[k], inverse(priors[k])), from_probability(factor));
+        FOR_OWNED(k) {
+            ratios.of[k] =
+                times(times(gammas.of[k], inverse(prior.of[k])), from_probability(factor));
+        }
     }
 }
 

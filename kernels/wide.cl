@@ -5,26 +5,6 @@
 #define WIDE_KERNEL kernel __attribute__((reqd_work_group_size(WIDE_GROUP, 1, 1)))
 #define FOR_STATES(state) for (int state = get_local_id(0); state < form.pitch; state += WIDE_GROUP)
 
-enum { LARGEST, SEMIRING_SUM, PLAIN_SUM };
-
-// Combines a value from each work-item, in a fixed order, and gives all of them the result.
-real combine(int how, real value, local real *partial) {
-    const int item = get_local_id(0);
-    partial[item] = value;
-    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    for (int reach = WIDE_GROUP / 2; reach > 0; reach /= 2) {
-        if (item < reach) {
-            const real a = partial[item];
-            const real b = partial[item + reach];
-            partial[item] = how == LARGEST ? larger(a, b) : how == PLAIN_SUM ? a + b : plus(a, b);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    const real result = partial[0];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    return result;
-}
-
 // Finishes step - 1 from its products, and takes `step` as far as its weighted vector. A lane
 // outside its steps idles through the barriers.
 WIDE_KERNEL void forward_step(SWEEP_PARAMETERS, global real *restrict vectors,
@@ -57,7 +37,9 @@ WIDE_KERNEL void forward_step(SWEEP_PARAMETERS, global real *restrict vectors,
             peak = larger(peak, vector[state]);
         }
     }
-    peak = finite_peak(combine(LARGEST, peak, partial));
+    peak = finite_peak(combine(LARGEST, peak, partial, WIDE_GROUP));
+
+    barrier(CLK_GLOBAL_MEM_FENCE); // All have now read the last total.
 
     real total = ZERO;
     FOR_STATES(state) {
@@ -66,7 +48,7 @@ WIDE_KERNEL void forward_step(SWEEP_PARAMETERS, global real *restrict vectors,
             total = plus(total, vector[state]);
         }
     }
-    total = combine(SEMIRING_SUM, total, partial);
+    total = combine(SEMIRING_SUM, total, partial, WIDE_GROUP);
 
     FOR_STATES(state) {
         const long at = slot_of(lane, step) * form.pitch + state;
@@ -82,9 +64,10 @@ WIDE_KERNEL void forward_step(SWEEP_PARAMETERS, global real *restrict vectors,
             results[index].failed_step = NOT_FAILED;
         }
         if (step >= 0 && step < lane.length) {
-            const real gain = step_score(total, peak, form.reach);
-            results[index].score += gain;
-            if (gain == MINUS_INFINITY)
+            Score score = {results[index].score, 1};
+            add_step(&score, total, peak);
+            results[index].score = score_value(score);
+            if (!is_sound(total, peak, form.reach))
                 atomic_min(&results[index].failed_step, (uint)step);
         }
     }
@@ -94,9 +77,7 @@ WIDE_KERNEL void forward_step(SWEEP_PARAMETERS, global real *restrict vectors,
 
 // The whole backtrace, which needs no product.
 WIDE_KERNEL void backtrace(SWEEP_PARAMETERS, global const real *restrict transposed) {
-    local real bests[WIDE_GROUP];
-    local int choices[WIDE_GROUP];
-    const int item = get_local_id(0);
+    local real partial[WIDE_GROUP];
     const int index = get_group_id(0);
     const Lane lane = lanes[index];
     long next = lane.flags & HAS_GIVEN_TAIL ? (long)BOUNDARY(TAIL, index)[0] : -1;
@@ -109,22 +90,10 @@ WIDE_KERNEL void backtrace(SWEEP_PARAMETERS, global const real *restrict transpo
             choice = way > best ? state : choice;
             best = larger(way, best);
         }
-        bests[item] = best;
-        choices[item] = choice;
-        barrier(CLK_LOCAL_MEM_FENCE);
-        for (int reach = WIDE_GROUP / 2; reach > 0; reach /= 2) {
-            const int other = item + reach;
-            if (item < reach && (bests[other] > bests[item] ||
-                                 (bests[other] == bests[item] && choices[other] < choices[item]))) {
-                bests[item] = bests[other];
-                choices[item] = choices[other];
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
-        }
-        next = choices[0];
-        if (item == 0)
-            record_state(lane, step, next, BOUNDARY(HEAD, index), BOUNDARY(TAIL, index), rows);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        next = combine_best(best, choice, partial, WIDE_GROUP);
+        if (get_local_id(0) == 0)
+            record_state(form, lane, step, next, BOUNDARY(HEAD, index), BOUNDARY(TAIL, index),
+                         rows);
     }
 }
 
@@ -152,7 +121,7 @@ WIDE_KERNEL void retrace_step(SWEEP_PARAMETERS, global real *restrict vectors,
             total += to_probability(gammas[state]);
         }
     }
-    const real factor = renormaliser(combine(PLAIN_SUM, total, partial));
+    const real factor = renormaliser(combine(PLAIN_SUM, total, partial, WIDE_GROUP));
 
     FOR_STATES(state) {
         if (!runs)

@@ -14,11 +14,10 @@ real log_density(const Emission *emission, long row, int state) {
 
 void accumulate(const Emission *emission, long row, int state, double weight, Sums sums) {
     for (int column = 0; column < COLUMNS; ++column) {
-        const double deviation = centred(emission, row, column) -
-                                 parameters_of(emission, state)[column * FIELDS + PIVOT];
-        if (isnan(deviation))
-            continue;
-        SUM(sums, 3 * column) += weight;
+        const double value = centred(emission, row, column);
+        const double deviation =
+            isnan(value) ? 0 : value - parameters_of(emission, state)[column * FIELDS + PIVOT];
+        SUM(sums, 3 * column) += isnan(value) ? 0 : weight;
         SUM(sums, 3 * column + 1) += weight * deviation;
         SUM(sums, 3 * column + 2) += weight * deviation * deviation;
     }

@@ -4,6 +4,16 @@
 
 namespace markov::opencl {
 
+namespace {
+
+/// Only NVIDIA's own driver has this extension, and only its compiler takes inline PTX.
+bool has_warp_shuffles(const cl::Device &device) {
+    return device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
+           std::string::npos;
+}
+
+} // namespace
+
 Buffer::Buffer(cl::Buffer memory, Index bytes, std::atomic<Index> &held)
     : memory_(std::move(memory)), share_(&held, Uncount{bytes}) {
     held += bytes;
@@ -25,7 +35,7 @@ Buffer Device::allocate(Index bytes, const void *contents) {
 cl::Kernel &Device::find_kernel(const ProgramKey &key, std::string_view name) {
     auto program = programs_.find(key);
     if (program == programs_.end()) {
-        const cl::Program built(context_, program_source(key));
+        const cl::Program built(context_, program_source(key, has_warp_shuffles(found_.handle)));
         built.build("-cl-std=CL1.2 -w");
         program = programs_.emplace(key, Program{built, {}}).first;
     }
@@ -39,10 +49,9 @@ cl::Kernel &Device::find_kernel(const ProgramKey &key, std::string_view name) {
 }
 
 void Device::enqueue(const cl::Kernel &kernel, const Grid &grid) {
-    queue_.enqueueNDRangeKernel(
-        kernel, cl::NullRange,
-        cl::NDRange(round_up(grid.items, grid.group), round_up(grid.items_down, grid.group_down)),
-        cl::NDRange(grid.group, grid.group_down));
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange,
+                                cl::NDRange(round_up(grid.items, grid.group), grid.rows),
+                                cl::NDRange(grid.group, 1));
 }
 
 Device::Lease Device::lease_workspace() {

@@ -31,8 +31,8 @@ private:
 struct Grid {
     Index items;
     Index group;
-    Index items_down = 1;
-    Index group_down = 1;
+    /// In the second dimension, where a group is one item high.
+    Index rows = 1;
 };
 
 struct Workspace;

@@ -34,9 +34,9 @@ Product::Product(const DeviceMatrix &matrix, Semiring semiring, MatrixForm form,
       matrix_(matrix.in_form({form.encoding, is_tiled_ ? form.transposed : !form.transposed})) {}
 
 void Product::launch(const Buffer &input, const Buffer &output) const {
-    const Grid grid = is_tiled_
-                          ? Grid{pitch_ / 4, tile_states / 4, divide_up(lanes_, 4), tile_lanes / 4}
-                          : Grid{pitch_ / 4 * vector_group, vector_group, lanes_};
+    const Grid grid = is_tiled_ ? Grid{pitch_ / tile_states * tile_group, tile_group,
+                                       divide_up(lanes_, tile_lanes)}
+                                : Grid{pitch_ * vector_group, vector_group, lanes_};
     device_.launch(program_, is_tiled_ ? "multiply_tiles" : "multiply_vectors", grid, input,
                    matrix_, output, static_cast<cl_int>(pitch_));
 }

@@ -56,15 +56,17 @@ ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiri
     return key;
 }
 
-std::string program_source(const ProgramKey &key) {
+std::string program_source(const ProgramKey &key, bool for_nvidia) {
     using Kind = ProgramKey::Kind;
     std::string source = key.precision == Precision::float32 ? define_limits<float>("float")
                                                              : define_limits<double>("double");
     source += define(semiring_macros[static_cast<int>(key.semiring)], 1);
-    source += kernel_source("semiring");
+    source += for_nvidia ? define("NVIDIA", 1) : "";
+    source += text(kernel_source("semiring"), kernel_source("group"));
     if (key.kind == Kind::product)
         return text(source, define("TILE_LANES", tile_lanes), define("TILE_STATES", tile_states),
-                    define("VECTOR_GROUP", vector_group), kernel_source("product"));
+                    define("TILE_GROUP", tile_group), define("VECTOR_GROUP", vector_group),
+                    kernel_source("product"));
 
     source += define("DATUM", key.data_is_float ? "float" : "double");
     source += key.columns > 0 ? define("FIXED_COLUMNS", key.columns) : "";

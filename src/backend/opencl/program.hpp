@@ -10,7 +10,8 @@ namespace markov::opencl {
 
 inline constexpr Index narrow_group = 64;
 inline constexpr Index wide_group = 256;
-inline constexpr Index vector_group = 128;
+inline constexpr Index vector_group = 64;
+inline constexpr Index tile_group = 256;
 inline constexpr Index sum_group = 256;
 inline constexpr Index tile_lanes = 32;
 inline constexpr Index tile_states = 64;
@@ -38,6 +39,7 @@ struct ProgramKey {
 ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiring,
                          const Emission &emission, Density density, bool data_is_float);
 
-std::string program_source(const ProgramKey &key);
+/// With `for_nvidia` it uses inline PTX in place of some portable code.
+std::string program_source(const ProgramKey &key, bool for_nvidia);
 
 } // namespace markov::opencl

@@ -57,7 +57,8 @@ public:
         if (rows * rows_.row_bytes() <= half)
             data_ = job.data.copies.get<DataCopy>(device, rows_.has_patterns() ? 1 : 0, [&] {
                 DataCopy copy{device_.allocate(rows * rows_.row_bytes())};
-                rows_.upload(device_, copy.buffer, 0, rows, context.progress);
+                rows_.upload({device_, device_.lease_workspace()->in_transit, context}, copy.buffer,
+                             0, rows);
                 return copy;
             });
     }
@@ -86,7 +87,7 @@ public:
             const auto workspace = device_.lease_workspace();
             const WaveSetup setup{device_,
                                   *workspace,
-                                  context_.progress,
+                                  context_,
                                   job_,
                                   sweep,
                                   shape_,
@@ -100,10 +101,10 @@ public:
             for (Index first = 0; first < std::ssize(sweep.lanes);) {
                 const Extent wave = next_wave(sweep.lanes.subspan(first), sweep.task);
                 if (!data_)
-                    rows_.upload(device_,
+                    rows_.upload({device_, workspace->in_transit, context_},
                                  workspace->streamed.reserve(
                                      device_, (wave.end_row - wave.first_row) * rows_.row_bytes()),
-                                 wave.first_row, wave.end_row, context_.progress);
+                                 wave.first_row, wave.end_row);
                 Wave(setup, first, wave.lanes, data_ ? data_->buffer : workspace->streamed.get(),
                      data_ ? 0 : wave.first_row)
                     .run();

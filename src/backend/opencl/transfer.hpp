@@ -2,9 +2,17 @@
 #pragma once
 
 #include "backend/lanes/sweep.hpp"
-#include "backend/opencl/device.hpp"
+#include "backend/opencl/workspace.hpp"
 
 namespace markov::opencl {
+
+/// Rows cross in pieces through pinned memory, and the context's threads copy and convert each
+/// piece.
+struct Link {
+    Device &device;
+    PinnedMemory &in_transit;
+    const Context &context;
+};
 
 /// Data as the kernels read it: packed rows of float or double, with NaN where a value is missing.
 class DeviceRows {
@@ -17,8 +25,7 @@ public:
     Index row_bytes() const { return stride_ * (is_float_ ? 4 : 8); }
 
     /// Writes the rows from `begin` up to `end` to the start of `target`, and waits for that.
-    void upload(Device &device, const Buffer &target, Index begin, Index end,
-                Progress &progress) const;
+    void upload(const Link &link, const Buffer &target, Index begin, Index end) const;
 
 private:
     const Data &data_;
@@ -27,8 +34,8 @@ private:
 };
 
 /// Copies the lanes' own rows, which lie packed in `source` as elements of `type`, to their places
-/// in `output`, and waits for that.
-void download_rows(Device &device, const Buffer &source, markov_type type,
+/// in `output`, and waits for that. Reals have the type of the output; states are uint8 or int32.
+void download_rows(const Link &link, const Buffer &source, markov_type type,
                    std::span<const Lane> lanes, const ArrayView &output);
 
 } // namespace markov::opencl

@@ -65,7 +65,7 @@ void Wave::run() {
     if (setup_.sweep.statistics != nullptr)
         count_statistics();
     receive();
-    setup_.progress.add_work(own_slots_);
+    setup_.context.progress.add_work(own_slots_);
 }
 
 Index Wave::boundary_bytes() const {
@@ -96,7 +96,7 @@ void Wave::send_lanes() {
         own_slot += lane.length;
         trail_slot += lane.trail;
     }
-    workspace_.lanes.upload(bytes);
+    workspace_.lanes.upload(device_, bytes);
 }
 
 template <class Wanted, class Visit>
@@ -122,7 +122,7 @@ void Wave::send_boundaries() {
     if (retraces(task_))
         for_each_boundary(
             Boundaries::tail, [](const Lane &lane) { return lane.has_given_tail; }, put);
-    workspace_.boundaries.upload(boundary_bytes());
+    workspace_.boundaries.upload(device_, boundary_bytes());
 }
 
 template <class... More>
@@ -156,7 +156,7 @@ void Wave::sweep_wide() {
         launch("forward_step", vectors, products, totals, static_cast<cl_int>(step));
         if (step < longest_)
             forward.launch(vectors, products);
-        pace(device_, step + longest_lead_, setup_.progress);
+        pace(device_, step + longest_lead_, setup_.context.progress);
     }
     if ((keeps_ & keep_predicted) == 0)
         return;
@@ -165,7 +165,7 @@ void Wave::sweep_wide() {
         launch("retrace_step", vectors, products, static_cast<cl_int>(step));
         if (step > 0)
             backward.launch(vectors, products);
-        pace(device_, step, setup_.progress);
+        pace(device_, step, setup_.context.progress);
     }
 }
 
@@ -196,13 +196,16 @@ void Wave::count_statistics() {
     device_.launch(setup_.program, "add_slices", {count * sharers, sum_group}, partial,
                    cl_long{count}, static_cast<cl_int>(slices), static_cast<cl_int>(sharers),
                    workspace_.statistics.get());
-    workspace_.statistics.download(bytes);
+    workspace_.statistics.download(device_, bytes);
 }
 
 void Wave::fetch_rows() {
     const ArrayView &output = setup_.job.output;
+    const Link link{device_, workspace_.in_transit, setup_.context};
     if (task_ == Task::decode)
-        return download_rows(device_, workspace_.rows.get(), MARKOV_INT32, lanes_, output);
+        return download_rows(link, workspace_.rows.get(),
+                             setup_.form.states <= 256 ? MARKOV_UINT8 : MARKOV_INT32, lanes_,
+                             output);
     const Index count = own_slots_ * setup_.form.states;
     const Buffer &exported = workspace_.exported.reserve(device_, count * output.element_bytes());
     const bool is_filtered = task_ == Task::filter;
@@ -210,13 +213,13 @@ void Wave::fetch_rows() {
                    is_filtered ? workspace_.filtered.get() : workspace_.posteriors.get(),
                    cl_int{is_filtered}, setup_.form.states, setup_.form.pitch, cl_long{count},
                    cl_int{output.type() == MARKOV_FLOAT32}, exported);
-    download_rows(device_, exported, output.type(), lanes_, output);
+    download_rows(link, exported, output.type(), lanes_, output);
 }
 
 void Wave::receive() {
-    workspace_.results.download(static_cast<Index>(results_.size_bytes()));
+    workspace_.results.download(device_, static_cast<Index>(results_.size_bytes()));
     if (has_records_)
-        workspace_.boundaries.download(boundary_bytes());
+        workspace_.boundaries.download(device_, boundary_bytes());
     if (task_ != Task::score && task_ != Task::expect)
         fetch_rows();
     device_.queue().finish();

@@ -21,7 +21,7 @@ struct DeviceForm {
 struct WaveSetup {
     Device &device;
     Workspace &workspace;
-    Progress &progress;
+    const Context &context;
     const Job &job;
     const Sweep &sweep;
     KernelShape shape;

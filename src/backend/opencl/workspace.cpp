@@ -10,18 +10,18 @@ const Buffer &GrowingBuffer::reserve(Device &device, Index bytes) {
     return buffer_;
 }
 
-void StagedBuffer::reserve(Device &device, Index bytes) {
-    on_device_.reserve(device, bytes);
+void *PinnedMemory::reserve(Device &device, Index bytes) {
     if (bytes <= bytes_)
-        return;
+        return host_;
     unpin();
     queue_ = device.queue();
     pinned_ = cl::Buffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes);
     host_ = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
     bytes_ = bytes;
+    return host_;
 }
 
-void StagedBuffer::unpin() {
+void PinnedMemory::unpin() {
     if (host_ != nullptr) {
         clEnqueueUnmapMemObject(queue_(), pinned_(), host_, 0, nullptr, nullptr);
         clFinish(queue_());
@@ -30,12 +30,17 @@ void StagedBuffer::unpin() {
     bytes_ = 0;
 }
 
-void StagedBuffer::upload(Index bytes) const {
-    queue_.enqueueWriteBuffer(get().memory(), CL_FALSE, 0, bytes, host_);
+void StagedBuffer::reserve(Device &device, Index bytes) {
+    on_device_.reserve(device, bytes);
+    on_host_.reserve(device, bytes);
 }
 
-void StagedBuffer::download(Index bytes) const {
-    queue_.enqueueReadBuffer(get().memory(), CL_FALSE, 0, bytes, host_);
+void StagedBuffer::upload(Device &device, Index bytes) const {
+    device.queue().enqueueWriteBuffer(get().memory(), CL_FALSE, 0, bytes, on_host_.get());
+}
+
+void StagedBuffer::download(Device &device, Index bytes) const {
+    device.queue().enqueueReadBuffer(get().memory(), CL_FALSE, 0, bytes, on_host_.get());
 }
 
 } // namespace markov::opencl

@@ -16,34 +16,44 @@ private:
     Buffer buffer_;
 };
 
-/// A growing device buffer with a twin in pinned host memory, which transfers several times faster.
+/// Growing host memory that the device reads and writes several times faster than any other.
+class PinnedMemory {
+public:
+    PinnedMemory() = default;
+    ~PinnedMemory() { unpin(); }
+    PinnedMemory(const PinnedMemory &) = delete;
+    PinnedMemory &operator=(const PinnedMemory &) = delete;
+
+    void *reserve(Device &device, Index bytes);
+    void *get() const { return host_; }
+
+private:
+    void unpin();
+
+    cl::CommandQueue queue_;
+    cl::Buffer pinned_;
+    void *host_ = nullptr;
+    Index bytes_ = 0;
+};
+
+/// A growing device buffer with a pinned twin on the host.
 class StagedBuffer {
 public:
-    StagedBuffer() = default;
-    ~StagedBuffer() { unpin(); }
-    StagedBuffer(const StagedBuffer &) = delete;
-    StagedBuffer &operator=(const StagedBuffer &) = delete;
-
     void reserve(Device &device, Index bytes);
     const Buffer &get() const { return on_device_.get(); }
 
     template <class T>
     T *host() const {
-        return static_cast<T *>(host_);
+        return static_cast<T *>(on_host_.get());
     }
 
     /// These queue a copy of the first `bytes`, and do not wait for it.
-    void upload(Index bytes) const;
-    void download(Index bytes) const;
+    void upload(Device &device, Index bytes) const;
+    void download(Device &device, Index bytes) const;
 
 private:
-    void unpin();
-
     GrowingBuffer on_device_;
-    cl::CommandQueue queue_;
-    cl::Buffer pinned_;
-    void *host_ = nullptr;
-    Index bytes_ = 0;
+    PinnedMemory on_host_;
 };
 
 /// kernels/lanes.cl, wide.cl and results.cl say what each buffer holds.
@@ -52,6 +62,8 @@ struct Workspace {
     StagedBuffer results;
     StagedBuffer boundaries;
     StagedBuffer statistics;
+    /// Rows on their way to or from the caller's arrays.
+    PinnedMemory in_transit;
     /// A wave's rows of data that is too large to stay on the device.
     GrowingBuffer streamed;
     GrowingBuffer filtered;
