@@ -24,6 +24,7 @@ typedef struct {
     global const DATUM *data;
     global const double *centres;
     global const double *initial;
+    global const double *guess;
     global const real *parameters;
 } Emission;
 
@@ -32,8 +33,8 @@ typedef struct {
 
 #define EMISSION                                                                                   \
     {                                                                                              \
-        form, data, constants, constants + form.columns,                                           \
-            (global const real *)(constants + form.columns + form.states)                          \
+        form, data, constants, constants + form.columns, constants + form.columns + form.states,   \
+            (global const real *)(constants + form.columns + 2 * form.states)                      \
     }
 
 #ifdef FIXED_COLUMNS

@@ -2,7 +2,13 @@
 // defines the sweep. A lane's steps count from its first own row, so the lead's are negative.
 
 // These mirror DeviceLane and its flags on the host.
-enum { FROM_FLAT = 1, FROM_GIVEN = 2, OPENS_SEQUENCE = 4, HAS_GIVEN_TAIL = 8 };
+enum {
+    FROM_GUESS = 1,
+    FROM_GIVEN = 2,
+    OPENS_SEQUENCE = 4,
+    HAS_GIVEN_TAIL = 8,
+    HAS_GUESSED_TAIL = 16
+};
 
 typedef struct {
     long begin;
@@ -57,7 +63,7 @@ real starting_value(const Emission *emission, const Lane lane, global const real
     if (lane.flags & FROM_GIVEN)
         return entry[state];
     const double probability =
-        lane.flags & FROM_FLAT ? 1.0 / emission->form.states : emission->initial[state];
+        lane.flags & FROM_GUESS ? emission->guess[state] : emission->initial[state];
 #ifdef SCALED
     return probability;
 #else
@@ -76,14 +82,24 @@ real finite_peak(real peak) {
     return larger(peak, sizeof(real) == sizeof(float) ? (real)-FLT_MAX : (real)-DBL_MAX);
 }
 
-// The ratio that a retrace sets out with. A failed lane's is zero, so that it adds nothing.
-real starting_ratio(const Lane lane, const Result result, global const real *tail, real exit) {
-    if (result.failed_step != NOT_FAILED)
-        return ZERO;
-    return lane.flags & HAS_GIVEN_TAIL ? times(from_probability(*tail), inverse(exit)) : ONE;
+// In log space the densest state may be out of reach, and the others' densities so far below it
+// that adding them would round the predicted values away. There the peak is the density of the
+// state that wins the step, whose predicted value plus density is `best`.
+real pivot_candidate(real predicted, real density, real best) {
+    return predicted + density == best ? density : MINUS_INFINITY;
 }
 
-// The inverse of a total of probabilities that is 1 but for rounding, or 0 in a failed lane.
+// The ratio that a retrace sets out with. A failed lane's is zero, so that it adds nothing.
+real starting_ratio(const Emission *emission, const Lane lane, const Result result,
+                    global const real *tail, global const real *exit, int state) {
+    if (result.failed_step != NOT_FAILED || state >= emission->form.states)
+        return ZERO;
+    if (lane.flags & HAS_GIVEN_TAIL)
+        return times(from_probability(tail[state]), inverse(exit[state]));
+    return lane.flags & HAS_GUESSED_TAIL ? from_probability(emission->guess[state]) : ONE;
+}
+
+// The inverse of a total of probabilities, which is 0 in a failed lane.
 real renormaliser(real total) {
     return reciprocal(larger(total, FLOOR));
 }

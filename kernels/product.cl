@@ -35,20 +35,24 @@ multiply_tiles(global const real4 *restrict input, global const real4 *restrict 
     output += get_group_id(1) * TILE_LANES * row_quads + get_group_id(0) * QUADS + quad;
 
     real4 sums[ROWS];
-    UNROLLED(row, ROWS) sums[row] = ZERO;
+    UNROLLED (row, ROWS)
+        sums[row] = ZERO;
     // The next depth is fetched into registers while this one is multiplied.
     real4 next_inputs[STAGED_INPUTS];
     real4 next_weights[STAGED_WEIGHTS];
 #define INPUT_LANE(n) ((n * TILE_GROUP + item) / DEPTH_QUADS)
 #define WEIGHT_ROW(n) ((n * TILE_GROUP + item) / QUADS)
 #define FETCH(top)                                                                                 \
-    UNROLLED(n, STAGED_INPUTS)                                                                     \
-    next_inputs[n] = input[INPUT_LANE(n) * row_quads + (top) / 4 + item % DEPTH_QUADS];            \
-    UNROLLED(n, STAGED_WEIGHTS) next_weights[n] = matrix[((top) + WEIGHT_ROW(n)) * row_quads]
+    UNROLLED (n, STAGED_INPUTS)                                                                    \
+        next_inputs[n] = input[INPUT_LANE(n) * row_quads + (top) / 4 + item % DEPTH_QUADS];        \
+    UNROLLED (n, STAGED_WEIGHTS)                                                                   \
+    next_weights[n] = matrix[((top) + WEIGHT_ROW(n)) * row_quads]
     FETCH(0);
     for (int top = 0; top < pitch; top += DEPTH) {
-        UNROLLED(n, STAGED_INPUTS) inputs[INPUT_LANE(n)][item % DEPTH_QUADS] = next_inputs[n];
-        UNROLLED(n, STAGED_WEIGHTS) weights[WEIGHT_ROW(n)][quad] = next_weights[n];
+        UNROLLED (n, STAGED_INPUTS)
+            inputs[INPUT_LANE(n)][item % DEPTH_QUADS] = next_inputs[n];
+        UNROLLED (n, STAGED_WEIGHTS)
+            weights[WEIGHT_ROW(n)][quad] = next_weights[n];
         barrier(CLK_LOCAL_MEM_FENCE);
         FETCH(min(top + DEPTH, pitch - DEPTH));
 #ifndef LOGARITHMIC
@@ -69,7 +73,7 @@ multiply_tiles(global const real4 *restrict input, global const real4 *restrict 
     // Each slice in turn adds its sums to those in `weights`, and the last writes the tile.
     for (int turn = 0; turn < SLICES; ++turn) {
         if (slice == turn)
-            UNROLLED(row, ROWS) {
+            UNROLLED (row, ROWS) {
                 const int lane = row * BANDS + band;
                 const real4 sum =
                     turn == 0 ? sums[row] : quad_times_plus(ONE, weights[lane][quad], sums[row]);

@@ -1,5 +1,5 @@
 // What every shape makes of its histories: probabilities for the caller, and the E-step's
-// statistics. Slice s sums slots s, s + slices, ... into partial[statistic][s], and the slices are
+// statistics. Each slice sums some slots into partial[statistic][slice], and the slices are
 // then added in a fixed order, so no floating-point atomic is needed. The host defines SUM_GROUP.
 #ifndef MAX_PLUS
 
@@ -50,8 +50,9 @@ kernel void count_transitions(const Form form, global const real *restrict filte
 #else
             for (int n = 0; n < 16; ++n) {
                 const real weight = matrix[(from + n / 4) * form.pitch + to + n % 4];
+                // Only the rounding of huge logarithms can take a probability's above zero.
                 if (weight > ZERO)
-                    sums[n] += exp(left[n / 4] + weight + right[n % 4]);
+                    sums[n] += exp(fmin(left[n / 4] + right[n % 4] + weight, 0));
             }
 #endif
         }
@@ -85,8 +86,11 @@ kernel void count_emissions(EMISSION_PARAMETERS, global const real *restrict pos
         SUM(sums, index) = 0;
 #endif
     double initial = 0;
+    // Neighbouring slots hold neighbouring rows of data, so a slice takes a run of them.
+    const long end = slots * (slice + 1) / slices;
 #pragma unroll 4
-    for (long slot = slice; slot < slots; slot += slices) {
+    for (long slot = slots * slice / slices; slot < end; ++slot) {
+        prefetch_line(posteriors + min(slot + 16, end - 1) * form.pitch + state);
         const double weight = posteriors[slot * form.pitch + state];
         initial += rows[slot] & 1 ? weight : 0;
         accumulate(&emission, rows[slot] >> 1, state, weight, sums);

@@ -33,6 +33,13 @@ real exponential(real a) {
     return exp(a);
 }
 
+// Asks for memory that a later step will read.
+void prefetch_line(global const void *address) {
+#ifdef NVIDIA
+    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+#endif
+}
+
 // A log-likelihood, as a sum and a product whose logarithm is yet to be added.
 typedef struct {
     double sum;
@@ -149,7 +156,7 @@ void add_step(Score *score, real total, real peak) {
 }
 
 real observe(real predicted, real relative_log_density) {
-    return predicted + relative_log_density;
+    return predicted > ZERO ? predicted + relative_log_density : ZERO;
 }
 
 real release(real held) {

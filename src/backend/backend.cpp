@@ -9,7 +9,8 @@ KernelShape choose_shape(Index states, const Tuning &tuning) {
                               : states <= most_medium_states ? KernelShape::medium
                                                              : KernelShape::wide;
     if (tuning.shape && *tuning.shape < least)
-        fail(MARKOV_ERROR_UNSUPPORTED, "the forced shape, ", shape_names[static_cast<int>(*tuning.shape)], ", cannot hold ", states, " states");
+        fail(MARKOV_ERROR_UNSUPPORTED, "the forced shape, ",
+             shape_names[static_cast<int>(*tuning.shape)], ", cannot hold ", states, " states");
     return tuning.shape.value_or(least);
 }
 

@@ -14,11 +14,21 @@ public:
     template <class Copy, class Make>
     std::shared_ptr<const Copy> get(const std::shared_ptr<const void> &owner, int variant,
                                     const Make &make) const {
-        const std::lock_guard lock(mutex_);
-        for (const Entry &entry : entries_)
-            if (entry.owner == owner && entry.type == typeid(Copy) && entry.variant == variant)
-                return std::static_pointer_cast<const Copy>(entry.copy);
+        const auto find = [&]() -> std::shared_ptr<const Copy> {
+            for (const Entry &entry : entries_)
+                if (entry.owner == owner && entry.type == typeid(Copy) && entry.variant == variant)
+                    return std::static_pointer_cast<const Copy>(entry.copy);
+            return nullptr;
+        };
+        std::unique_lock lock(mutex_);
+        if (auto known = find())
+            return known;
+        // Building may run the progress callback, which may use this value too.
+        lock.unlock();
         auto copy = std::make_shared<const Copy>(make());
+        lock.lock();
+        if (auto known = find())
+            return known;
         entries_.push_back({owner, typeid(Copy), variant, copy});
         return copy;
     }

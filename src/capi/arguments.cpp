@@ -70,7 +70,8 @@ std::shared_ptr<const Resident<Data>> read_observations(const markov_observation
                                                         bool borrow) {
     const auto given = read_struct(&required(observations, "observations"), "observations");
     if (given.data != nullptr) {
-        if (given.values.data != nullptr || given.lengths != nullptr || given.has_missing_code != 0)
+        if (given.values.data != nullptr || given.lengths != nullptr || given.sequences != 0 ||
+            given.has_missing_code != 0 || given.missing_code != 0)
             reject("observations.data is set, so its values, lengths and missing code must not be");
         return given.data->resident;
     }

@@ -20,16 +20,14 @@ enum class Density {
     /// Parameters, for each column: mean, 1 / sqrt(2 variance), log-normaliser, pivot.
     /// Statistics, for each column: weight, sum and sum of squares about the pivot.
     diagonal_gaussian,
-    /// Parameters: log-normaliser, D means, D pivots, the triangle W with W'W = inverse(2
-    /// covariance).
+    /// Parameters: log-normaliser, D means, D pivots, the triangle W with 2 W'W the precision.
     /// Statistics: weight, D sums and the triangle of products about the pivots.
     ///
-    /// If values are missing, the blocks of all states repeat for each of Data::patterns(), W is
-    /// that
-    /// of the observed columns with zeros elsewhere, and a block goes on: 1 if any column is
-    /// observed
-    /// and else 0; the D x D regression of missing deviations from the means on observed ones; the
-    /// triangle of the missing columns' conditional covariance.
+    /// If values are missing, the blocks of all states repeat for each of Data::patterns(), and W
+    /// is that of the observed columns, with zeros elsewhere. A block then goes on:
+    /// - 1 if any column is observed, else 0;
+    /// - the D x D regression of missing deviations from the means on observed ones;
+    /// - the triangle of the missing columns' conditional covariance.
     full_gaussian,
 };
 

@@ -36,8 +36,8 @@ double Emission::log_prior(const Priors &) const {
     return 0;
 }
 
-bool Emission::suits_float32(const Data &) const {
-    return true;
+double Emission::float32_leverage(const Data &) const {
+    return 0;
 }
 
 bool Emission::uses_patterns(const Data &) const {

@@ -22,8 +22,6 @@ struct PackedEmission {
     std::vector<double> blocks;
     /// Subtracted from each column in float64, before any narrowing. Empty means zeros.
     std::vector<double> centres;
-    /// float32 rounds too coarsely once a step's best log-density is further from 0 than this.
-    double float32_reach = 128;
 };
 
 /// The points about which statistics are centred, laid out as the family chooses. Empty means the
@@ -95,8 +93,9 @@ public:
     /// Up to a constant: what maximise() adds to the expected log-density that it maximises.
     virtual double log_prior(const Priors &priors) const;
 
-    /// Whether float32 kernels resolve these parameters and this data well enough.
-    virtual bool suits_float32(const Data &data) const;
+    /// Rounding the parameters and the data by a relative e moves a deviation, in standard
+    /// deviations, by about e times this. Infinite if float32's range cannot hold them.
+    virtual double float32_leverage(const Data &data) const;
     /// Whether pack() depends on the data, through its patterns of missing values.
     virtual bool uses_patterns(const Data &data) const;
     virtual PackedEmission pack(const Data &data, const Pivots &pivots, bool for_float32) const = 0;

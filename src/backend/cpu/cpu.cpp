@@ -58,11 +58,11 @@ public:
 
 private:
     std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
-                                  Precision precision) override {
+                                  Arithmetic arithmetic) override {
         const auto &set = instruction_set_named(context.tuning.instruction_set);
-        return precision == Precision::float32
-                   ? cpu::make_sweeper(context, job, shape, set.float32)
-                   : cpu::make_sweeper(context, job, shape, set.float64);
+        return arithmetic.precision == Precision::float32
+                   ? cpu::make_sweeper(context, job, shape, arithmetic.reach, set.float32)
+                   : cpu::make_sweeper(context, job, shape, arithmetic.reach, set.float64);
     }
 };
 

@@ -34,12 +34,6 @@ EmissionSource<Real>::EmissionSource(const Job &job, const Kernels<Real> &kernel
 }
 
 template <class Real>
-Real EmissionSource<Real>::reach() const {
-    return static_cast<Real>(precision_of<Real> == Precision::float32 ? copy_->packed.float32_reach
-                                                                      : infinity);
-}
-
-template <class Real>
 EmissionBlock<Real> EmissionSource<Real>::gather(const TileRows &rows, const Tiles &tiles,
                                                  Real *scratch) const {
     const PackedEmission &packed = copy_->packed;

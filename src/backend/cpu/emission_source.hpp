@@ -23,8 +23,6 @@ public:
     Index scratch_size(Index tiles) const {
         return (tiles * (columns_ + 1) + 2 * columns_) * width_;
     }
-    /// How far from zero a log-density may be for Real to resolve it.
-    Real reach() const;
 
     void fill(const TileRows &rows, const Tiles &tiles, Real *scratch, Real *values) const;
     void accumulate(const TileRows &rows, const Tiles &tiles, Real *scratch, const Real *weights,

@@ -17,6 +17,7 @@ struct GroupSetup {
     const EmissionSource<Real> &source;
     Progress &progress;
     Index width;
+    Real reach;
     RecursionKernels<Real> kernels;
     MatrixView<Real> forward;
     /// Only for smoothing and the E-step.
@@ -24,6 +25,8 @@ struct GroupSetup {
     /// Log-probabilities in C order: transposed for decoding, and as they are for a wide-range
     /// E-step.
     const Real *log_matrix;
+    /// guessed_vector() in the semiring, if any lane needs it.
+    std::vector<Real> guess;
 };
 
 template <class Real>

@@ -15,15 +15,14 @@ void Group<Real>::set_out() {
     std::fill_n(buffers_.vector, frame_, zero_);
     std::fill_n(buffers_.frames, block_steps_ * frame_, zero_);
     const Encoding encoding = vector_encoding(setup_.sweep.semiring);
-    const Real flat = encode<Real>(1 / static_cast<double>(states_), encoding);
     for (Index state = 0; state < states_; ++state) {
         const Real initial = encode<Real>(setup_.job.model.value.initial[state], encoding);
         for (Index w = 0; w < size_; ++w)
             buffers_.vector[at(state, w)] =
                 lane(w).start == Start::given
                     ? static_cast<Real>(boundary(w, Boundaries::entry)[state])
-                : lane(w).start == Start::flat ? flat
-                                               : initial;
+                : lane(w).start == Start::guessed ? setup_.guess[state]
+                                                  : initial;
     }
 }
 
@@ -84,7 +83,7 @@ template <class Real>
 void Group<Real>::add_scores(Index step, Index steps) {
     const int tiles = tiles_for(steps).count;
     const Index width = setup_.width;
-    const Real reach = setup_.source.reach();
+    const Real reach = setup_.reach;
     std::fill(buffers_.totals + steps * lanes_, buffers_.totals + tiles * width, one_);
     std::fill(buffers_.peaks + steps * lanes_, buffers_.peaks + tiles * width, 0);
     alignas(alignment) std::array<Real, most_lanes> scores;

@@ -49,7 +49,7 @@ void Group<Real>::retrace(const Phase &phase) {
 template <class Real>
 void Group<Real>::join_retrace(const Phase &phase, Index w) {
     for (Index state = 0; state < states_; ++state) {
-        double ratio = one_;
+        double ratio = lane(w).finish == Finish::guessed ? setup_.guess[state] : one_;
         if (phase.is_own && lane(w).has_future()) {
             const double gamma = boundary(w, Boundaries::tail)[state];
             const double predicted = buffers_.exit[at(state, w)];

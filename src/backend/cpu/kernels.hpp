@@ -105,6 +105,7 @@ struct DensityKernels {
 template <class Real>
 struct RecursionKernels {
     /// Divides tiles of log-densities by each item's largest, and takes them into the semiring.
+    /// The logarithmic one leaves them whole, with peaks of zero.
     void (*relate)(const Tiles &tiles, Real *values, Real *peaks);
     void (*forward)(const ForwardBlock<Real> &block);
     /// Gives each item's score over `count` rows of totals and peaks. It is -inf if a step failed,

@@ -19,7 +19,7 @@ void multiply(const Context &context, const Kernels<Real> &kernels, KernelShape 
     const Layout layout =
         kernels.layout(static_cast<int>(states), lanes > 1 ? Across::lanes : Across::states, false,
                        shape == KernelShape::wide, Semiring::scaled);
-    const auto matrix = Panels<Real>::view(transitions, copies, {}, layout);
+    const auto matrix = Panels<Real>::view(transitions, copies, {}, layout, context.progress);
 
     // Each frame is followed by a second, and the steps go to and fro between the two.
     const Index frames = divide_up(count, lanes);

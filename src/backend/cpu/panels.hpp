@@ -11,7 +11,8 @@ namespace markov::cpu {
 template <class Real>
 class Panels {
 public:
-    Panels(const Transitions &transitions, MatrixForm form, const Layout &layout)
+    Panels(const Transitions &transitions, MatrixForm form, const Layout &layout,
+           Progress &progress)
         : values_(Index{layout.pitch} * layout.pitch) {
         const Index width = layout.panel_width;
         std::vector<Index> offsets(layout.pitch);
@@ -23,22 +24,23 @@ public:
                 row_ranges_.insert(row_ranges_.end(), {layout.pitch, 0});
         }
         std::fill_n(values_.data(), values_.size(), encode<Real>(0, form.encoding));
-        for_each_weight<Real>(transitions, form, [&](Index row, Index column, Real weight) {
-            values_.data()[offsets[column] + row * width] = weight;
-            int *range = &row_ranges_[2 * panels[column]];
-            range[0] = std::min(range[0], static_cast<int>(row));
-            range[1] = std::max(range[1], static_cast<int>(row) + 1);
-        });
+        for_each_weight<Real>(transitions, form, progress,
+                              [&](Index row, Index column, Real weight) {
+                                  values_.data()[offsets[column] + row * width] = weight;
+                                  int *range = &row_ranges_[2 * panels[column]];
+                                  range[0] = std::min(range[0], static_cast<int>(row));
+                                  range[1] = std::max(range[1], static_cast<int>(row) + 1);
+                              });
     }
 
     /// The copy in `copies`, which lives as long as they do.
     static MatrixView<Real> view(const Transitions &transitions, const Copies &copies,
-                                 MatrixForm form, const Layout &layout) {
+                                 MatrixForm form, const Layout &layout, Progress &progress) {
         // The pitch and the panel width settle the packing.
         const int padding = layout.pitch - static_cast<int>(transitions.states());
         const int variant = (padding * 128 + layout.panel_width) * 8 + form.variant();
-        const auto copy =
-            copies.get<Panels>(nullptr, variant, [&] { return Panels(transitions, form, layout); });
+        const auto copy = copies.get<Panels>(
+            nullptr, variant, [&] { return Panels(transitions, form, layout, progress); });
         return {layout, copy->values_.data(), copy->row_ranges_.data()};
     }
 

@@ -21,10 +21,10 @@ constexpr Index least_shared_work = 400'000;
 template <class Real>
 class CpuSweeper final : public Sweeper {
 public:
-    CpuSweeper(const Context &context, const Job &job, KernelShape shape,
+    CpuSweeper(const Context &context, const Job &job, KernelShape shape, double reach,
                const Kernels<Real> &kernels)
         : context_(context), job_(job), states_(job.model.value.states()), shape_(shape),
-          kernels_(kernels), source_(job, kernels) {}
+          reach_(static_cast<Real>(reach)), kernels_(kernels), source_(job, kernels) {}
 
     Geometry geometry() const override {
         const Index width = kernels_.width;
@@ -94,23 +94,32 @@ private:
             kernels_.layout(static_cast<int>(states_), across, shape_ == KernelShape::narrow,
                             shape_ == KernelShape::wide, sweep.semiring);
         const auto panels = [&](MatrixForm form) {
-            return Panels<Real>::view(transitions, copies, form, layout);
+            return Panels<Real>::view(transitions, copies, form, layout, context_.progress);
         };
         GroupSetup<Real> result{job_,
                                 sweep,
                                 source_,
                                 context_.progress,
                                 kernels_.width,
+                                reach_,
                                 kernels_.recursion(sweep.semiring, layout),
                                 panels({forward_encoding(sweep.semiring)}),
                                 {},
-                                nullptr};
+                                nullptr,
+                                {}};
+        if (std::ranges::any_of(sweep.lanes, [](const Lane &lane) {
+                return lane.start == Start::guessed || lane.finish == Finish::guessed;
+            }))
+            for (const double weight : guessed_vector(states_))
+                result.guess.push_back(encode<Real>(weight, vector_encoding(sweep.semiring)));
         if (sweep.task == Task::smooth || sweep.task == Task::expect)
             result.backward = panels({vector_encoding(sweep.semiring), true});
         if (sweep.task == Task::decode ||
             (sweep.task == Task::expect && sweep.semiring == Semiring::logarithmic)) {
             const MatrixForm form{Encoding::logarithm, sweep.task == Task::decode};
-            const auto make = [&] { return padded_matrix<Real>(transitions, form, states_); };
+            const auto make = [&] {
+                return padded_matrix<Real>(transitions, form, states_, context_.progress);
+            };
             result.log_matrix =
                 copies.get<std::vector<Real>>(nullptr, form.variant(), make)->data();
         }
@@ -121,6 +130,7 @@ private:
     const Job &job_;
     Index states_;
     KernelShape shape_;
+    Real reach_;
     const Kernels<Real> &kernels_;
     EmissionSource<Real> source_;
 };
@@ -129,13 +139,13 @@ private:
 
 template <class Real>
 std::unique_ptr<Sweeper> make_sweeper(const Context &context, const Job &job, KernelShape shape,
-                                      const Kernels<Real> &kernels) {
-    return std::make_unique<CpuSweeper<Real>>(context, job, shape, kernels);
+                                      double reach, const Kernels<Real> &kernels) {
+    return std::make_unique<CpuSweeper<Real>>(context, job, shape, reach, kernels);
 }
 
-template std::unique_ptr<Sweeper> make_sweeper(const Context &, const Job &, KernelShape,
+template std::unique_ptr<Sweeper> make_sweeper(const Context &, const Job &, KernelShape, double,
                                                const Kernels<double> &);
-template std::unique_ptr<Sweeper> make_sweeper(const Context &, const Job &, KernelShape,
+template std::unique_ptr<Sweeper> make_sweeper(const Context &, const Job &, KernelShape, double,
                                                const Kernels<float> &);
 
 } // namespace markov::cpu

@@ -12,6 +12,6 @@ constexpr Index fewest_across_lanes(Index width) {
 
 template <class Real>
 std::unique_ptr<Sweeper> make_sweeper(const Context &context, const Job &job, KernelShape shape,
-                                      const Kernels<Real> &kernels);
+                                      double reach, const Kernels<Real> &kernels);
 
 } // namespace markov::cpu

@@ -102,15 +102,16 @@ void Chunks::describe(const Request &request, Task task, Lane &lane) const {
     lane.length = chunk.length;
     lane.record = chunk.record;
     lane.opens_sequence = before == 0;
-    lane.has_given_tail = request.has_tail && after > 0;
     if (request.has_entry && before > 0) {
         lane.start = Start::given;
     } else {
         lane.lead = static_cast<std::int32_t>(std::min(before, warm_up_));
-        lane.start = lane.lead == before ? Start::initial : Start::flat;
+        lane.start = lane.lead == before ? Start::initial : Start::guessed;
     }
     if (retraces(task) && !request.has_tail)
         lane.trail = static_cast<std::int32_t>(std::min(after, warm_up_));
+    if (lane.trail < after)
+        lane.finish = request.has_tail ? Finish::given : Finish::guessed;
 }
 
 void Chunks::sweep(std::span<const Request> requests, Semiring semiring, Task task,

@@ -5,9 +5,6 @@
 
 namespace markov {
 
-/// Thrown when a float32 run finds that it cannot keep its bounds.
-struct Float32Unfit : std::exception {};
-
 enum class Direction { forward, backward };
 
 struct Chunk {

@@ -8,28 +8,22 @@ namespace {
 /// Bounds the memory that lane lists take.
 constexpr Index sequences_at_once = Index{1} << 16;
 
-bool suits_float32(const Job &job) {
-    const Hmm &model = job.model.value;
-    const Index steps = job.data.value.longest();
-    return model.emission->suits_float32(job.data.value) &&
-           memory_suits_float32(*model.transitions, steps) &&
-           (steps <= longest_float32_memory || model.transitions->is_regular());
-}
-
 } // namespace
 
 Outcome LaneBackend::infer(const Context &context, const Job &job) {
-    if (context.precision == Precision::float32 && suits_float32(job)) {
+    const auto reach = context.precision == Precision::float32 ? float32_reach(job) : std::nullopt;
+    if (reach) {
         try {
-            return infer_in(context, job, Precision::float32);
+            return infer_in(context, job, {Precision::float32, *reach});
         } catch (const Float32Unfit &) {
             // float64 overwrites whatever float32 has written.
         }
     }
-    return infer_in(context, job, Precision::float64);
+    return infer_in(context, job, {Precision::float64, infinity});
 }
 
-Outcome LaneBackend::infer_in(const Context &context, const Job &job, Precision precision) {
+Outcome LaneBackend::infer_in(const Context &context, const Job &job, Arithmetic arithmetic) {
+    const Precision precision = arithmetic.precision;
     const Hmm &model = job.model.value;
     const Data &data = job.data.value;
     Outcome outcome = empty_outcome(job);
@@ -38,7 +32,7 @@ Outcome LaneBackend::infer_in(const Context &context, const Job &job, Precision 
     if (data.rows() == 0)
         return outcome;
 
-    const auto sweeper = bind(context, job, *outcome.trace.shape, precision);
+    const auto sweeper = bind(context, job, *outcome.trace.shape, arithmetic);
     const Planner planner(job, context.tuning, precision, sweeper->geometry());
     Plan plan = planner.first();
     for (Index first = 0; first < data.sequences();) {

@@ -10,11 +10,11 @@ public:
     Outcome infer(const Context &context, const Job &job) final;
 
 private:
-    /// The context's precision is a wish; `precision` is what to run.
+    /// The context's precision is a wish; `arithmetic` is what to run.
     virtual std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
-                                          Precision precision) = 0;
+                                          Arithmetic arithmetic) = 0;
 
-    Outcome infer_in(const Context &context, const Job &job, Precision precision);
+    Outcome infer_in(const Context &context, const Job &job, Arithmetic arithmetic);
 };
 
 } // namespace markov

@@ -1,12 +1,10 @@
 // Chooses how sequences are cut into time chunks.
 #pragma once
 
+#include "backend/lanes/float32.hpp"
 #include "backend/lanes/sweep.hpp"
 
 namespace markov {
-
-/// float32 chunks are no longer than this, so that their checks bound what a lane remembers.
-inline constexpr Index longest_float32_chunk = 1024;
 
 struct Plan {
     /// Sequences are cut into even chunks of about `length` steps, and never more than `longest`.

@@ -58,9 +58,9 @@ std::optional<Index> Settlement::advance(std::size_t stretch, Direction directio
     const bool forward = direction == Direction::forward;
     Index &next = forward ? unsettled.first : unsettled.last;
     for (; unsettled.first <= unsettled.last; next += forward ? 1 : -1) {
-        const bool is_outermost = next == (forward ? whole.first : whole.last);
-        if (is_outermost ? !chunks_[next].has_run(direction)
-                         : !stands_on_neighbour(next, direction))
+        const bool is_exact =
+            next == unsettled.exact || next == (forward ? whole.first : whole.last);
+        if (is_exact ? !chunks_[next].has_run(direction) : !stands_on_neighbour(next, direction))
             return next;
         if (chunks_[next].result.failed_step >= 0)
             unsettled.last = next; // The sequence is impossible, and ends here.
@@ -82,6 +82,7 @@ void Settlement::settle(Direction direction) {
             const auto nearest = advance(each, direction);
             if (!nearest)
                 continue;
+            unsettled_[each].exact = *nearest;
             const Stretch open = speculates ? unsettled_[each] : Stretch{*nearest, *nearest};
             for (Index index = open.first; index <= open.last; ++index) {
                 const bool is_doubtful =

@@ -26,6 +26,8 @@ private:
     struct Stretch {
         Index first;
         Index last;
+        /// The chunk that has just set out from a standing neighbour, and so needs no comparison.
+        Index exact = -1;
     };
 
     /// Where a chunk's statistics are.

@@ -10,17 +10,32 @@ namespace markov {
 /// Where a lane gets the predicted vector of its first row, which is `begin - lead`.
 enum class Start : std::int8_t {
     initial,
-    /// A guess, which the lead is there to forget.
-    flat,
+    /// guessed_vector(), which the lead is there to forget.
+    guessed,
     /// From its record's entry. There is no lead.
     given,
 };
+
+/// Where a lane's retrace gets the ratios of the row after its last, which is in its trail if it
+/// has one.
+enum class Finish : std::int8_t {
+    /// The sequence ends there, and they are one.
+    last,
+    /// guessed_vector(), which the trail is there to forget.
+    guessed,
+    /// From its record's tail. There is no trail.
+    given,
+};
+
+/// A distribution that is uneven on purpose. A flat guess is close to the truth in any symmetric
+/// model, and boundaries would then agree without the filter having forgotten anything.
+std::vector<double> guessed_vector(Index states);
 
 /// A stretch of one sequence. Only its own rows, from `begin` for `length`, give results.
 ///
 /// A retracing task runs forward over the lead, the lane and the trail, and then back over what
 /// that stored, without the densities: gamma = alpha (x) (A (x) ratio), where ratio is the next
-/// step's gamma / predicted, and is one after the last row. Decoding follows the best predecessors
+/// step's gamma / predicted. Decoding follows the best predecessors
 /// instead.
 struct Lane {
     Index begin = 0;
@@ -31,11 +46,10 @@ struct Lane {
     std::int32_t record = -1;
     Start start = Start::initial;
     bool opens_sequence = true;
-    /// The retrace sets out from its record's tail. There is no trail.
-    bool has_given_tail = false;
+    Finish finish = Finish::last;
 
     /// In a retracing sweep, whether its sequence goes on after it.
-    bool has_future() const { return has_given_tail || trail > 0; }
+    bool has_future() const { return finish == Finish::given || trail > 0; }
 };
 
 struct LaneResult {
@@ -98,6 +112,13 @@ struct Geometry {
 
 /// The bound on Geometry::longest, which keeps step counts within 32 bits.
 inline constexpr Index longest_lane = Index{1} << 22;
+
+struct Arithmetic {
+    Precision precision;
+    /// A step fails if its best log-density, or the logarithm of its c, is further than this from
+    /// zero.
+    double reach;
+};
 
 /// A back end, bound to one job in one precision.
 class Sweeper {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/lanes/semiring.hpp"
+#include "base/progress.hpp"
 #include "model/transitions.hpp"
 
 #include <algorithm>
@@ -44,9 +45,11 @@ struct MatrixForm {
 
 /// Calls put(row, column, weight) for each positive entry of the matrix in the given form.
 template <class Real, class Put>
-void for_each_weight(const Transitions &transitions, MatrixForm form, const Put &put) {
+void for_each_weight(const Transitions &transitions, MatrixForm form, Progress &progress,
+                     const Put &put) {
     std::vector<double> row(transitions.states());
     for (Index from = 0; from < transitions.states(); ++from) {
+        progress.poll();
         transitions.read_row(from, row.data());
         for (Index to = 0; to < transitions.states(); ++to)
             if (row[to] > 0)
@@ -57,9 +60,10 @@ void for_each_weight(const Transitions &transitions, MatrixForm form, const Put 
 
 /// The matrix in C order, padded with impossible transitions to `pitch` rows and columns.
 template <class Real>
-std::vector<Real> padded_matrix(const Transitions &transitions, MatrixForm form, Index pitch) {
+std::vector<Real> padded_matrix(const Transitions &transitions, MatrixForm form, Index pitch,
+                                Progress &progress) {
     std::vector<Real> values(pitch * pitch, encode<Real>(0, form.encoding));
-    for_each_weight<Real>(transitions, form, [&](Index row, Index column, Real weight) {
+    for_each_weight<Real>(transitions, form, progress, [&](Index row, Index column, Real weight) {
         values[row * pitch + column] = weight;
     });
     return values;

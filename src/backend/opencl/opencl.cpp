@@ -24,9 +24,9 @@ public:
 
 private:
     std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
-                                  Precision precision) override {
+                                  Arithmetic arithmetic) override {
         return opencl::checked(
-            [&] { return opencl::make_sweeper(device_, context, job, shape, precision); });
+            [&] { return opencl::make_sweeper(device_, context, job, shape, arithmetic); });
     }
 
     std::shared_ptr<opencl::Device> device_;

@@ -17,7 +17,7 @@ const Buffer &DeviceMatrix::in_form(MatrixForm form) const {
     const auto padding = static_cast<int>(pitch - transitions.states());
     const int variant = (padding * 2 + static_cast<int>(precision)) * 8 + form.variant();
     const auto upload = [&]<class Real>(Real) {
-        const auto values = padded_matrix<Real>(transitions, form, pitch);
+        const auto values = padded_matrix<Real>(transitions, form, pitch, progress);
         return MatrixCopy{
             device->allocate(std::ssize(values) * bytes_of(precision), values.data())};
     };
@@ -54,8 +54,12 @@ void multiply(const std::shared_ptr<Device> &device, const Context &context,
     // Bounds the device memory, and the height of a launch.
     constexpr Index most_lanes = 16384;
     const Index states = transitions.states();
-    const DeviceMatrix matrix{device, transitions, copies, context.precision,
-                              pitch_for(states, KernelShape::wide)};
+    const DeviceMatrix matrix{device,
+                              transitions,
+                              copies,
+                              context.precision,
+                              pitch_for(states, KernelShape::wide),
+                              context.progress};
     const auto workspace = device->lease_workspace();
     visit_precision(context.precision, [&]<class Real>(Real) {
         for (auto rest = vectors; !rest.empty();) {

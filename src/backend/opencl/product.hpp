@@ -23,6 +23,7 @@ struct DeviceMatrix {
     const Copies &copies;
     Precision precision;
     Index pitch;
+    Progress &progress;
 
     /// It lives as long as `copies`.
     const Buffer &in_form(MatrixForm form) const;

@@ -8,7 +8,7 @@
 
 namespace markov::opencl {
 
-inline constexpr Index narrow_group = 64;
+inline constexpr Index narrow_group = 32;
 inline constexpr Index wide_group = 256;
 inline constexpr Index vector_group = 64;
 inline constexpr Index tile_group = 256;

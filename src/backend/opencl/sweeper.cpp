@@ -18,7 +18,6 @@ struct EmissionCopy {
     Buffer constants;
     Density density;
     Index stride;
-    double float32_reach;
 };
 
 template <class Real>
@@ -26,28 +25,34 @@ EmissionCopy upload_emission(Device &device, const Hmm &model, const PackedEmiss
     std::vector<double> constants = packed.centres;
     constants.resize(model.emission->columns());
     constants.insert(constants.end(), model.initial.begin(), model.initial.end());
+    std::ranges::copy(guessed_vector(model.states()), std::back_inserter(constants));
     const std::size_t head = constants.size();
     const std::vector<Real> blocks(packed.blocks.begin(), packed.blocks.end());
     constants.resize(head + divide_up(std::ssize(blocks) * Index{sizeof(Real)}, sizeof(double)));
     std::ranges::copy(std::as_bytes(std::span(blocks)),
                       reinterpret_cast<std::byte *>(constants.data() + head));
     return {device.allocate(std::ssize(constants) * Index{sizeof(double)}, constants.data()),
-            packed.density, packed.stride, packed.float32_reach};
+            packed.density, packed.stride};
 }
 
 class DeviceSweeper final : public Sweeper {
 public:
     DeviceSweeper(const std::shared_ptr<Device> &device, const Context &context, const Job &job,
-                  KernelShape shape, Precision precision)
-        : device_(*device), context_(context), job_(job), model_(job.model.value),
-          shape_(shape), matrix_{device, *model_.transitions, job.model.copies, precision,
-                                 pitch_for(model_.states(), shape)},
+                  KernelShape shape, Arithmetic arithmetic)
+        : device_(*device), context_(context), job_(job), model_(job.model.value), shape_(shape),
+          reach_(arithmetic.reach), matrix_{device,
+                                            *model_.transitions,
+                                            job.model.copies,
+                                            arithmetic.precision,
+                                            pitch_for(model_.states(), shape),
+                                            context.progress},
           rows_(job.data.value, model_.emission->uses_patterns(job.data.value)),
-          emission_(emission_copy<EmissionCopy>(job, precision, device, [&](const auto &packed) {
-              return visit_precision(precision, [&]<class Real>(Real) {
-                  return upload_emission<Real>(device_, model_, packed);
-              });
-          })) {
+          emission_(emission_copy<EmissionCopy>(
+              job, arithmetic.precision, device, [&](const auto &packed) {
+                  return visit_precision(arithmetic.precision, [&]<class Real>(Real) {
+                      return upload_emission<Real>(device_, model_, packed);
+                  });
+              })) {
         // Half the budget is for data, and half for scratch.
         const Index budget = context.tuning.device_memory > 0 ? context.tuning.device_memory
                                                               : device_.info().memory_bytes / 2;
@@ -172,8 +177,7 @@ private:
                 narrow(rows_.stride()),
                 narrow(emission_->stride),
                 narrow(model_.emission->statistics_per_state()),
-                static_cast<cl_float>(
-                    matrix_.precision == Precision::float32 ? emission_->float32_reach : infinity)};
+                static_cast<cl_float>(reach_)};
     }
 
     Device &device_;
@@ -181,6 +185,7 @@ private:
     const Job &job_;
     const Hmm &model_;
     KernelShape shape_;
+    double reach_;
     DeviceMatrix matrix_;
     DeviceRows rows_;
     std::shared_ptr<const EmissionCopy> emission_;
@@ -192,8 +197,8 @@ private:
 } // namespace
 
 std::unique_ptr<Sweeper> make_sweeper(const std::shared_ptr<Device> &device, const Context &context,
-                                      const Job &job, KernelShape shape, Precision precision) {
-    return std::make_unique<DeviceSweeper>(device, context, job, shape, precision);
+                                      const Job &job, KernelShape shape, Arithmetic arithmetic) {
+    return std::make_unique<DeviceSweeper>(device, context, job, shape, arithmetic);
 }
 
 } // namespace markov::opencl

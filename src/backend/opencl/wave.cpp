@@ -6,7 +6,13 @@ namespace markov::opencl {
 namespace {
 
 // These mirror kernels/lanes.cl.
-enum LaneFlag : cl_int { from_flat = 1, from_given = 2, opens_sequence = 4, has_given_tail = 8 };
+enum LaneFlag : cl_int {
+    from_guess = 1,
+    from_given = 2,
+    opens_sequence = 4,
+    has_given_tail = 8,
+    has_guessed_tail = 16
+};
 enum Keep : cl_int { keep_filtered = 1, keep_predicted = 2 };
 
 struct DeviceLane {
@@ -24,9 +30,11 @@ static_assert(sizeof(LaneResult) == 16, "the kernels write LaneResult as their R
 constexpr Index plain_group = 128;
 
 cl_int flags_of(const Lane &lane) {
-    return (lane.start == Start::flat ? from_flat : 0) |
+    return (lane.start == Start::guessed ? from_guess : 0) |
            (lane.start == Start::given ? from_given : 0) |
-           (lane.opens_sequence ? opens_sequence : 0) | (lane.has_given_tail ? has_given_tail : 0);
+           (lane.opens_sequence ? opens_sequence : 0) |
+           (lane.finish == Finish::given ? has_given_tail : 0) |
+           (lane.finish == Finish::guessed ? has_guessed_tail : 0);
 }
 
 } // namespace
@@ -42,7 +50,7 @@ Wave::Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data,
         longest_lead_ = std::max<Index>(longest_lead_, lane.lead);
         longest_ = std::max<Index>(longest_, lane.length + lane.trail);
         has_records_ = has_records_ || lane.record >= 0;
-        has_given_ = has_given_ || lane.start == Start::given || lane.has_given_tail;
+        has_given_ = has_given_ || lane.start == Start::given || lane.finish == Finish::given;
     }
     if (task_ != Task::score)
         keeps_ =
@@ -121,7 +129,7 @@ void Wave::send_boundaries() {
         Boundaries::entry, [](const Lane &lane) { return lane.start == Start::given; }, put);
     if (retraces(task_))
         for_each_boundary(
-            Boundaries::tail, [](const Lane &lane) { return lane.has_given_tail; }, put);
+            Boundaries::tail, [](const Lane &lane) { return lane.finish == Finish::given; }, put);
     workspace_.boundaries.upload(device_, boundary_bytes());
 }
 

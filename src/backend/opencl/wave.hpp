@@ -28,7 +28,8 @@ struct WaveSetup {
     ProgramKey program;
     DeviceForm form;
     const DeviceMatrix &matrix;
-    /// The centres and the initial distribution as doubles, then the emission's parameters.
+    /// The centres, the initial distribution and the guess as doubles, then the emission's
+    /// parameters.
     const Buffer &constants;
     /// What the slices of the statistics may take.
     Index partial_bytes;

@@ -36,9 +36,17 @@ Vector sum(Vector left, const Vector &right) {
 /// Subtracts the combined value from each, and returns it. This keeps the logarithms small, and so
 /// accurate, however long the sequence.
 double normalise(Vector &values, Combine combine) {
-    const double total = combine(values);
-    for (double &value : values)
-        value -= total;
+    double total = 0;
+    // The largest comes off first: in one number, a huge one would round the rest of the total
+    // away.
+    for (const Combine part_of : {maximum, combine}) {
+        const double part = part_of(values);
+        if (part == -infinity)
+            return part;
+        for (double &value : values)
+            value -= part;
+        total += part;
+    }
     return total;
 }
 
@@ -69,12 +77,16 @@ private:
     double observe(Vector &values, Index row, Combine combine) const {
         Vector densities(states_);
         emission_.log_densities(data_, row, densities);
-        // Their common part comes off first, or a large one would round `values` away.
-        const double peak = normalise(densities, maximum);
-        if (peak == -infinity)
-            return peak;
-        values = sum(values, densities);
-        return peak + normalise(values, combine);
+        // The winning state's density comes off first, or a huge one would round `values` away.
+        const Vector joint = sum(values, densities);
+        const auto best = std::ranges::max_element(joint);
+        if (*best == -infinity)
+            return *best;
+        const double pivot = densities[best - joint.begin()];
+        for (Index state = 0; state < states_; ++state)
+            if (values[state] > -infinity)
+                values[state] += densities[state] - pivot;
+        return pivot + normalise(values, combine);
     }
 
     /// Each way into state `to`.
@@ -94,8 +106,9 @@ private:
         for (Index step = 0; step < data_.length(sequence); ++step) {
             const Index row = data_.start(sequence) + step;
             Vector alpha = predicted;
-            score.add(observe(alpha, row, combine));
-            if (score.value() == -infinity) {
+            const double gain = observe(alpha, row, combine);
+            score.add(gain);
+            if (gain == -infinity) {
                 outcome_.impossible_steps[sequence] = step;
                 alphas.clear();
                 break;
@@ -125,6 +138,9 @@ private:
         Vector beta(states_, 0);
         for (Index step = std::ssize(alphas) - 1; step >= 0; --step) {
             if (step + 1 < std::ssize(alphas)) {
+                for (Index state = 0; state < states_; ++state)
+                    if (alphas[step + 1][state] == -infinity)
+                        beta[state] = -infinity; // Out of reach, it must not set the scale.
                 observe(beta, first + step + 1, maximum);
                 beta = step_back(alphas[step], beta);
             }

@@ -172,23 +172,25 @@ std::vector<double> Gaussian::centres(bool for_float32) const {
     return result;
 }
 
-bool Gaussian::suits_float32(const Data &data) const {
-    // Rounding a centred value moves the whitened deviation by 6e-8 of this.
-    constexpr double most_leverage = 64;
+double Gaussian::float32_leverage(const Data &data) const {
     // Squares of deviations, and sums of them, must stay well inside float32's range.
     constexpr double largest = 1e15;
     if (std::max(-data.range().least, data.range().most) > largest)
-        return false;
+        return infinity;
     const auto centre = centres(true);
-    for (Index state = 0; state < states(); ++state)
+    double most = 0;
+    for (Index state = 0; state < states(); ++state) {
+        double leverage = 0;
         for (Index column = 0; column < columns(); ++column) {
             const double deviation = std::sqrt(variance(state, column));
-            const double reach = std::abs(mean(state, column) - centre[column]) + 3 * deviation;
-            if (reach * sensitivity(state, column) > most_leverage || deviation < 1e-9 ||
-                std::abs(centre[column]) + reach > largest)
-                return false;
+            const double size = std::abs(mean(state, column) - centre[column]) + deviation;
+            if (deviation < 1e-9 || std::abs(centre[column]) + size > largest)
+                return infinity;
+            leverage = std::hypot(leverage, size * sensitivity(state, column));
         }
-    return true;
+        most = std::max(most, leverage);
+    }
+    return most;
 }
 
 double Gaussian::variance_floor(const Data &data, const UpdateRules &rules, Index column) {

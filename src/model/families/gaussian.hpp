@@ -20,7 +20,7 @@ public:
     std::vector<double> units(std::string_view parameter) const override;
     Pivots better_pivots(std::span<const double> statistics, const Pivots &pivots) const override;
     std::vector<PriorForm> prior_forms() const override;
-    bool suits_float32(const Data &data) const override;
+    double float32_leverage(const Data &data) const override;
     void add_shared_log_density(const Data &data, std::span<double> scores) const override;
 
 protected:

@@ -10,9 +10,6 @@ namespace {
 
 /// float64 holds every integer up to here.
 constexpr double largest_count = 0x1p53;
-/// Rounding a rate to float32 moves a log-density by 6e-8 |count - rate|, which is of the order of
-/// 6e-8 sqrt(rate).
-constexpr double largest_float32_rate = 1e4;
 
 constexpr std::string_view total_name = "rates_total";
 constexpr std::string_view weight_name = "rates_weight";
@@ -124,13 +121,15 @@ public:
                std::inner_product(rows.begin(), rows.end(), rates.begin(), 0.0);
     }
 
-    bool suits_float32(const Data &) const override {
-        return std::ranges::max(parameters()[0].values) <= largest_float32_rate;
+    /// A rate is sqrt(rate) deviations from zero. Far from it the kernels also scale a rounded
+    /// logarithm by the count, which costs up to four times as much.
+    double float32_leverage(const Data &) const override {
+        return 4 *
+               std::sqrt(std::ranges::max(parameters()[0].values) * static_cast<double>(columns()));
     }
 
     PackedEmission pack(const Data &, const Pivots &, bool) const override {
-        // Far from the rate the kernels subtract two logarithms, and scale that by the count.
-        PackedEmission packed{Density::poisson, 2 * columns(), {}, {}, 48};
+        PackedEmission packed{Density::poisson, 2 * columns(), {}, {}};
         for (const double value : parameters()[0].values)
             packed.blocks.insert(packed.blocks.end(), {value, std::log(value)});
         return packed;

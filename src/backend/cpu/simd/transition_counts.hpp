@@ -61,7 +61,9 @@ void count_logarithmic(const Tiles &tiles, const Real *filtered, const Real *rat
         for (Offset tile = 0; tile < tiles.count; ++tile)
             for (Offset half = 0; half < width<Real>; half += lanes<Real>) {
                 const Offset at = tile * tiles.stride + half;
-                sum += exp_or_zero<Real>(load(from + at) + splat(matrix[pair]) + load(to + at));
+                // Only the rounding of huge logarithms can take a probability's above zero.
+                const auto term = load(from + at) + load(to + at) + splat(matrix[pair]);
+                sum += exp_or_zero<Real>(hn::Min(term, splat<Real>(0)));
             }
         counts[pair] += sum_of<Real>(sum);
     }
