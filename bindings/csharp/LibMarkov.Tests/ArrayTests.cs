@@ -43,6 +43,26 @@ internal static class ArrayTests
         Near(new[] { 0, 1, 1, 0 }, probabilities, 1e-6);
     }
 
+    public static void AnOutputMayOverlapTheObservations()
+    {
+        using var model = new Model(new("likelihood")
+        {
+            Parameters = { ["transitions"] = new[,] { { 0.5, 0.5 }, { 0.5, 0.5 } } },
+        });
+        // The steps are independent, so each row of probabilities is its likelihoods, normalised.
+        const int Rows = 5000;
+        double[] expected =
+            [.. Enumerable.Range(0, Rows).SelectMany(row => new[] { row % 9 / 8.0, 1 - (row % 9 / 8.0) })];
+        foreach (int shift in new[] { 0, 1001 })
+        {
+            double[] memory = [.. expected.Select(value => 3 * value), .. new double[shift]];
+            model.SmoothInto(
+                ArrayView.Of<double>(memory, [Rows, 2], [2, 1]),
+                OutputView.Of(memory.AsSpan(shift), [Rows, 2]));
+            Near(expected, memory[shift..]);
+        }
+    }
+
     public static void LargeArraysAreNotCopied()
     {
         using var model = new Model(Visible);

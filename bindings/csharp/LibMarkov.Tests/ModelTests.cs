@@ -80,6 +80,21 @@ internal static class ModelTests
         True(!states.SequenceEqual(model.Sample(200, seed: 2).States));
     }
 
+    public static void LikelihoodModelsSampleStatesAlone()
+    {
+        using var model = new Model(new("likelihood")
+        {
+            Parameters =
+            {
+                ["initial"] = new[] { 1, 0 },
+                ["transitions"] = new[,] { { 0, 1 }, { 1, 0 } },
+            },
+        });
+        Draws draws = model.Sample(3);
+        Near(new[] { 0, 1, 0 }, draws.States);
+        Equal((3, 0), (draws.Values.GetLength(0), draws.Values.GetLength(1)));
+    }
+
     public static void TextIsNeverCutShort() =>
         Throws<ArgumentException>(() => Model.Load("model\0.json"), "path");
 }

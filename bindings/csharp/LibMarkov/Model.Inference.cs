@@ -81,15 +81,20 @@ public sealed unsafe partial class Model
         return new(total, scores, impossibleSteps, report);
     }
 
-    /// <summary>Draws <paramref name="rows"/> observations and their states.</summary>
+    /// <summary>
+    /// Draws <paramref name="rows"/> observations and their states. For the two likelihood families
+    /// the observations have no columns.
+    /// </summary>
     /// <inheritdoc cref="SampleInto" path="/param[@name!='values' and @name!='states']"/>
     public Draws Sample(
         int rows, ulong seed = 0, IEnumerable<long>? lengths = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(rows);
-        var draws = new Draws(new double[rows, Columns], new int[rows]);
-        SampleInto(draws.Values, draws.States, seed, lengths, progress, cancellationToken);
+        bool emits = Family is not ("likelihood" or "log_likelihood");
+        var draws = new Draws(new double[rows, emits ? Columns : 0], new int[rows]);
+        OutputView values = emits ? draws.Values : default(OutputView);
+        SampleInto(values, draws.States, seed, lengths, progress, cancellationToken);
         return draws;
     }
 
@@ -145,6 +150,7 @@ public sealed unsafe partial class Model
         {
             markov_observations input = observations.At(from, call);
             markov_array output = rows.View.At(to);
+            input.values = call.Apart(input.values, output);
             call.Check(inference(_handle, &input, &options, &output, &total, &each, &report));
         }
         return new(total, scores, impossibleSteps, Report.From(report));

@@ -81,6 +81,25 @@ internal static unsafe class ArrayLayout
     public static int[] Shape(markov_array layout) =>
         [.. new ReadOnlySpan<long>(layout.shape, layout.rank).ToArray().Select(Convert.ToInt32)];
 
+    /// <summary>The bytes from the start of the first element to the end of the last.</summary>
+    public static long Reach(markov_array layout)
+    {
+        long elements = layout.rank == 0 ? 0 : 1, last = 0;
+        for (int axis = 0; axis < layout.rank; axis++)
+        {
+            elements *= layout.shape[axis];
+            last += layout.strides[axis] * (layout.shape[axis] - 1);
+        }
+        int width = (markov_type)layout.type switch
+        {
+            markov_type.MARKOV_FLOAT64 or markov_type.MARKOV_INT64 => 8,
+            markov_type.MARKOV_FLOAT32 or markov_type.MARKOV_INT32 => 4,
+            markov_type.MARKOV_INT16 => 2,
+            _ => 1,
+        };
+        return elements == 0 || last == 0 ? elements * width : last + width;
+    }
+
     private static markov_array Begin(Type element, int rank, string name) =>
         rank <= NativeMethods.MARKOV_MAX_RANK
             ? new() { type = (int)ElementType(element, name), rank = rank }

@@ -64,6 +64,19 @@ internal sealed unsafe class NativeCall(
     public markov_parameter* Parameters(IReadOnlyDictionary<string, Array>? parameters) =>
         Pin(parameters?.Select(entry => Parameter(entry.Key, entry.Value)).ToArray());
 
+    /// <summary>The input, or a copy of it if the library could overwrite it while reading.</summary>
+    public markov_array Apart(markov_array input, markov_array output)
+    {
+        long bytes = ArrayLayout.Reach(input);
+        byte* from = (byte*)input.data, to = (byte*)output.data;
+        if (from < to + ArrayLayout.Reach(output) && to < from + bytes)
+        {
+            input.data = Pin(new long[(bytes / sizeof(long)) + 1]);
+            Buffer.MemoryCopy(from, input.data, bytes, bytes);
+        }
+        return input;
+    }
+
     public void Dispose()
     {
         _release?.Invoke();
