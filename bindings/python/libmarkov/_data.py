@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -41,13 +41,18 @@ class Data(Resource):
     ) -> None:
         symbols = None if symbol_names is None else tuple(symbol_names)
         given = Input(values, lengths, missing, (), symbols)
-        handle = Handle(lib.markov_data_destroy)
-        check(lib.markov_data_create(engine_handle(engine), given.struct, handle.address))
+        owner = engine_handle(engine)
+        handle = Handle(lib.markov_data_destroy, owner)
+        check(lib.markov_data_create(owner, given.struct, handle.address))
         self._owned = handle
         info = sized(c.markov_data_info)
         check(lib.markov_data_describe(handle, info))
         self.rows, self.columns, self.sequences = info.rows, info.columns, info.sequences
         self.column_names, self.symbol_names = given.column_names, given.symbol_names
+
+    @property
+    def _engine(self) -> Handle:
+        return cast(Handle, self._handle.borrowed)
 
     def __len__(self) -> int:
         return self.rows

@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike
 from . import _generated as c
 from ._arguments import choice, count_or_default, real_or_default, seed_value, text
 from ._arrays import Parameters
-from ._data import Input, Observations
+from ._data import Data, Input, Observations
 from ._engine import Engine, engine_handle
+from ._labels import as_column_names
 from ._library import Handle, lib, sized
 from ._model import Model, name_fields
 from ._progress import ProgressOption, Watch
@@ -93,11 +94,11 @@ def fit(
         variance_floor: The least variance. The default is 1e-12 of each column's.
         column_names: The default is those of `start`, else of a data frame, from which they pick.
         symbol_names: The default is those of `start`, else the data's distinct strings.
-        engine: The default is that of `start`, else the default engine.
+        engine: The default is that of `start`, else of a Data, else the default engine.
         progress: True for a bar, or a function that is also called after each round of the last
             run. An exception from it cancels the fit.
     """
-    columns = () if column_names is None else tuple(column_names)
+    columns = as_column_names(column_names)
     alphabet = None if symbol_names is None else tuple(symbol_names)
     origin = None
     if start is not None:
@@ -128,7 +129,8 @@ def fit(
         prior_count=pseudo_data.count,
         **name_fields(given.column_names, given.symbol_names),
     )
-    owner = start._engine if engine is None and start is not None else engine_handle(engine)
+    source = observations if start is None and isinstance(observations, Data) else start
+    owner = source._engine if engine is None and source is not None else engine_handle(engine)
     handle = Handle(lib.markov_model_destroy)
     ending, report = sized(c.markov_fit_report), sized(c.markov_report)
     count = count_or_default(states, "states")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,13 @@ from ._errors import InvalidArgumentError
 Names = tuple[str, ...]
 
 MISSING_SYMBOL = -1
+
+
+def as_column_names(names: Iterable[str] | None) -> Names:
+    """A lone string is one name, not a name for each letter."""
+    if isinstance(names, str):
+        return (names,)
+    return () if names is None else tuple(names)
 
 
 def column_names_of(values: Any) -> Names:
@@ -46,7 +53,8 @@ def read_values(values: Any) -> tuple[Array, Names | None]:
     array = as_array(values, "observations")
     if array.dtype.kind in "US":
         distinct, codes = np.unique(array, return_inverse=True)
-        return codes.reshape(array.shape), tuple(distinct.astype(str).tolist())
+        names = np.char.decode(distinct, "utf-8") if array.dtype.kind == "S" else distinct
+        return codes.reshape(array.shape), tuple(names.tolist())
     if array.dtype.kind in "OT" and any(isinstance(value, str) for value in array.flat):
         return _read_strings(array)
     return array, None

@@ -15,7 +15,7 @@ from ._arrays import Array, Parameters, as_lengths, describe, int64_pointer, out
 from ._data import Input, Observations
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
-from ._labels import Names
+from ._labels import Names, as_column_names
 from ._library import Handle, Resource, check, lib, sized
 from ._progress import ProgressOption, Watch
 from ._results import Decoding, Outcome, Posterior, Sample, Score
@@ -79,7 +79,7 @@ class Model(Resource):
             parameters=given.structs,
             parameter_count=given.count,
             normalise=bool(normalise),
-            **name_fields(column_names, symbol_names),
+            **name_fields(as_column_names(column_names), symbol_names),
         )
         handle, owner = Handle(lib.markov_model_destroy), engine_handle(engine)
         check(lib.markov_model_create(owner, spec, handle.address))

@@ -162,3 +162,22 @@ def test_data_and_model_must_share_their_alphabet():
     for other in (model, sticky_model()):
         with pytest.raises(InvalidArgumentError, match="symbol_names"):
             other.score(libmarkov.Data("yyx"))
+
+
+def test_a_fit_runs_where_its_data_is():
+    data = libmarkov.Data([1.0, 2.0, 4.0], engine=libmarkov.Engine("reference"))
+    assert libmarkov.fit(data, 1).report.backend == "reference"
+    assert libmarkov.fit(data, 1, engine=libmarkov.Engine("cpu")).report.backend == "cpu"
+
+
+def test_a_lone_column_name_is_not_split_into_letters():
+    frame = pd.DataFrame({"x": [0.0, 1.0], "y": [2.0, 3.0], "xy": [4.0, 6.0]})
+    model = libmarkov.fit(frame, 1, column_names="xy").model
+    assert model.column_names == ("xy",)
+    np.testing.assert_allclose(model["means"], [[5]])
+    assert sticky_model(column_names="toss").column_names == ("toss",)
+
+
+def test_byte_strings_are_utf8():
+    model = sticky_model(symbol_names=["é", "x"])
+    assert model.score(np.char.encode(["é", "é", "x"])) == pytest.approx(SCORE_OF_001)
