@@ -95,6 +95,15 @@ class InputTest < MarkovTest
     end
   end
 
+  def test_a_fit_does_not_take_numbers_for_names
+    assert_refused('mix names with 1') { Model.fit(['a', 1, 'b'], states: 1) }
+    assert_equal %w[a b], Model.fit(['a', Float::NAN, 'b'], states: 1).model.symbol_names
+  end
+
+  def test_named_data_needs_a_model_with_names
+    assert_refused('model has none') { levels.score(Markov::Data.new(%w[heads tails])) }
+  end
+
   def test_data_with_other_names_is_refused
     model = coins(symbol_names: %w[tails heads])
     assert_refused('Data.new') { model.score(Markov::Data.new(%w[heads tails])) }

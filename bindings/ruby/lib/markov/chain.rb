@@ -37,7 +37,8 @@ module Markov
     def converge(start = nil, method: :auto, tolerance: nil, max_steps: nil, &progress)
       Call.open(progress) do |call|
         options = call.options(Native::MarkovConvergeOptions,
-                               method: Enum::CONVERGE_METHOD.code(method), tolerance:, max_steps:)
+                               method: Enum::CONVERGE_METHOD.code(method),
+                               **Limits.fields(tolerance:, max_steps:))
         find_limit(call, start && Nested.pack(start, 'start'), options)
       end
     end

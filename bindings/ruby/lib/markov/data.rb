@@ -5,12 +5,13 @@ module Markov
   class Data
     include Resource
 
-    attr_reader :rows, :columns, :sequences, :symbol_names
+    attr_reader :rows, :columns, :sequences, :symbol_names, :engine
 
     # If the values are names, `symbol_names` gives their order; the default is sorted.
     def initialize(values, lengths: nil, missing_code: nil, symbol_names: nil,
                    engine: Engine.default)
       @symbol_names = (symbol_names || Nested.names_in(values))&.map { -_1.to_s }.freeze
+      @engine = engine
       @handle = Handle.new(:markov_data_destroy)
       Call.open do |call|
         input = Observations.new(call, values, @symbol_names, lengths:, missing_code:)

@@ -21,7 +21,7 @@ module Markov
       @handle = Handle.new(:markov_engine_destroy)
       Call.open do |call|
         options = call.struct(Native::MarkovEngineOptions,
-                              device: call.string(device), threads:,
+                              device: call.string(device), **Limits.fields(threads:),
                               precision: Enum::PRECISION.code(precision))
         call.invoke(:markov_engine_create, options, @handle.slot)
       end

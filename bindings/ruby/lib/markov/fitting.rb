@@ -3,13 +3,12 @@
 module Markov
   # One run of markov_fit.
   class Fitting
-    # The keywords that go into markov_fit_options as they are, and then the rest.
-    NUMBERS = %i[symbols seed starts max_rounds tolerance variance_floor].freeze
+    LIMITS = %i[symbols starts max_rounds tolerance variance_floor].freeze
     INPUT = %i[lengths missing_code].freeze
-    OTHERS = %i[family covariance start fixed initial priors column_names symbol_names].freeze
+    OTHERS = %i[family covariance start fixed initial priors seed column_names symbol_names].freeze
 
     def initialize(call, observations, keywords)
-      unknown = keywords.keys - NUMBERS - INPUT - OTHERS
+      unknown = keywords.keys - LIMITS - INPUT - OTHERS
       raise ArgumentError, "unknown keyword: #{unknown.first.inspect}" unless unknown.empty?
 
       @call = call
@@ -39,9 +38,10 @@ module Markov
 
     def options
       @call.options(Native::MarkovFitOptions,
-                    **@keywords.slice(*NUMBERS), **strings, **priors,
+                    **Limits.fields(**@keywords.slice(*LIMITS)), **strings, **priors,
                     **@call.names(@keywords[:column_names], @symbol_names),
-                    start: @start, initial: Enum::INITIAL.code(@keywords[:initial]))
+                    start: @start, seed: @keywords[:seed],
+                    initial: Enum::INITIAL.code(@keywords[:initial]))
     end
 
     def strings

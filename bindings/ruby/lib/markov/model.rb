@@ -13,7 +13,9 @@ module Markov
 
     class << self
       # Fits a model by Baum-Welch, and returns a Fit. The options are those of markov_fit_options.
-      def fit(observations, states: nil, engine: Engine.default, **options, &progress)
+      def fit(observations, states: nil, engine: nil, **options, &progress)
+        source = [options[:start], observations].find { _1 in Model | Data }
+        engine ||= source&.engine || Engine.default
         handle = Handle.new(:markov_model_destroy)
         Call.open(progress) do |call|
           Fitting.new(call, observations, options).run(engine, states, handle.slot) do

@@ -19,7 +19,17 @@ module Markov
       return unless values.is_a?(Array)
 
       first = values.lazy.flat_map(&:itself).find(&:itself)
-      values.flatten.compact.uniq.map(&:to_s).uniq.sort if first in String | Symbol
+      return unless first in String | Symbol
+
+      values.flatten.compact.uniq.filter_map { name_of(_1) }.uniq.sort
+    end
+
+    # A number among names would be read as the position of one of them. NaN is missing.
+    def self.name_of(entry)
+      return entry.to_s if entry in String | Symbol
+      return if entry.is_a?(Float) && entry.nan?
+
+      raise InvalidArgumentError, "observations mix names with #{entry.inspect}"
     end
 
     def self.from_string(string, name)
@@ -28,7 +38,7 @@ module Markov
       raise InvalidArgumentError,
             "#{name} is text, but must be an Array (try #chars) or a binary String from Array#pack"
     end
-    private_class_method :new, :from_string
+    private_class_method :new, :name_of, :from_string
 
     def initialize(array, name, symbol_names)
       @array = array

@@ -22,15 +22,18 @@ module Markov
     private
 
     def point_to_data(call, data, symbol_names)
-      # A Data holds numbers, which would mean other symbols under other names.
-      if symbol_names && data.symbol_names && data.symbol_names != symbol_names.map(&:to_s)
-        raise InvalidArgumentError, "the data's symbol names are #{data.symbol_names}, but the " \
-                                    "model's are #{symbol_names}: give those to Data.new"
-      end
-
+      check_names(data.symbol_names, symbol_names) if data.symbol_names
       @struct[:data] = call.use(data, Data)
       @rows = data.rows
       @sequences = data.sequences
+    end
+
+    # A Data holds numbers, which would mean something else under other names, or under none.
+    def check_names(own, wanted)
+      return if own == wanted&.map(&:to_s)
+
+      other = wanted ? "model's are #{wanted}: give those to Data.new" : 'model has none'
+      raise InvalidArgumentError, "the data's symbol names are #{own}, but the #{other}"
     end
   end
   private_constant :Observations
