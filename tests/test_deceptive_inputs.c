@@ -89,6 +89,16 @@ static void many_patterns_of_missing_values(const target *on) {
     assert_agrees(on, &given);
 }
 
+static void an_output_over_the_observations_is_refused(const target *on) {
+    const problem given =
+        supplied(2, REALS(.5, .5), REALS(.9, .1, .1, .9), REALS(-1, -2, -3, -4), 2);
+    const markov_observations observations = observations_of(&given);
+    assert_invalid(markov_smooth(create_model(on->engine, &given.model), &observations, NULL,
+                                 &observations.values, NULL, NULL, NULL),
+                   "probabilities overlaps");
+    assert_all_near(given.values, REALS(-1, -2, -3, -4), 4, 0);
+}
+
 typedef struct reentry {
     job_call *call;
     int64_t count;
@@ -122,6 +132,7 @@ int main(void) {
         TEST_ON(FAST_TARGETS | BEST_INSTRUCTION_SET, drift_below_the_boundary_tolerance),
         TEST_ON(FAST_TARGETS | FLOAT32_ONLY, rounding_that_builds_up),
         TEST_ON(FAST_TARGETS, many_patterns_of_missing_values),
+        TEST_ON(ONCE, an_output_over_the_observations_is_refused),
         TEST_ON(FAST_TARGETS, a_callback_may_use_the_same_handles),
     };
     return RUN_TESTS(tests);

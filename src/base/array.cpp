@@ -1,6 +1,7 @@
 #include "base/array.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace markov {
 namespace {
@@ -89,6 +90,15 @@ bool ArrayView::is_packed() const {
         stride *= shape_[axis];
     }
     return true;
+}
+
+bool ArrayView::plainly_overlaps(const ArrayView &other) const {
+    const auto begins_within = [](const ArrayView &a, const ArrayView &b) {
+        return std::less_equal()(b.data_, a.data_) &&
+               std::less()(a.data_, b.data_ + b.size() * b.element_bytes());
+    };
+    return size() > 0 && other.size() > 0 && is_packed() && other.is_packed() &&
+           (begins_within(*this, other) || begins_within(other, *this));
 }
 
 void ArrayView::require_shape(const Shape &expected) const {

@@ -82,6 +82,9 @@ public:
     /// Whether the elements lie in C order without gaps.
     bool is_packed() const;
 
+    /// Whether both are packed and share memory. Strided arrays may interleave without doing so.
+    bool plainly_overlaps(const ArrayView &other) const;
+
     /// Refuses any other shape; dimensions of extent 1 may be left out or added.
     void require_shape(const Shape &expected) const;
     void require_reals() const;

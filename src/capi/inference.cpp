@@ -41,6 +41,8 @@ void run(Task task, const markov_model *model, const markov_observations *observ
     const StructOutput report(results.report, "report");
     hmm.emission->check(data);
     const ArrayView rows = checked_rows(task, results.rows, data.rows(), hmm.states());
+    if (task != Task::score && rows.plainly_overlaps(data.values()))
+        reject(rows.name(), " overlaps the observations, which are read while it is written");
 
     Progress progress(call.progress, call.user_data);
     progress.expect_work(static_cast<double>(data.rows()));

@@ -187,7 +187,7 @@ class markov_converge_options(ctypes.Structure):
         ("struct_size", ctypes.c_uint64),
         ("progress", markov_progress_callback),
         ("user_data", ctypes.c_void_p),
-        # The bound on the estimated L1 error of an iteration. The default is 1e-10.
+        # The bound on an iteration's estimated L1 error, per unit of weight. The default is 1e-10.
         ("tolerance", ctypes.c_double),
         # The most matrix products that an iteration may take. The default is 10,000.
         ("max_steps", ctypes.c_int64),

@@ -38,8 +38,9 @@ template <class Result, class... Arguments, EntryName Name>
 struct Entry<Result(Arguments...), Name> {
     static Result call(Arguments... arguments) {
         // A forked child gets this far only to clean up, and must leave the driver alone.
-        if (is_inherited())
-            return Result{};
+        if constexpr (std::is_same_v<Result, cl_int>)
+            if (is_inherited())
+                return CL_INVALID_OPERATION;
         static const auto function =
             reinterpret_cast<Result (*)(Arguments...)>(find_entry_point(Name.text));
         return function(arguments...);

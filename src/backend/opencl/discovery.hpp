@@ -5,6 +5,7 @@
 
 namespace markov::opencl {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): assigning a cl::Device reports a failed release
 struct FoundDevice {
     cl::Device handle;
     DeviceInfo info;

@@ -158,7 +158,7 @@ internal unsafe struct markov_converge_options
     public ulong @struct_size;
     public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
     public void* @user_data;
-    // The bound on the estimated L1 error of an iteration. The default is 1e-10.
+    // The bound on an iteration's estimated L1 error, per unit of weight. The default is 1e-10.
     public double @tolerance;
     // The most matrix products that an iteration may take. The default is 10,000.
     public long @max_steps;

@@ -191,7 +191,7 @@ module Markov
         :struct_size, :uint64,
         :progress, Native.find_type(:markov_progress_callback),
         :user_data, :pointer,
-        # The bound on the estimated L1 error of an iteration. The default is 1e-10.
+        # The bound on an iteration's estimated L1 error, per unit of weight. The default is 1e-10.
         :tolerance, :double,
         # The most matrix products that an iteration may take. The default is 10,000.
         :max_steps, :int64,
