@@ -1,0 +1,1 @@
+"""Times libmarkov beside its peers. Run it with bench/compare."""
