@@ -64,13 +64,13 @@ Index columns_per_state(const ArrayView &values, Index states) {
     return values.rank() == 2 ? values.columns() : values.size() / states;
 }
 
-double distribution_divisor(std::span<const double> row, const ArrayView &source, Index position,
+double distribution_divisor(std::span<const double> row, const ArrayView &source, Index index,
                             bool normalise) {
     const auto entries = std::ssize(row);
     CompensatedSum sum;
     for (Index entry = 0; entry < entries; ++entry) {
         if (!(row[entry] >= 0) || row[entry] == infinity)
-            reject(source.place(position + entry), " is ", row[entry],
+            reject(source.place(index * entries + entry), " is ", row[entry],
                    ", but a probability must be finite and not negative");
         sum.add(row[entry]);
     }
@@ -78,9 +78,9 @@ double distribution_divisor(std::span<const double> row, const ArrayView &source
     const bool usable = normalise ? total > 0 && total < infinity
                                   : std::abs(total - 1) <= rounding_allowance(source, entries);
     if (!usable) {
-        const std::string place = source.rank() < 2 ? text(source.name())
-                                                    : text(source.name(), "[", position / entries,
-                                                           "] (row ", position / entries, ")");
+        const std::string place = source.rank() < 2
+                                      ? text(source.name())
+                                      : text(source.name(), "[", index, "] (row ", index, ")");
         reject(place, " sums to ", total, normalise ? ", so it cannot be normalised" : ", not 1");
     }
     return std::abs(total - 1) <= 4 * epsilon ? 1 : total;
@@ -91,7 +91,7 @@ Parameter read_distributions(const ArrayView &values, const Shape &shape, bool n
     const Index entries = shape.back();
     for (Index position = 0; position < values.size(); position += entries) {
         const auto row = std::span(parameter.values).subspan(position, entries);
-        const double divisor = distribution_divisor(row, values, position, normalise);
+        const double divisor = distribution_divisor(row, values, position / entries, normalise);
         for (double &probability : row)
             probability = probability / divisor + 0.0; // Adding zero turns -0 into 0.
         --parameter.degrees_of_freedom;

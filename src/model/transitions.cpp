@@ -17,7 +17,7 @@ Transitions::Transitions(const ArrayView &matrix, Reading reading) {
     std::vector<double> row(states);
     for (Index from = 0; from < states; ++from) {
         matrix.read_row(from, row.data());
-        divisors_[from] = distribution_divisor(row, matrix, from * states, reading.normalise);
+        divisors_[from] = distribution_divisor(row, matrix, from, reading.normalise);
         has_zeros_ = has_zeros_ || std::ranges::find(row, 0.0) != row.end();
     }
     matrix_ = reading.borrow ? matrix : matrix.copy_into(storage_);

@@ -13,6 +13,8 @@ constexpr Index longest_warm_up = 32768;
 constexpr Index warm_up_growth = 4;
 /// Where lanes are not free, chunks are this many warm-ups long.
 constexpr Index warm_ups_per_chunk = 4;
+/// Chunks may need repairs, so they must be this many times shorter than the sequence to pay.
+constexpr Index least_gain = 4;
 /// With more, the rounding of one product already exceeds what boundaries may differ by.
 constexpr Index most_checkable_float32_states = 512;
 
@@ -73,7 +75,7 @@ Plan Planner::with_warm_up(Index warm_up) const {
     const Index lane_steps = length + (retraces(job_.task) ? 2 : 1) * warm_up;
     const bool is_noisy = precision_ == Precision::float32 &&
                           job_.model.value.states() > most_checkable_float32_states;
-    const bool pays = 2 * lane_steps <= data.longest() && !is_noisy;
+    const bool pays = least_gain * lane_steps <= data.longest() && !is_noisy;
     return {pays ? std::min(length, longest_) : longest_, longest_, warm_up};
 }
 

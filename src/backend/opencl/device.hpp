@@ -9,6 +9,7 @@
 namespace markov::opencl {
 
 /// Device memory that is counted while it lives. An empty one passes to kernels as NULL.
+// NOLINTNEXTLINE(bugprone-exception-escape): assigning a cl::Buffer reports a failed release
 class Buffer {
 public:
     Buffer() = default;

@@ -4,7 +4,7 @@
 #include "backend/backend.hpp"
 #include "backend/lanes/semiring.hpp"
 
-#include <compare>
+#include <tuple>
 
 namespace markov::opencl {
 
@@ -32,7 +32,11 @@ struct ProgramKey {
     Index columns = 0;
     Index statistics = 0;
 
-    auto operator<=>(const ProgramKey &) const = default;
+    auto fields() const {
+        return std::tie(kind, precision, semiring, density, data_is_float, pitch, columns,
+                        statistics);
+    }
+    bool operator<(const ProgramKey &other) const { return fields() < other.fields(); }
 };
 
 /// The program of a sweep.
