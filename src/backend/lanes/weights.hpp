@@ -47,14 +47,20 @@ struct MatrixForm {
 template <class Real, class Put>
 void for_each_weight(const Transitions &transitions, MatrixForm form, Progress &progress,
                      const Put &put) {
-    std::vector<double> row(transitions.states());
-    for (Index from = 0; from < transitions.states(); ++from) {
+    // Transposing takes several rows together, so that neighbouring entries are put together.
+    const Index states = transitions.states();
+    const Index together = form.transposed ? std::min<Index>(states, 16) : 1;
+    std::vector<double> rows(together * states);
+    for (Index first = 0; first < states; first += together) {
         progress.poll();
-        transitions.read_row(from, row.data());
-        for (Index to = 0; to < transitions.states(); ++to)
-            if (row[to] > 0)
-                put(form.transposed ? to : from, form.transposed ? from : to,
-                    encode<Real>(row[to], form.encoding));
+        const Index count = std::min(together, states - first);
+        for (Index row = 0; row < count; ++row)
+            transitions.read_row(first + row, &rows[row * states]);
+        for (Index to = 0; to < states; ++to)
+            for (Index from = first; from < first + count; ++from)
+                if (const double probability = rows[(from - first) * states + to]; probability > 0)
+                    put(form.transposed ? to : from, form.transposed ? from : to,
+                        encode<Real>(probability, form.encoding));
     }
 }
 
