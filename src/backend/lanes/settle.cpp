@@ -102,7 +102,9 @@ void Settlement::settle(Direction direction) {
             round * plan_.length > longest_float32_chunk)
             throw Float32Unfit();
         rerun(indices, direction, doubts == 0);
-        speculates = speculates && (round < trial_rounds || 8 * doubts <= 7 * earlier_doubts);
+        // Speculating compares every open chunk, so it also ends once it finds none in doubt.
+        const bool gains = doubts > 0 && 8 * doubts <= 7 * earlier_doubts;
+        speculates = speculates && (round < trial_rounds || gains);
         earlier_doubts = doubts;
     }
 }
