@@ -7,24 +7,7 @@ namespace {
 constexpr Index most_untiled_lanes = 4;
 constexpr Index steps_between_waits = 128;
 
-struct MatrixCopy {
-    Buffer buffer;
-};
-
 } // namespace
-
-const Buffer &DeviceMatrix::in_form(MatrixForm form) const {
-    const auto padding = static_cast<int>(pitch - transitions.states());
-    const int variant = (padding * 2 + static_cast<int>(precision)) * 8 + form.variant();
-    const auto upload = [&]<class Real>(Real) {
-        const auto values = padded_matrix<Real>(transitions, form, pitch, progress);
-        return MatrixCopy{
-            device->allocate(std::ssize(values) * bytes_of(precision), values.data())};
-    };
-    return copies
-        .get<MatrixCopy>(device, variant, [&] { return visit_precision(precision, upload); })
-        ->buffer;
-}
 
 Product::Product(const DeviceMatrix &matrix, Semiring semiring, MatrixForm form, Index lanes)
     : device_(*matrix.device), program_{ProgramKey::Kind::product, matrix.precision, semiring},
@@ -54,12 +37,9 @@ void multiply(const std::shared_ptr<Device> &device, const Context &context,
     // Bounds the device memory, and the height of a launch.
     constexpr Index most_lanes = 16384;
     const Index states = transitions.states();
-    const DeviceMatrix matrix{device,
-                              transitions,
-                              copies,
-                              context.precision,
-                              pitch_for(states, KernelShape::wide),
-                              context.progress};
+    const DeviceMatrix matrix{
+        device, transitions, copies, context.precision, pitch_for(states, KernelShape::wide),
+        context};
     const auto workspace = device->lease_workspace();
     visit_precision(context.precision, [&]<class Real>(Real) {
         for (auto rest = vectors; !rest.empty();) {

@@ -1,33 +1,9 @@
-// Matrices on the device, and the semiring product of many vectors with one.
+// The semiring product of many vectors with one matrix.
 #pragma once
 
-#include "backend/lanes/weights.hpp"
-#include "backend/opencl/workspace.hpp"
+#include "backend/opencl/matrix.hpp"
 
 namespace markov::opencl {
-
-inline Index bytes_of(Precision precision) {
-    return precision == Precision::float32 ? sizeof(float) : sizeof(double);
-}
-
-/// Calls `visitor` with a zero of the precision's type.
-template <class Visitor>
-decltype(auto) visit_precision(Precision precision, const Visitor &visitor) {
-    return precision == Precision::float32 ? visitor(float{}) : visitor(double{});
-}
-
-/// A transition matrix's copies on one device, padded to `pitch`.
-struct DeviceMatrix {
-    const std::shared_ptr<Device> &device;
-    const Transitions &transitions;
-    const Copies &copies;
-    Precision precision;
-    Index pitch;
-    Progress &progress;
-
-    /// It lives as long as `copies`.
-    const Buffer &in_form(MatrixForm form) const;
-};
 
 class Product {
 public:

@@ -45,7 +45,7 @@ public:
                                             job.model.copies,
                                             arithmetic.precision,
                                             pitch_for(model_.states(), shape),
-                                            context.progress},
+                                            context},
           rows_(job.data.value, model_.emission->uses_patterns(job.data.value)),
           emission_(emission_copy<EmissionCopy>(
               job, arithmetic.precision, device, [&](const auto &packed) {
