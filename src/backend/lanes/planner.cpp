@@ -43,8 +43,9 @@ Plan Planner::first() const {
         data.longest() <= longest_ && with_warm_up(shortest_warm_up).chunks_in(data.longest()) <= 1;
     if (stays_whole || !transitions.is_regular())
         return serial();
-    // The e-folds from a flat guess down to the boundary tolerance.
-    const double foldings = precision_ == Precision::float32 ? 14 : 28;
+    // The e-folds from a flat guess down to the boundary tolerance. Best paths merge outright, and
+    // sooner than float64's tolerance is met.
+    const double foldings = precision_ == Precision::float32 || job_.task == Task::decode ? 14 : 28;
     const double steps = std::clamp<double>(foldings * transitions.relaxation_time(),
                                             shortest_warm_up, longest_first_warm_up);
     Index warm_up = round_up(static_cast<Index>(steps), 4);
