@@ -3,7 +3,14 @@
 #include "backend/cpu/kernels.hpp"
 #include "backend/lanes/sweep.hpp"
 
+#include <algorithm>
+
 namespace markov::cpu {
+
+/// The most items in a tile of any instruction set.
+inline constexpr Index most_lanes = 32;
+/// The most tiles in a block: enough to spread the cost of a call.
+inline constexpr Index most_tiles = 32;
 
 /// The rows that make up some tiles: item w of tile t is row first[w] + t * step, or last[w] if
 /// that is beyond it. Repeating a row keeps the lanes that have ended harmless.
@@ -11,6 +18,10 @@ struct TileRows {
     const Index *first;
     const Index *last;
     Index step;
+
+    Index at(Index tile, Index item) const {
+        return std::min(first[item] + tile * step, last[item]);
+    }
 };
 
 /// Turns rows of data into tiles of log-densities, and tiles of weights into statistics.
@@ -35,6 +46,7 @@ private:
     };
 
     EmissionBlock<Real> gather(const TileRows &rows, const Tiles &tiles, Real *scratch) const;
+    void fill_supplied(const TileRows &rows, const Tiles &tiles, Real *values) const;
 
     const Data &data_;
     Index columns_;
@@ -43,6 +55,7 @@ private:
     const std::int32_t *patterns_ = nullptr;
     std::shared_ptr<const Copy> copy_;
     DensityKernels<Real> kernels_;
+    decltype(Kernels<Real>::take_logarithms) take_logarithms_;
 };
 
 } // namespace markov::cpu

@@ -14,8 +14,8 @@ public:
     FlushToZero &operator=(const FlushToZero &) = delete;
 
 #ifdef __SSE2__
-    FlushToZero() {
-        _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON);
+    explicit FlushToZero(bool is_on = true) {
+        _mm_setcsr(is_on ? saved_ | _MM_FLUSH_ZERO_ON : saved_ & ~_MM_FLUSH_ZERO_ON);
     }
     ~FlushToZero() {
         _mm_setcsr(saved_);
@@ -24,7 +24,7 @@ public:
 private:
     unsigned saved_ = _mm_getcsr();
 #else
-    FlushToZero() = default;
+    explicit FlushToZero(bool = true) {}
     ~FlushToZero() {}
 #endif
 };

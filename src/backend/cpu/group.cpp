@@ -1,5 +1,6 @@
 #include "backend/cpu/group.hpp"
 
+#include "backend/cpu/group_backtrace.hpp"
 #include "backend/cpu/group_forward.hpp"
 #include "backend/cpu/group_retrace.hpp"
 
@@ -8,8 +9,12 @@
 namespace markov::cpu {
 namespace {
 
-/// Enough to spread the cost of a call, and few enough to stay in the cache.
-constexpr Index tiles_per_block = 32;
+/// As many as stay in the cache; but the E-step pays for a pass over its statistics in each block.
+Index tiles_per_block(Task task, Index tile_bytes) {
+    constexpr Index block_bytes = 32 << 10;
+    return task == Task::expect ? most_tiles
+                                : std::clamp<Index>(block_bytes / tile_bytes, 1, most_tiles);
+}
 
 } // namespace
 
@@ -20,7 +25,8 @@ Group<Real>::Group(const GroupSetup<Real> &setup, std::span<const std::int32_t> 
       states_(setup.job.model.value.states()),
       lanes_(setup.forward.layout.across == Across::lanes ? setup.width : 1),
       frame_(setup.forward.layout.frame), tile_(lanes_ > 1 ? frame_ : states_ * setup.width),
-      block_steps_(tiles_per_block * setup.width / lanes_),
+      block_steps_(tiles_per_block(setup.sweep.task, tile_ * Index{sizeof(Real)}) * setup.width /
+                   lanes_),
       zero_(setup.sweep.semiring == Semiring::scaled ? 0 : static_cast<Real>(-infinity)),
       one_(setup.sweep.semiring == Semiring::scaled ? 1 : 0) {
     const auto add = [](Phase &phase, Index w, Index first, Index steps) {
@@ -49,7 +55,12 @@ Index Group<Real>::lay_out(std::byte *memory) {
         return start;
     };
     const Index tiles = tiles_for(block_steps_).count;
-    for (Real **frame : {&buffers_.vector, &buffers_.weighted, &buffers_.parked, &buffers_.exit})
+    // Diagonals reach a frame to either side of the two that products read.
+    const Index margin = lanes_ > 1 ? 0 : frame_;
+    buffers_.margin = take(margin);
+    for (Real **frame : {&buffers_.vector, &buffers_.weighted})
+        *frame = take(frame_ + margin);
+    for (Real **frame : {&buffers_.parked, &buffers_.exit})
         *frame = take(frame_);
     buffers_.features = take(setup_.source.scratch_size(tiles));
     buffers_.peaks = take(tiles * setup_.width);
@@ -80,7 +91,7 @@ void Group<Real>::run() {
     advance(own_);
     for (Index w = 0; w < size_; ++w)
         save(buffers_.vector, w, Boundaries::exit);
-    if (!retraces(setup_.sweep.task))
+    if (!retraces(setup_.sweep.task) || failures_ == size_)
         return;
     std::copy_n(buffers_.vector, frame_, buffers_.exit);
     advance(trail_);

@@ -2,6 +2,7 @@
 // states.
 #pragma once
 
+#include "backend/cpu/arrivals.hpp"
 #include "backend/cpu/emission_source.hpp"
 #include "base/memory.hpp"
 
@@ -22,9 +23,10 @@ struct GroupSetup {
     MatrixView<Real> forward;
     /// Only for smoothing and the E-step.
     MatrixView<Real> backward;
-    /// Log-probabilities in C order: transposed for decoding, and as they are for a wide-range
-    /// E-step.
+    /// Only for a wide-range E-step: log-probabilities in C order.
     const Real *log_matrix;
+    /// Only for decoding.
+    const Arrivals<Real> *arrivals;
     /// guessed_vector() in the semiring, if any lane needs it.
     std::vector<Real> guess;
 };
@@ -32,9 +34,6 @@ struct GroupSetup {
 template <class Real>
 class Group {
 public:
-    /// The most items in a tile of any instruction set.
-    static constexpr Index most_lanes = 32;
-
     /// `members` index the sweep's lanes. `statistics` may be null.
     Group(const GroupSetup<Real> &setup, std::span<const std::int32_t> members,
           Statistics *statistics);
@@ -57,7 +56,7 @@ private:
 
     /// The scratch, by use. Each is one frame, or a block's frames or tiles.
     struct Buffers {
-        Real *vector, *weighted, *parked, *exit;
+        Real *margin, *vector, *weighted, *parked, *exit;
         Real *features, *peaks, *totals;
         Real *frames, *ratios, *tiles, *more_tiles;
     };
@@ -89,7 +88,10 @@ private:
     void join_retrace(const Phase &phase, Index w);
     void add_statistics(Index step, Index steps);
     const Real *as_tiles(const Real *frames, Index steps, Real padding, Real *tiles) const;
+
+    // group_backtrace.hpp
     void backtrace(const Phase &phase);
+    Index follow_back(const Real *frames, Index steps, Index state, std::int32_t *path) const;
 
     const GroupSetup<Real> &setup_;
     std::span<const std::int32_t> members_;
@@ -103,6 +105,7 @@ private:
     Index block_steps_;
     Real zero_;
     Real one_;
+    Index failures_ = 0;
     Phase lead_;
     Phase own_;
     Phase trail_;

@@ -12,7 +12,7 @@ namespace markov::cpu {
 template <class Real>
 void Group<Real>::set_out() {
     // The states that only pad a frame are impossible throughout.
-    std::fill_n(buffers_.vector, frame_, zero_);
+    std::fill(buffers_.margin, buffers_.parked, zero_);
     std::fill_n(buffers_.frames, block_steps_ * frame_, zero_);
     const Encoding encoding = vector_encoding(setup_.sweep.semiring);
     for (Index state = 0; state < states_; ++state) {
@@ -27,11 +27,11 @@ void Group<Real>::set_out() {
 }
 
 /// Takes the predicted vectors through a phase. Blocks stop wherever a lane ends, so that its
-/// vector can be parked while the others go on.
+/// vector can be parked while the others go on. It stops once every lane has failed.
 template <class Real>
 void Group<Real>::advance(const Phase &phase) {
     const bool filters = phase.is_own && setup_.sweep.task == Task::filter;
-    for (Index step = 0; step < phase.longest;) {
+    for (Index step = 0; step < phase.longest && failures_ < size_;) {
         Index steps = block_steps_;
         Index running = 0;
         for (Index w = 0; w < size_; ++w) {
@@ -61,7 +61,7 @@ void Group<Real>::advance(const Phase &phase) {
         step += steps;
     }
     for (Index w = 0; w < size_; ++w)
-        if (phase.steps[w] < phase.longest)
+        if (phase.steps[w] < phase.longest && failures_ < size_)
             copy_lane(buffers_.parked, buffers_.vector, w);
 }
 
@@ -101,6 +101,7 @@ void Group<Real>::add_scores(Index step, Index steps) {
                   std::abs(buffers_.peaks[item]) <= reach))
                 outcome.failed_step = static_cast<std::int32_t>(step + t);
         }
+        failures_ += outcome.failed_step >= 0 ? 1 : 0;
     }
 }
 

@@ -22,6 +22,8 @@ struct Layout {
     Across across;
     /// Whether the state count is a compile-time constant.
     bool is_narrow;
+    /// The elements in a SIMD vector.
+    int vector;
     /// The states, padded to whole panels.
     int pitch;
     int panel_width;
@@ -31,13 +33,44 @@ struct Layout {
     std::int64_t frame;
 };
 
+inline constexpr int most_diagonals = 16;
+
+/// A matrix whose transitions lie on a few diagonals, for products across states. These read up to
+/// a pitch before and after their input, which must hold the semiring's zero there.
+template <class Real>
+struct Diagonals {
+    /// 0 if the matrix is not of this kind.
+    int count;
+    /// For each diagonal, the row less the column.
+    int offsets[most_diagonals];
+    /// [vector of columns][diagonal][element]
+    const Real *weights;
+};
+
+/// Takes a recursion's products over from it, unless null.
+template <class Real>
+struct Delegate {
+    void (*multiply)(void *self, const Real *input, Real *output);
+    void *self;
+};
+
 template <class Real>
 struct MatrixView {
     Layout layout;
     const Real *panels;
     /// For each panel, the first row that holds a possible transition and the row after the last.
     const int *row_ranges;
+    /// For the scaled forward pass: no transition is near the floor or below it. Then neither is
+    /// any predicted probability, and nothing need be held above zero or guarded but the total.
+    bool is_positive;
+    Diagonals<Real> diagonals;
+    Delegate<Real> delegate;
 };
+
+/// The product of one frame with some of a matrix's panels.
+template <class Real>
+using PanelProduct = void (*)(const MatrixView<Real> &matrix, const Real *input, Real *output,
+                              std::int64_t first_panel, std::int64_t end_panel);
 
 template <class Real>
 struct ForwardBlock {
@@ -95,6 +128,7 @@ struct EmissionBlock {
     Real *scratch;
 };
 
+/// Null for supplied likelihoods.
 template <class Real>
 struct DensityKernels {
     void (*log_densities)(const EmissionBlock<Real> &block, Real *values);
@@ -111,6 +145,8 @@ struct RecursionKernels {
     /// Gives each item's score over `count` rows of totals and peaks. It is -inf if a step failed,
     /// or if a peak or a total's logarithm is further from zero than `reach`.
     void (*score)(int count, const Real *totals, const Real *peaks, Real reach, Real *scores);
+    /// Null for a narrow layout.
+    PanelProduct<Real> multiply;
     /// These two are null for max-plus. Only the logarithmic semiring reads `matrix`, in C order.
     void (*backward)(const BackwardBlock<Real> &block);
     void (*count_transitions)(const Tiles &tiles, const Real *filtered, const Real *ratios,
@@ -125,9 +161,8 @@ struct Kernels {
     Layout (*layout)(int states, Across across, bool is_narrow, bool is_wide, Semiring semiring);
     DensityKernels<Real> (*density)(Density density);
     RecursionKernels<Real> (*recursion)(Semiring semiring, const Layout &layout);
-    /// The sum-product of one frame with some of a matrix's panels.
-    void (*multiply)(const MatrixView<Real> &matrix, const Real *input, Real *output,
-                     int first_panel, int end_panel);
+    /// In place, on whole rows of a tile. They are float64 so that narrowing can come afterwards.
+    void (*take_logarithms)(double *values, std::int64_t count);
 };
 
 struct InstructionSet {

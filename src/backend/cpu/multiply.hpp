@@ -20,6 +20,7 @@ void multiply(const Context &context, const Kernels<Real> &kernels, KernelShape 
         kernels.layout(static_cast<int>(states), lanes > 1 ? Across::lanes : Across::states, false,
                        shape == KernelShape::wide, Semiring::scaled);
     const auto matrix = Panels<Real>::view(transitions, copies, {}, layout, context.progress);
+    const auto product = kernels.recursion(Semiring::scaled, layout).multiply;
 
     // Each frame is followed by a second, and the steps go to and fro between the two.
     const Index frames = divide_up(count, lanes);
@@ -47,9 +48,8 @@ void multiply(const Context &context, const Kernels<Real> &kernels, KernelShape 
             context.progress.poll();
             const FlushToZero flush;
             for (Index step = first; step < std::min(first + stride, steps); ++step)
-                kernels.multiply(matrix, frame_at(frame, step), frame_at(frame, step + 1),
-                                 static_cast<int>(panels * slice / slices),
-                                 static_cast<int>(panels * (slice + 1) / slices));
+                product(matrix, frame_at(frame, step), frame_at(frame, step + 1),
+                        panels * slice / slices, panels * (slice + 1) / slices);
         });
     }
     for_each_element(steps, [](double &result, Real held) { result = held; });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/cpu/kernels.hpp"
+#include "backend/cpu/band.hpp"
 #include "backend/lanes/weights.hpp"
 #include "backend/resident.hpp"
 #include "base/memory.hpp"
@@ -31,6 +31,8 @@ public:
                                   range[0] = std::min(range[0], static_cast<int>(row));
                                   range[1] = std::max(range[1], static_cast<int>(row) + 1);
                               });
+        if (form.encoding == Encoding::gained)
+            is_positive_ = !transitions.has_zeros() && is_above_floor();
     }
 
     /// The copy in `copies`, which lives as long as they do.
@@ -41,12 +43,27 @@ public:
         const int variant = (padding * 128 + layout.panel_width) * 8 + form.variant();
         const auto copy = copies.get<Panels>(
             nullptr, variant, [&] { return Panels(transitions, form, layout, progress); });
-        return {layout, copy->values_.data(), copy->row_ranges_.data()};
+        MatrixView<Real> matrix{
+            layout, copy->values_.data(), copy->row_ranges_.data(), copy->is_positive_, {}, {}};
+        if (layout.across == Across::states && transitions.has_zeros()) {
+            const auto make = [&] { return Band<Real>(matrix, encode<Real>(0, form.encoding)); };
+            matrix.diagonals =
+                copies.get<Band<Real>>(nullptr, variant * 32 + layout.vector, make)->diagonals();
+        }
+        return matrix;
     }
 
 private:
+    /// For a matrix without zeros, whose only zeros here are padding.
+    bool is_above_floor() const {
+        constexpr Real least = 2 * ScaledLimits<Real>::floor * ScaledLimits<Real>::gain;
+        return std::none_of(values_.data(), values_.data() + values_.size(),
+                            [](Real weight) { return weight > 0 && weight < least; });
+    }
+
     AlignedArray<Real> values_;
     std::vector<int> row_ranges_;
+    bool is_positive_ = false;
 };
 
 } // namespace markov::cpu

@@ -2,7 +2,9 @@
 
 #include "backend/cpu/group.hpp"
 #include "backend/cpu/panels.hpp"
+#include "backend/cpu/shared_product.hpp"
 
+#include <list>
 #include <numeric>
 
 namespace markov::cpu {
@@ -51,21 +53,35 @@ public:
         const Index singles = left_over < fewest_across_lanes(width) ? left_over : 0;
         const Index grouped = std::ssize(order) - singles;
         const Index full_groups = divide_up(grouped, width);
-        const auto together =
-            grouped > 0 ? std::optional(setup(sweep, Across::lanes)) : std::nullopt;
-        const auto alone = singles > 0 ? std::optional(setup(sweep, Across::states)) : std::nullopt;
-        run_groups(sweep, full_groups + singles, [&](Index group, Statistics *statistics) {
+        auto together = grouped > 0 ? std::optional(setup(sweep, Across::lanes)) : std::nullopt;
+        auto alone = singles > 0 ? std::optional(setup(sweep, Across::states)) : std::nullopt;
+
+        // Too few groups to occupy the threads run in turn, and share out their products instead.
+        const Index groups = full_groups + singles;
+        std::list<SharedProduct<Real>> products;
+        const GroupSetup<Real> &first = together ? *together : *alone;
+        const bool shares_products =
+            2 * groups <= SharedProduct<Real>::slices(first.forward, context_.pool);
+        for (auto *each : {&together, &alone})
+            if (shares_products && *each)
+                for (MatrixView<Real> *matrix : {&(*each)->forward, &(*each)->backward})
+                    if (matrix->panels != nullptr)
+                        matrix->delegate =
+                            products.emplace_back(*matrix, (*each)->kernels.multiply, context_.pool)
+                                .delegate();
+
+        run_groups(sweep, groups, shares_products, [&](Index group, Statistics *statistics) {
             const bool is_full = group < full_groups;
-            const Index first = is_full ? group * width : grouped + group - full_groups;
+            const Index begin = is_full ? group * width : grouped + group - full_groups;
             const auto members =
-                std::span(order).subspan(first, is_full ? std::min(width, grouped - first) : 1);
+                std::span(order).subspan(begin, is_full ? std::min(width, grouped - begin) : 1);
             Group<Real>(is_full ? *together : *alone, members, statistics).run();
         });
     }
 
 private:
     template <class RunGroup>
-    void run_groups(const Sweep &sweep, Index groups, const RunGroup &run_group) {
+    void run_groups(const Sweep &sweep, Index groups, bool in_turn, const RunGroup &run_group) {
         Index work = 0;
         for (const Lane &lane : sweep.lanes)
             work += lane.length * (states_ * states_ + 32 * states_);
@@ -76,13 +92,18 @@ private:
                 std::min(stripes, std::clamp<Index>(most_stripe_bytes / bytes, 1, most_stripes));
         }
         std::vector<Statistics> parts(sweep.statistics != nullptr ? stripes - 1 : 0);
-        context_.pool.run(stripes, context_.progress, [&](Index stripe) {
+        const auto run_stripe = [&](Index stripe) {
             Statistics *statistics = sweep.statistics;
             if (statistics != nullptr && stripe > 0)
                 statistics = &(parts[stripe - 1] = Statistics(job_.model.value));
             for (Index group = stripe; group < groups; group += stripes)
                 run_group(group, statistics);
-        });
+        };
+        if (in_turn)
+            for (Index stripe = 0; stripe < stripes; ++stripe)
+                run_stripe(stripe);
+        else
+            context_.pool.run(stripes, context_.progress, run_stripe);
         for (const Statistics &part : parts)
             sweep.statistics->add(part);
     }
@@ -106,6 +127,7 @@ private:
                                 panels({forward_encoding(sweep.semiring)}),
                                 {},
                                 nullptr,
+                                nullptr,
                                 {}};
         if (std::ranges::any_of(sweep.lanes, [](const Lane &lane) {
                 return lane.start == Start::guessed || lane.finish == Finish::guessed;
@@ -114,9 +136,12 @@ private:
                 result.guess.push_back(encode<Real>(weight, vector_encoding(sweep.semiring)));
         if (sweep.task == Task::smooth || sweep.task == Task::expect)
             result.backward = panels({vector_encoding(sweep.semiring), true});
-        if (sweep.task == Task::decode ||
-            (sweep.task == Task::expect && sweep.semiring == Semiring::logarithmic)) {
-            const MatrixForm form{Encoding::logarithm, sweep.task == Task::decode};
+        if (sweep.task == Task::decode) {
+            const auto make = [&] { return Arrivals<Real>(transitions, context_.progress); };
+            result.arrivals = copies.get<Arrivals<Real>>(nullptr, 0, make).get();
+        }
+        if (sweep.task == Task::expect && sweep.semiring == Semiring::logarithmic) {
+            const MatrixForm form{Encoding::logarithm};
             const auto make = [&] {
                 return padded_matrix<Real>(transitions, form, states_, context_.progress);
             };

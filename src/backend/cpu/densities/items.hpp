@@ -29,28 +29,47 @@ HWY_INLINE void add_column(Vector<Real> term, Offset column, Real *value) {
     store(column == 0 ? term : load(value) + term, value);
 }
 
-/// For each state and column, adds the weighted powers 0 to Powers - 1 of the observed values less
-/// pivot_of(state, column).
+/// if_observed(), where there may be missing values at all.
+template <bool HasMissing, class V>
+HWY_INLINE V unless_missing(V feature, V value) {
+    return HasMissing ? if_observed(feature, value) : value;
+}
+
+/// Adds the weighted powers 0 to Powers - 1 of one column's observed values less the pivot.
+template <int Powers, bool HasMissing, class Real>
+HWY_INLINE void add_powers(const EmissionBlock<Real> &block, const Real *features,
+                           const Real *weights, Vector<Real> pivot, double *statistics) {
+    Vector<Real> sums[2][Powers];
+    for (int n = 0; n < 2 * Powers; ++n)
+        sums[n % 2][n / 2] = splat<Real>(0);
+    for (Offset tile = 0; tile < block.tiles.count; ++tile) {
+        for (int v = 0; v < 2; ++v) {
+            const auto feature = load(features + v * lanes<Real>);
+            const auto deviation = unless_missing<HasMissing>(feature, feature - pivot);
+            auto term = unless_missing<HasMissing>(feature, load(weights + v * lanes<Real>));
+            sums[v][0] += term;
+            for (int power = 1; power < Powers; ++power, term *= deviation)
+                sums[v][power] = hn::MulAdd(term, deviation, sums[v][power]);
+        }
+        features += (block.columns + 1) * width<Real>;
+        weights += block.tiles.stride;
+    }
+    for (int power = 0; power < Powers; ++power)
+        statistics[power] += sum_of<Real>(sums[0][power] + sums[1][power]);
+}
+
+/// add_powers() for each state and column, about pivot_of(state, column).
 template <int Powers, class Real, class Pivot>
 HWY_INLINE void accumulate_powers(const EmissionBlock<Real> &block, const Real *weights,
                                   const Pivot &pivot_of, double *statistics) {
-    for (Offset state = 0; state < block.tiles.states; ++state)
-        for (Offset column = 0; column < block.columns; ++column) {
+    for (Offset state = 0; state < block.tiles.states; ++state, weights += width<Real>)
+        for (Offset column = 0; column < block.columns; ++column, statistics += Powers) {
+            const Real *features = block.features + column * width<Real>;
             const auto pivot = splat(pivot_of(state, column));
-            Vector<Real> sums[Powers];
-            for (auto &sum : sums)
-                sum = splat<Real>(0);
-            for_each_vector(block, [&](const Real *features, Offset at) {
-                const auto feature = load(features + column * width<Real>);
-                const auto deviation = if_observed(feature, feature - pivot);
-                auto term = if_observed(feature, load(weights + at + state * width<Real>));
-                for (auto &sum : sums) {
-                    sum += term;
-                    term *= deviation;
-                }
-            });
-            for (const auto &sum : sums)
-                *statistics++ += sum_of<Real>(sum);
+            if (block.has_missing)
+                add_powers<Powers, true>(block, features, weights, pivot, statistics);
+            else
+                add_powers<Powers, false>(block, features, weights, pivot, statistics);
         }
 }
 

@@ -3,7 +3,6 @@
 #include "backend/cpu/densities/diagonal_gaussian.hpp"
 #include "backend/cpu/densities/full_gaussian.hpp"
 #include "backend/cpu/densities/poisson.hpp"
-#include "backend/cpu/densities/supplied.hpp"
 #include "backend/cpu/simd/recursion.hpp"
 #include "backend/cpu/simd/transition_counts.hpp"
 
@@ -27,8 +26,11 @@ constexpr int narrow_pitch(int states) {
 template <class Real>
 Layout layout(int states, Across across, bool is_narrow, bool is_wide, Semiring semiring) {
     const bool is_logarithmic = semiring == Semiring::logarithmic;
-    Layout result{across, is_narrow && across == Across::lanes && !is_logarithmic, 0, panel_size, 0,
-                  0};
+    Layout result{};
+    result.across = across;
+    result.is_narrow = is_narrow && across == Across::lanes && !is_logarithmic;
+    result.vector = lanes<Real>;
+    result.panel_width = panel_size;
     if (across == Across::states)
         result.panel_width =
             lanes<Real> * (is_logarithmic || states <= 3 * lanes<Real> ? 1 : panel_size);
@@ -61,19 +63,22 @@ DensityKernels<Real> density(Density kind) {
     case Density::full_gaussian:
         return kernels_of<FullGaussianDensity<Real>, Real>;
     default:
-        return kernels_of<SuppliedDensity<Real>, Real>;
+        return {};
     }
 }
 
 template <class S, class Shape, class Real = typename S::Real>
 RecursionKernels<Real> recursion_in() {
-    if constexpr (S::kind == Semiring::max_plus)
-        return {relate<S>, forward<S, Shape>, score<S>, nullptr, nullptr};
-    else if constexpr (S::kind == Semiring::scaled)
-        return {relate<S>, forward<S, Shape>, score<S>, backward<S, Shape>, count_scaled<Real>};
-    else
-        return {relate<S>, forward<S, Shape>, score<S>, backward<S, Shape>,
-                count_logarithmic<Real>};
+    RecursionKernels<Real> kernels{relate<S>, forward<S, Shape>,
+                                   score<S>,  Shape::template multiply_panels<S, Real>,
+                                   nullptr,   nullptr};
+    if constexpr (S::kind != Semiring::max_plus)
+        kernels.backward = backward<S, Shape>;
+    if constexpr (S::kind == Semiring::scaled)
+        kernels.count_transitions = count_scaled<Real>;
+    if constexpr (S::kind == Semiring::logarithmic)
+        kernels.count_transitions = count_logarithmic<Real>;
+    return kernels;
 }
 
 template <class S, int Pitch = 2, class Real = typename S::Real>
@@ -105,21 +110,14 @@ RecursionKernels<Real> recursion(Semiring semiring, const Layout &layout) {
                                           : recursion_for<Scaled<Real>>(layout);
 }
 
-template <class Real>
-void multiply(const MatrixView<Real> &matrix, const Real *input, Real *output, int first_panel,
-              int end_panel) {
-    using S = Scaled<Real>;
-    if (matrix.layout.across == Across::lanes)
-        AcrossLanes::multiply_panels<S>(matrix, input, output, first_panel, end_panel);
-    else if (matrix.layout.panel_width > lanes<Real>)
-        AcrossStates::multiply_panels<S>(matrix, input, output, first_panel, end_panel);
-    else
-        AcrossFewStates::multiply_panels<S>(matrix, input, output, first_panel, end_panel);
+void take_logarithms(double *values, Offset count) {
+    for (Offset at = 0; at < count; at += lanes<double>)
+        store(log_of<double>(load(values + at)), values + at);
 }
 
 template <class Real>
 constexpr Kernels<Real> kernels{width<Real>, layout<Real>, density<Real>, recursion<Real>,
-                                multiply<Real>};
+                                take_logarithms};
 
 } // namespace
 } // namespace markov::cpu::HWY_NAMESPACE

@@ -39,12 +39,75 @@ HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offse
         store(sums[n], output + n * lanes<Real>);
 }
 
+/// Across states, by the matrix's few diagonals.
+template <class S, class Real>
+HWY_INLINE void multiply_diagonals(const MatrixView<Real> &matrix, const Real *input,
+                                   Real *output) {
+    const Diagonals<Real> diagonals = matrix.diagonals;
+    const Real *weights = diagonals.weights;
+    for (Offset column = 0; column < matrix.layout.pitch;
+         column += lanes<Real>, weights += diagonals.count * lanes<Real>) {
+        const auto term = [&](Offset n) HWY_ATTR {
+            return S::times(hn::LoadU(tag<Real>, input + column + diagonals.offsets[n]),
+                            load(weights + n * lanes<Real>));
+        };
+        auto sum = term(0);
+        if constexpr (S::kind == Semiring::logarithmic) {
+            // The largest term's share is 1, so only the others take an exp.
+            Vector<Real> others[most_diagonals];
+            for (Offset n = 1; n < diagonals.count; ++n) {
+                const auto next = term(n);
+                others[n] = hn::Min(sum, next);
+                sum = hn::Max(sum, next);
+            }
+            auto shares = splat<Real>(1);
+            bool has_shares = false;
+            for (Offset n = 1; n < diagonals.count; ++n)
+                if (const auto gap = others[n] - finite<Real>(sum); can_add_to_one<Real>(gap)) {
+                    shares += exp_or_zero<Real>(gap);
+                    has_shares = true;
+                }
+            if (has_shares)
+                sum += hn::Log(tag<Real>, shares);
+        } else {
+            for (Offset n = 1; n < diagonals.count; ++n)
+                sum = S::plus(sum, term(n));
+        }
+        store(sum, output + column);
+    }
+}
+
+/// A frame that a recursion works on where it lies.
+template <class Real>
+struct FrameInPlace {
+    explicit FrameInPlace(Real *frame) : values(frame) {}
+    void save(Real *) const {}
+
+    Real *values;
+};
+
+/// A copy of a frame, which the compiler can keep in registers because nothing aliases it.
+template <class Real, int Rows>
+struct LocalFrame {
+    HWY_INLINE explicit LocalFrame(const Real *frame) { copy(frame, values); }
+    HWY_INLINE void save(Real *frame) const { copy(values, frame); }
+
+    static HWY_INLINE void copy(const Real *from, Real *to) {
+        for (Offset at = 0; at < Rows * width<Real>; at += lanes<Real>)
+            store(load(from + at), to + at);
+    }
+
+    HWY_ALIGN Real values[Rows * width<Real>];
+};
+
 /// Any number of states. Panels are PanelSize columns across lanes, or vectors across states.
 template <Across Way, int PanelSize>
 struct Blocked {
     static constexpr Across across = Way;
     /// The vectors in a row of a frame.
     static constexpr int vectors = Way == Across::lanes ? 2 : 1;
+    template <class Real>
+    using Frame = FrameInPlace<Real>;
 
     template <class Real>
     static HWY_INLINE Offset rows(const MatrixView<Real> &matrix) {
@@ -52,9 +115,9 @@ struct Blocked {
     }
 
     template <class S, class Real>
-    static HWY_INLINE void multiply_panels(const MatrixView<Real> &matrix, const Real *input,
-                                           Real *output, Offset first_panel, Offset end_panel) {
-        const Layout &layout = matrix.layout;
+    static void multiply_panels(const MatrixView<Real> &matrix, const Real *input, Real *output,
+                                Offset first_panel, Offset end_panel) {
+        const Layout layout = matrix.layout;
         for (Offset top = 0; top < layout.pitch; top += layout.depth)
             for (Offset panel = first_panel; panel < end_panel; ++panel) {
                 const Real *weights = matrix.panels + panel * layout.pitch * layout.panel_width;
@@ -72,7 +135,12 @@ struct Blocked {
     template <class S, class Real>
     static HWY_INLINE void multiply(const MatrixView<Real> &matrix, const Real *input,
                                     Real *output) {
-        multiply_panels<S>(matrix, input, output, 0, rows(matrix) / PanelSize);
+        if (Way == Across::states && matrix.diagonals.count > 0)
+            multiply_diagonals<S>(matrix, input, output);
+        else if (matrix.delegate.multiply != nullptr)
+            matrix.delegate.multiply(matrix.delegate.self, input, output);
+        else
+            multiply_panels<S>(matrix, input, output, 0, rows(matrix) / PanelSize);
     }
 };
 
@@ -85,11 +153,16 @@ template <int Pitch>
 struct Narrow {
     static constexpr Across across = Across::lanes;
     static constexpr int vectors = 2;
+    template <class Real>
+    using Frame = LocalFrame<Real, Pitch>;
 
     template <class Real>
     static constexpr Offset rows(const MatrixView<Real> &) {
         return Pitch;
     }
+
+    template <class S, class Real>
+    static constexpr PanelProduct<Real> multiply_panels = nullptr;
 
     template <class S, class Real>
     static HWY_INLINE void multiply(const MatrixView<Real> &matrix, const Real *input,

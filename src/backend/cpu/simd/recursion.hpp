@@ -5,24 +5,45 @@
 
 namespace markov::cpu::HWY_NAMESPACE {
 
+/// Takes Rows rows of a tile, less the peaks of its two halves, into the semiring.
+template <class S, int Rows, class Real>
+HWY_INLINE void relate_rows(Real *rows, const Vector<Real> *peaks) {
+    Vector<Real> values[2 * Rows];
+    for (int n = 0; n < 2 * Rows; ++n)
+        values[n] = load(rows + n * lanes<Real>) - peaks[n % 2];
+    S::from_logarithms(values);
+    for (int n = 0; n < 2 * Rows; ++n)
+        store(values[n], rows + n * lanes<Real>);
+}
+
 template <class S, class Real = typename S::Real>
-void relate(const Tiles &tiles, Real *values, Real *peaks) {
+void relate(const Tiles &arguments, Real *values, Real *peaks) {
+    const Tiles tiles = arguments;
     const Offset end = tiles.states * width<Real>;
-    for (Offset tile = 0; tile < tiles.count; ++tile)
-        for (Offset half = 0; half < width<Real>; half += lanes<Real>) {
-            Real *column = values + tile * tiles.stride + half;
-            if constexpr (S::kind == Semiring::logarithmic) { // See weigh_logarithms().
-                store(splat<Real>(0), peaks + tile * width<Real> + half);
-                continue;
-            }
-            auto peak = load(column);
-            for (Offset at = width<Real>; at < end; at += width<Real>)
-                peak = hn::Max(peak, load(column + at));
-            peak = finite<Real>(peak);
-            store(peak, peaks + tile * width<Real> + half);
-            for (Offset at = 0; at < end; at += width<Real>)
-                store(S::from_logarithm(load(column + at) - peak), column + at);
-        }
+    if constexpr (S::kind == Semiring::logarithmic) { // See weigh_logarithms().
+        for (Offset at = 0; at < tiles.count * width<Real>; at += lanes<Real>)
+            store(splat<Real>(0), peaks + at);
+        return;
+    }
+    for (Offset tile = 0; tile < tiles.count; ++tile) {
+        const Real *rows = values + tile * tiles.stride;
+        Vector<Real> peak[] = {finite<Real>(load(rows)), finite<Real>(load(rows + lanes<Real>))};
+        for (Offset at = width<Real>; at < end; at += width<Real>)
+            for (int v = 0; v < 2; ++v)
+                peak[v] = hn::Max(peak[v], load(rows + at + v * lanes<Real>));
+        for (int v = 0; v < 2; ++v)
+            store(peak[v], peaks + tile * width<Real> + v * lanes<Real>);
+    }
+    for (Offset tile = 0; tile < tiles.count; ++tile) {
+        Real *rows = values + tile * tiles.stride;
+        const Vector<Real> peak[] = {load(peaks + tile * width<Real>),
+                                     load(peaks + tile * width<Real> + lanes<Real>)};
+        Offset at = 0;
+        for (; at + width<Real> < end; at += 2 * width<Real>)
+            relate_rows<S, 2>(rows + at, peak);
+        if (at < end)
+            relate_rows<S, 1>(rows + at, peak);
+    }
 }
 
 template <class S, class Real = typename S::Real>
@@ -100,32 +121,46 @@ HWY_INLINE Weighing<Real> weigh_logarithms(const Real *predicted, const Real *de
     const auto offset = pivot + subtract_largest<Shape>(weighted, end);
     auto shares = splat<Real>(0);
     for (Offset at = 0; at < end; at += row)
-        shares += exp_or_zero<Real>(load(weighted + at));
+        if (can_add_to_one<Real>(load(weighted + at)))
+            shares += exp_or_zero<Real>(load(weighted + at));
     return {log_of<Real>(per_lane<Scaled<Real>, Shape>(shares)), offset};
 }
 
-template <class S, class Shape, class Real>
-HWY_INLINE Weighing<Real> weigh(const Real *predicted, const Real *densities, Real *weighted,
-                                Offset end) {
-    if constexpr (S::kind == Semiring::logarithmic)
-        return weigh_logarithms<Shape>(predicted, densities, weighted, end);
-    constexpr Offset row = Shape::vectors * lanes<Real>;
-    auto total = S::zero();
-    for (Offset at = 0; at < end; at += row) {
-        const auto value = S::observe(load(predicted + at), load(densities + at));
-        store(value, weighted + at);
-        total = at == 0 ? value : S::plus(total, value);
+/// Without Guards, the scaled semiring holds nothing above zero: see MatrixView::is_positive.
+template <class S, class Shape, bool Guards, class Real>
+HWY_INLINE void weigh(const Real *predicted, const Real *densities, Real *weighted, Offset end,
+                      Weighing<Real> *weighings) {
+    if constexpr (S::kind == Semiring::logarithmic) {
+        for (Offset v = 0, half = 0; v < Shape::vectors; ++v, half += lanes<Real>)
+            weighings[v] =
+                weigh_logarithms<Shape>(predicted + half, densities + half, weighted + half, end);
+        return;
     }
-    return {per_lane<S, Shape>(total), splat<Real>(0)};
+    const auto weigh_at = [&](Offset at) HWY_ATTR {
+        const auto value = Guards ? S::observe(load(predicted + at), load(densities + at))
+                                  : S::times(load(predicted + at), load(densities + at));
+        store(value, weighted + at);
+        return value;
+    };
+    constexpr Offset row = Shape::vectors * lanes<Real>;
+    Vector<Real> totals[Shape::vectors];
+    for (int v = 0; v < Shape::vectors; ++v)
+        totals[v] = weigh_at(v * lanes<Real>);
+    for (Offset at = row; at < end; at += row)
+        for (int v = 0; v < Shape::vectors; ++v)
+            totals[v] = S::plus(totals[v], weigh_at(at + v * lanes<Real>));
+    for (int v = 0; v < Shape::vectors; ++v)
+        weighings[v] = {per_lane<S, Shape>(totals[v]), splat<Real>(0)};
 }
 
 /// Divides the product by the total. Returns c, or zero where a guard of ScaledLimits trips.
-template <class S, class Shape, class Real>
+template <class S, class Shape, bool Guards, class Real>
 HWY_INLINE Vector<Real> normalise(Real *predicted, Weighing<Real> weighing, Vector<Real> inverse,
                                   Offset end) {
     const auto total = weighing.total;
     constexpr Offset row = Shape::vectors * lanes<Real>;
     if constexpr (S::kind != Semiring::scaled) {
+#pragma GCC unroll 4
         for (Offset at = 0; at < end; at += row)
             store(S::times(load(predicted + at), inverse), predicted + at);
         return total + weighing.offset;
@@ -133,45 +168,64 @@ HWY_INLINE Vector<Real> normalise(Real *predicted, Weighing<Real> weighing, Vect
         using Limits = ScaledLimits<Real>;
         const auto factor = inverse * splat(1 / Limits::gain);
         const auto least = total * splat(Limits::floor * Limits::gain);
-        auto too_small = hn::IfThenElseZero(total < splat(Limits::floor), splat<Real>(1));
+        auto too_small = splat<Real>(0);
+#pragma GCC unroll 4
         for (Offset at = 0; at < end; at += row) {
             const auto product = load(predicted + at);
             too_small = hn::Max(too_small, hn::IfThenElseZero(product < least, product));
             store(product * factor, predicted + at);
         }
-        return hn::IfThenZeroElse(per_lane<Scaled<Real>, Shape>(too_small) > S::zero(), total);
+        const auto sound = hn::IfThenZeroElse(total < splat(Limits::floor), total);
+        if constexpr (Guards)
+            return hn::IfThenZeroElse(per_lane<Scaled<Real>, Shape>(too_small) > S::zero(), sound);
+        return sound;
     }
 }
 
-template <class S, class Shape, class Real = typename S::Real>
-void forward(const ForwardBlock<Real> &arguments) {
+template <class S, class Shape, bool Guards, class Real = typename S::Real>
+void forward_steps(const ForwardBlock<Real> &arguments) {
     const ForwardBlock<Real> block = arguments; // Stores cannot alias a local.
     constexpr Offset row = Shape::vectors * lanes<Real>;
     const Offset end = Shape::rows(block.matrix) * row;
+    typename Shape::template Frame<Real> carried(block.predicted);
+    typename Shape::template Frame<Real> scratch(block.weighted);
+    Real *predicted = carried.values;
+    Real *weighted = scratch.values;
     for (Offset step = 0; step < block.steps; ++step) {
         const Offset frame = step * block.matrix.layout.frame;
         if (block.predicted_history != nullptr)
+#pragma GCC unroll 8
             for (Offset at = 0; at < end; at += lanes<Real>)
-                store(load(block.predicted + at), block.predicted_history + frame + at);
+                store(load(predicted + at), block.predicted_history + frame + at);
         Weighing<Real> weighings[Shape::vectors];
-        for (Offset v = 0, half = 0; v < Shape::vectors; ++v, half += lanes<Real>)
-            weighings[v] = weigh<S, Shape>(block.predicted + half, block.densities + frame + half,
-                                           block.weighted + half, end);
-        Shape::template multiply<S>(block.matrix, block.weighted, block.predicted);
-        for (Offset v = 0, half = 0; v < Shape::vectors; ++v, half += lanes<Real>) {
+        weigh<S, Shape, Guards>(predicted, block.densities + frame, weighted, end, weighings);
+        Shape::template multiply<S>(block.matrix, weighted, predicted);
+#pragma GCC unroll 2
+        for (Offset v = 0; v < Shape::vectors; ++v) {
+            const Offset half = v * lanes<Real>;
             const auto inverse = S::inverse(weighings[v].total);
             const auto total =
-                normalise<S, Shape>(block.predicted + half, weighings[v], inverse, end);
+                normalise<S, Shape, Guards>(predicted + half, weighings[v], inverse, end);
             if constexpr (Shape::across == Across::lanes)
                 store(total, block.totals + step * row + half);
             else
                 block.totals[step] = hn::GetLane(total);
             if (block.filtered_history != nullptr)
+#pragma GCC unroll 4
                 for (Offset at = 0; at < end; at += row)
-                    store(S::times(S::release(load(block.weighted + half + at)), inverse),
+                    store(S::times(S::release(load(weighted + half + at)), inverse),
                           block.filtered_history + frame + half + at);
         }
     }
+    carried.save(block.predicted);
+}
+
+template <class S, class Shape, class Real = typename S::Real>
+void forward(const ForwardBlock<Real> &block) {
+    if constexpr (S::kind == Semiring::scaled)
+        if (!block.matrix.is_positive)
+            return forward_steps<S, Shape, true>(block);
+    forward_steps<S, Shape, false>(block);
 }
 
 template <class S, class Shape, class Real = typename S::Real>
@@ -179,12 +233,15 @@ void backward(const BackwardBlock<Real> &arguments) {
     const BackwardBlock<Real> block = arguments;
     constexpr Offset row = Shape::vectors * lanes<Real>;
     const Offset end = Shape::rows(block.matrix) * row;
+    typename Shape::template Frame<Real> carried(block.ratio);
+    typename Shape::template Frame<Real> scratch(block.weighted);
     for (Offset step = block.steps - 1; step >= 0; --step) {
-        Shape::template multiply<S>(block.matrix, block.ratio, block.weighted);
+        Shape::template multiply<S>(block.matrix, carried.values, scratch.values);
+#pragma GCC unroll 2
         for (Offset half = 0; half < row; half += lanes<Real>) {
             const Offset frame = step * block.matrix.layout.frame + half;
-            Real *weighted = block.weighted + half;
-            Real *ratio = block.ratio + half;
+            Real *weighted = scratch.values + half;
+            Real *ratio = carried.values + half;
             for (Offset at = 0; at < end; at += row)
                 store(S::times(load(block.filtered_history + frame + at), load(weighted + at)),
                       weighted + at);
@@ -209,6 +266,7 @@ void backward(const BackwardBlock<Real> &arguments) {
             }
         }
     }
+    carried.save(block.ratio);
 }
 
 } // namespace markov::cpu::HWY_NAMESPACE

@@ -20,7 +20,16 @@ struct Scaled {
     static HWY_INLINE V plus_across(V a) { return hn::SumOfLanes(tag<Real>, a); }
     static HWY_INLINE V inverse(V a) { return splat<Real>(1) / hn::Max(a, splat(Limits::floor)); }
 
-    static HWY_INLINE V from_logarithm(V a) { return exp_from(a, Limits::least_exponent); }
+    /// Exact zero for -inf, and never less than about `tiny` for anything else.
+    template <int Count>
+    static HWY_INLINE void from_logarithms(V (&values)[Count]) {
+        V held[Count];
+        for (int n = 0; n < Count; ++n)
+            held[n] = hn::Max(values[n], splat(Limits::least_exponent));
+        normal_exp<Real>(held);
+        for (int n = 0; n < Count; ++n)
+            values[n] = hn::IfThenElseZero(values[n] > splat(-unbounded<Real>), held[n]);
+    }
     static HWY_INLINE V from_probability(V a) { return a; }
     static HWY_INLINE V to_probability(V a) { return a; }
 
@@ -71,13 +80,17 @@ struct MaxPlus {
     static HWY_INLINE V zero() { return splat(-unbounded<Real>); }
     static HWY_INLINE V plus(V a, V b) { return hn::Max(a, b); }
     static HWY_INLINE V times(V a, V b) { return a + b; }
-    static HWY_INLINE V times_plus(V a, V b, V sum) { return hn::Max(sum, a + b); }
+    /// Where additions and maxima compete for the same units, a multiplier does the addition.
+    static HWY_INLINE V times_plus(V a, V b, V sum) {
+        return hn::Max(sum, HWY_NATIVE_FMA ? hn::MulAdd(a, splat<Real>(1), b) : a + b);
+    }
     static HWY_INLINE V plus_across(V a) { return hn::MaxOfLanes(tag<Real>, a); }
     static HWY_INLINE V inverse(V a) { return hn::IfThenElseZero(a > zero(), hn::Neg(a)); }
 
-    static HWY_INLINE V from_logarithm(V a) { return a; }
+    template <int Count>
+    static HWY_INLINE void from_logarithms(V (&)[Count]) {}
     static HWY_INLINE V from_probability(V a) { return log_of<Real>(a); }
-    static HWY_INLINE V to_probability(V a) { return exp_or_zero<Real>(a); }
+    static HWY_INLINE V to_probability(V a) { return sparse_exp<Real>(a); }
 
     static HWY_INLINE V observe(V predicted, V density) { return predicted + density; }
     static HWY_INLINE V release(V held) { return held; }

@@ -63,7 +63,7 @@ void count_logarithmic(const Tiles &tiles, const Real *filtered, const Real *rat
                 const Offset at = tile * tiles.stride + half;
                 // Only the rounding of huge logarithms can take a probability's above zero.
                 const auto term = load(from + at) + load(to + at) + splat(matrix[pair]);
-                sum += exp_or_zero<Real>(hn::Min(term, splat<Real>(0)));
+                sum += sparse_exp<Real>(hn::Min(term, splat<Real>(0)));
             }
         counts[pair] += sum_of<Real>(sum);
     }

@@ -59,57 +59,86 @@ HWY_INLINE double sum_of(Vector<Real> value) {
     return hn::GetLane(hn::SumOfLanes(tag<Real>, value));
 }
 
-/// The terms First to First + Count - 1 of exp's series, over the first one's power, given the
-/// powers x, x^2, x^4, ... Halving the sum (Estrin's scheme) keeps its chain of dependencies short.
-template <int First, int Count, class Real>
-HWY_INLINE Vector<Real> exp_terms(const Vector<Real> *powers) {
-    if constexpr (Count == 1) {
-        Real factorial = 1;
-        for (int n = 2; n <= First; ++n)
-            factorial *= static_cast<Real>(n);
-        return splat(1 / factorial);
-    } else {
-        constexpr int level = Count > 8 ? 3 : Count > 4 ? 2 : Count > 2 ? 1 : 0;
-        constexpr int low = 1 << level;
-        return hn::MulAdd(exp_terms<First + low, Count - low, Real>(powers), powers[level],
-                          exp_terms<First, low, Real>(powers));
-    }
-}
+/// (exp(x) - 1) / x for |x| <= log(2) / 2, interpolated at Chebyshev nodes.
+template <class Real>
+constexpr Real exp_coefficients[] = {1.0000000107765001F,  0.5000000013463886F,
+                                     0.1666650521114506F,  0.041666464944505696F,
+                                     0.00836915395971191F, 0.0013933647862928863F};
+template <>
+constexpr double exp_coefficients<double>[] = {1.0,
+                                               0.5000000000000006,
+                                               0.1666666666666667,
+                                               0.041666666666573086,
+                                               0.008333333333326136,
+                                               0.0013888888932508548,
+                                               0.00019841269874815834,
+                                               2.4801504321690158e-05,
+                                               2.7557255406285044e-06,
+                                               2.7626367775723217e-07,
+                                               2.5105214474751413e-08};
 
 /// exp, to two units of rounding, where the result is a normal number. Without the handling of
 /// other ranges it takes half the time of Highway's, and it is the largest cost of a narrow step.
-template <class Real>
-HWY_INLINE Vector<Real> normal_exp(Vector<Real> exponent) {
+/// Several vectors go through each operation together, to hide its latency.
+template <class Real, int Count>
+HWY_INLINE void normal_exp(Vector<Real> (&values)[Count]) {
     constexpr bool is_double = sizeof(Real) == sizeof(double);
+    constexpr int terms = sizeof(exp_coefficients<Real>) / sizeof(Real);
     // The high part has so few bits that its multiples are exact.
     constexpr Real ln2_high = is_double ? 0x1.62e42fep-1 : 0x1.62e4p-1;
     // Adding this rounds to an integer, which is then in the low bits.
     const auto shifter = splat(static_cast<Real>(3ULL << (fraction_bits<Real> - 1)));
-    const auto shifted = hn::MulAdd(exponent, splat(static_cast<Real>(1 / ln2)), shifter);
-    const auto doublings = shifted - shifter;
-    Vector<Real> powers[4];
-    powers[0] = hn::NegMulAdd(doublings, splat(static_cast<Real>(ln2 - ln2_high)),
-                              hn::NegMulAdd(doublings, splat(ln2_high), exponent));
-    for (int level = 1; level < 4; ++level)
-        powers[level] = powers[level - 1] * powers[level - 1];
-    const auto series =
-        hn::MulAdd(exp_terms < 1, is_double ? 12 : 7, Real > (powers), powers[0], splat<Real>(1));
-    return hn::BitCast(tag<Real>, bits_of<Real>(series) +
-                                      hn::ShiftLeft<fraction_bits<Real>>(bits_of<Real>(shifted)));
-}
-
-/// Exact zero for -inf, and never less than exp(`least`) for anything else.
-template <class Real>
-HWY_INLINE Vector<Real> exp_from(Vector<Real> exponent, Real least) {
-    return hn::IfThenElseZero(exponent > splat(-unbounded<Real>),
-                              normal_exp<Real>(hn::Max(exponent, splat(least))));
+    Vector<Real> shifted[Count];
+    Vector<Real> series[Count];
+    for (int n = 0; n < Count; ++n) {
+        shifted[n] = hn::MulAdd(values[n], splat(static_cast<Real>(1 / ln2)), shifter);
+        const auto doublings = shifted[n] - shifter;
+        values[n] = hn::NegMulAdd(doublings, splat(static_cast<Real>(ln2 - ln2_high)),
+                                  hn::NegMulAdd(doublings, splat(ln2_high), values[n]));
+        series[n] = splat(exp_coefficients<Real>[terms - 1]);
+    }
+    if constexpr (Count > 1) {
+#pragma GCC unroll 12
+        for (int term = terms - 2; term >= 0; --term)
+            for (int n = 0; n < Count; ++n)
+                series[n] = hn::MulAdd(series[n], values[n], splat(exp_coefficients<Real>[term]));
+    } else { // Alone, a vector takes the odd and the even terms side by side.
+        const auto square = values[0] * values[0];
+        Vector<Real> other = splat(exp_coefficients<Real>[terms - 2]);
+#pragma GCC unroll 12
+        for (int term = terms - 3; term >= 0; --term) {
+            auto &sum = (terms - term) % 2 == 1 ? series[0] : other;
+            sum = hn::MulAdd(sum, square, splat(exp_coefficients<Real>[term]));
+        }
+        series[0] = terms % 2 == 1 ? hn::MulAdd(other, values[0], series[0])
+                                   : hn::MulAdd(series[0], values[0], other);
+    }
+    for (int n = 0; n < Count; ++n)
+        values[n] = hn::BitCast(tag<Real>,
+                                bits_of<Real>(hn::MulAdd(series[n], values[n], splat<Real>(1))) +
+                                    hn::ShiftLeft<fraction_bits<Real>>(bits_of<Real>(shifted[n])));
 }
 
 /// Zero where the result would be too small to matter.
 template <class Real>
 HWY_INLINE Vector<Real> exp_or_zero(Vector<Real> exponent) {
-    return hn::IfThenElseZero(exponent > splat(ScaledLimits<Real>::least_exponent),
-                              normal_exp<Real>(exponent));
+    Vector<Real> value[] = {exponent};
+    normal_exp<Real>(value);
+    return hn::IfThenElseZero(exponent > splat(ScaledLimits<Real>::least_exponent), value[0]);
+}
+
+/// Whether a term this far below another, in logarithms, can change their sum in any element.
+template <class Real>
+HWY_INLINE bool can_add_to_one(Vector<Real> exponent) {
+    return !hn::AllFalse(tag<Real>, exponent > splat<Real>(-40));
+}
+
+/// exp_or_zero, for where most vectors are all zeros.
+template <class Real>
+HWY_INLINE Vector<Real> sparse_exp(Vector<Real> exponent) {
+    if (hn::AllFalse(tag<Real>, exponent > splat(ScaledLimits<Real>::least_exponent)))
+        return splat<Real>(0);
+    return exp_or_zero<Real>(exponent);
 }
 
 /// Highway's Log gives a finite number for zero.
