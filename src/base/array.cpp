@@ -140,8 +140,12 @@ void ArrayView::set(Index row, Index column, double value) const {
 
 void ArrayView::read_row(Index row, double *values) const {
     visit_type(type_, [&]<class T>(T) {
-        for (Index column = 0; column < columns(); ++column)
-            values[column] = static_cast<double>(load_element<T>(address(row, column)));
+        const auto read = [&, first = address(row), count = columns()](Index stride) {
+            for (Index column = 0; column < count; ++column)
+                values[column] = static_cast<double>(load_element<T>(first + column * stride));
+        };
+        // A constant stride is vectorised.
+        column_stride() == sizeof(T) ? read(sizeof(T)) : read(column_stride());
     });
 }
 
@@ -184,18 +188,6 @@ std::string ArrayView::place(Index position) const {
         position /= shape_[axis];
     }
     return text(name_, indices);
-}
-
-ArrayView ArrayView::copy_into(std::vector<std::byte> &storage) const {
-    const Index bytes = element_bytes();
-    if (is_packed()) {
-        storage.assign(data_, data_ + size() * bytes);
-    } else {
-        storage.resize(size() * bytes);
-        for (Index position = 0; position < size(); ++position)
-            std::memcpy(&storage[position * bytes], address_of_position(position), bytes);
-    }
-    return {storage.data(), type_, shape(), name_};
 }
 
 } // namespace markov

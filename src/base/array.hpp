@@ -108,9 +108,6 @@ public:
     /// Names the element at a C-order position, as "name[1][2]".
     std::string place(Index position) const;
 
-    /// Copies the elements into `storage`, in C order and their own type, and views them there.
-    ArrayView copy_into(std::vector<std::byte> &storage) const;
-
 private:
     void pack_strides();
     std::byte *address_of_position(Index position) const;

@@ -67,7 +67,7 @@ std::vector<std::string> read_names(const char *const *names, Index count, std::
 }
 
 std::shared_ptr<const Resident<Data>> read_observations(const markov_observations *observations,
-                                                        bool borrow) {
+                                                        const Workers &workers, bool borrow) {
     const auto given = read_struct(&required(observations, "observations"), "observations");
     if (given.data != nullptr) {
         if (given.values.data != nullptr || given.lengths != nullptr || given.sequences != 0 ||
@@ -84,7 +84,8 @@ std::shared_ptr<const Resident<Data>> read_observations(const markov_observation
         missing_code = static_cast<double>(given.missing_code);
     return std::make_shared<Resident<Data>>(
         values.as_matrix(values.rows(), values.columns()),
-        sequence_starts(given.lengths, given.sequences, values.rows()), missing_code, borrow);
+        sequence_starts(given.lengths, given.sequences, values.rows()), missing_code, borrow,
+        workers);
 }
 
 } // namespace markov

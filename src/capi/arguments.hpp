@@ -64,6 +64,10 @@ void copy_text(Field &field, std::string_view value) {
     value.copy(field, sizeof field - 1);
 }
 
+inline Workers workers_of(const std::shared_ptr<Engine> &engine) {
+    return Workers(std::shared_ptr<ThreadPool>(engine, &engine->pool()));
+}
+
 void write_report(const StructOutput<markov_report> &report, const Context &context,
                   const Trace &trace);
 
@@ -76,6 +80,6 @@ std::vector<std::string> read_names(const char *const *names, Index count, std::
 
 /// The data behind a handle, or the caller's arrays: read in place with `borrow`, else copied.
 std::shared_ptr<const Resident<Data>> read_observations(const markov_observations *observations,
-                                                        bool borrow = true);
+                                                        const Workers &workers, bool borrow = true);
 
 } // namespace markov

@@ -85,7 +85,9 @@ markov_status markov_chain_create(markov_engine *engine, const markov_array *tra
         auto &result = required(chain, "chain");
         const auto given = read_struct(options, "options");
         result = new markov_chain(owner, ArrayView(transitions, "transitions"),
-                                  {.normalise = given.normalise != 0, .borrow = given.borrow != 0});
+                                  {.normalise = given.normalise != 0,
+                                   .borrow = given.borrow != 0,
+                                   .workers = workers_of(owner)});
     });
 }
 

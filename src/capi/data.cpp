@@ -6,8 +6,8 @@ markov_status markov_data_create(markov_engine *engine, const markov_observation
                                  markov_data **data) {
     return guard([&] {
         auto &result = required(data, "data");
-        result = new markov_data{required(engine, "engine").engine,
-                                 read_observations(observations, false)};
+        const auto &owner = required(engine, "engine").engine;
+        result = new markov_data{owner, read_observations(observations, workers_of(owner), false)};
     });
 }
 

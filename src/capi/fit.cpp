@@ -106,7 +106,7 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
     return guard([&] {
         const auto &owner = required(engine, "engine").engine;
         auto &result = required(model, "model");
-        const auto data = read_observations(observations);
+        const auto data = read_observations(observations, workers_of(owner));
         const auto given = read_struct(options, "options");
         FitOptions checked = read_options(given);
         const StructOutput fit_output(fit_report, "fit_report");

@@ -32,7 +32,7 @@ ArrayView checked_rows(Task task, const markov_array *array, Index rows, Index s
 void run(Task task, const markov_model *model, const markov_observations *observations,
          const markov_call_options *options, const Results &results) {
     const Hmm &hmm = required(model, "model").resident.value;
-    const auto resident = read_observations(observations);
+    const auto resident = read_observations(observations, workers_of(model->engine));
     const Data &data = resident->value;
     const auto call = read_struct(options, "options");
     const auto each = read_struct(results.each, "each");

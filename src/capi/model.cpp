@@ -43,7 +43,8 @@ markov_status markov_model_create(markov_engine *engine, const markov_model_spec
                       read_parameters(given.parameters, given.parameter_count),
                       given.normalise != 0,
                       Names{read_names(given.column_names, given.column_name_count, "column"),
-                            read_names(given.symbol_names, given.symbol_name_count, "symbol")}}));
+                            read_names(given.symbol_names, given.symbol_name_count, "symbol")},
+                      workers_of(owner)}));
     });
 }
 

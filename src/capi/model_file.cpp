@@ -1,6 +1,6 @@
 #include "io/model_file.hpp"
+#include "base/file.hpp"
 #include "capi/arguments.hpp"
-#include "io/file.hpp"
 
 using namespace markov;
 
@@ -26,7 +26,7 @@ markov_status markov_model_load(markov_engine *engine, const char *path, markov_
         const auto &owner = required(engine, "engine").engine;
         auto &result = required(model, "model");
         const std::string source = read_text_file(read_path(path));
-        result = new markov_model(owner, model_from_json(source, path));
+        result = new markov_model(owner, model_from_json(source, path, workers_of(owner)));
     });
 }
 
@@ -43,6 +43,7 @@ markov_status markov_model_from_json(markov_engine *engine, const char *json,
     return guard([&] {
         const auto &owner = required(engine, "engine").engine;
         auto &result = required(model, "model");
-        result = new markov_model(owner, model_from_json(&required(json, "json"), "json"));
+        result = new markov_model(
+            owner, model_from_json(&required(json, "json"), "json", workers_of(owner)));
     });
 }

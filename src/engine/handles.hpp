@@ -9,7 +9,7 @@ struct markov_engine {
 
 struct markov_chain {
     markov_chain(std::shared_ptr<markov::Engine> owner, const markov::ArrayView &matrix,
-                 markov::Transitions::Reading reading)
+                 const markov::Transitions::Reading &reading)
         : engine(std::move(owner)), resident(matrix, reading) {}
 
     std::shared_ptr<markov::Engine> engine;

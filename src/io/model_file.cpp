@@ -78,7 +78,7 @@ void take_header(Fields &fields, std::string_view wanted_kind) {
         reject_json(kind, "kind", json_string(wanted_kind));
 }
 
-Hmm take_hmm(Fields &fields) {
+Hmm take_hmm(Fields &fields, const Workers &workers) {
     const std::string family = read_string(fields.take("family"), "family");
     const std::string covariance =
         fields.has("covariance") ? read_string(fields.take("covariance"), "covariance") : "";
@@ -88,7 +88,7 @@ Hmm take_hmm(Fields &fields) {
     GivenParameters given;
     for (const Parameter &parameter : parameters)
         given.add(parameter.view());
-    return make_hmm({family, covariance, std::move(given), false, std::move(names)});
+    return make_hmm({family, covariance, std::move(given), false, std::move(names), workers});
 }
 
 std::string field_line(std::string_view key, std::string_view value) {
@@ -125,10 +125,10 @@ std::string model_to_json(const Hmm &model) {
     return result;
 }
 
-Hmm model_from_json(std::string_view source, std::string_view origin) try {
+Hmm model_from_json(std::string_view source, std::string_view origin, const Workers &workers) try {
     Fields fields(parse_json(source));
     take_header(fields, hmm_kind);
-    return take_hmm(fields);
+    return take_hmm(fields, workers);
 } catch (const Error &error) {
     if (error.status() != MARKOV_ERROR_INVALID_ARGUMENT)
         throw;

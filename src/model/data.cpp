@@ -45,6 +45,24 @@ Data::Range packed_range(const std::byte *bytes, Index count) {
             static_cast<double>(std::ranges::max(most)), std::ranges::max(missing) != 0};
 }
 
+Data::Range range_of(const Data &data, Index begin, Index end) {
+    const ArrayView &values = data.values();
+    const Index count = (end - begin) * data.columns();
+    if (values.is_packed() && std::isnan(data.missing_code()) && count > 0)
+        return visit_type(values.type(), [&]<class T>(T) {
+            return packed_range<T>(values.address(begin), count);
+        });
+    Data::Range range;
+    Index observed = 0;
+    for_each_observed(data, begin, end, [&](Index, Index, double value) {
+        range.least = std::min(range.least, value);
+        range.most = std::max(range.most, value);
+        ++observed;
+    });
+    range.has_missing = observed < count;
+    return range;
+}
+
 /// Some values' mean, and their sum of squares about it.
 struct Scatter {
     double count = 0;
@@ -105,8 +123,8 @@ std::vector<Index> sequence_starts(const Index *lengths, Index sequences, Index 
 }
 
 Data::Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
-           bool borrow)
-    : values_(borrow ? values : values.copy_into(storage_)), starts_(std::move(starts)),
+           bool borrow, Workers workers)
+    : workers_(std::move(workers)), values_(values, borrow, workers_), starts_(std::move(starts)),
       missing_code_(missing_code.value_or(not_a_number)) {
     for (Index sequence = 0; sequence < sequences(); ++sequence)
         longest_ = std::max(longest_, length(sequence));
@@ -114,29 +132,31 @@ Data::Data(const ArrayView &values, std::vector<Index> starts, std::optional<dou
 
 const Data::Range &Data::range() const {
     return range_.get([this] {
-        if (values_.is_packed() && std::isnan(missing_code_) && values_.size() > 0)
-            return visit_type(values_.type(), [this]<class T>(T) {
-                return packed_range<T>(values_.address(0), values_.size());
-            });
-        Range range;
-        Index observed = 0;
-        for_each_observed(*this, 0, rows(), [&](Index, Index, double value) {
-            range.least = std::min(range.least, value);
-            range.most = std::max(range.most, value);
-            ++observed;
+        Range whole;
+        std::mutex mutex;
+        workers_.for_each_block(rows(), columns(), [&](Index begin, Index end) {
+            const Range part = range_of(*this, begin, end);
+            const std::lock_guard lock(mutex);
+            // Adding zero turns -0 into 0, so that the order of the parts does not show.
+            whole = {std::min(whole.least, part.least + 0.0), std::max(whole.most, part.most + 0.0),
+                     whole.has_missing || part.has_missing};
         });
-        range.has_missing = observed < values_.size();
-        return range;
+        return whole;
     });
 }
 
 bool Data::is_integral() const {
-    return !values_.holds_reals() || is_integral_.get([this] {
-        bool integral = true;
-        for_each_observed(*this, 0, rows(), [&](Index, Index, double value) {
-            integral &= value == std::rint(value);
+    return !values().holds_reals() || is_integral_.get([this] {
+        std::atomic<bool> all_are = true;
+        workers_.for_each_block(rows(), columns(), [&](Index begin, Index end) {
+            bool integral = true;
+            for_each_observed(*this, begin, end, [&](Index, Index, double value) {
+                integral &= value == std::rint(value);
+            });
+            if (!integral)
+                all_are = false;
         });
-        return integral;
+        return all_are.load();
     });
 }
 
@@ -196,12 +216,16 @@ const std::vector<Index> &Data::observed_counts() const {
 const std::vector<double> &Data::poisson_peaks() const {
     return poisson_peaks_.get([this] {
         std::vector<double> totals(sequences());
-        for (Index sequence = 0; sequence < sequences(); ++sequence) {
-            CompensatedSum total;
-            for_each_observed(*this, start(sequence), start(sequence + 1),
-                              [&](Index, Index, double count) { total.add(poisson_peak(count)); });
-            totals[sequence] = total.value();
-        }
+        const Index typical_size = values().size() / std::max<Index>(sequences(), 1);
+        workers_.for_each_block(sequences(), typical_size, [&](Index first, Index end) {
+            for (Index sequence = first; sequence < end; ++sequence) {
+                CompensatedSum total;
+                for_each_observed(
+                    *this, start(sequence), start(sequence + 1),
+                    [&](Index, Index, double count) { total.add(poisson_peak(count)); });
+                totals[sequence] = total.value();
+            }
+        });
         return totals;
     });
 }
@@ -212,7 +236,8 @@ void Data::reject_first(const std::function<bool(double)> &is_bad, std::string_v
             for (Index column = 0; column < columns(); ++column)
                 if (is_bad(at(row, column)))
                     reject("observations[", row, "][", column, "] (sequence ", sequence, ", step ",
-                           row - start(sequence), ") is ", values_.at(row, column), ", but ", rule);
+                           row - start(sequence), ") is ", values().at(row, column), ", but ",
+                           rule);
     fail(MARKOV_ERROR_INVALID_ARGUMENT, "the observations changed during the call");
 }
 

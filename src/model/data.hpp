@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/array.hpp"
+#include "base/copy.hpp"
 #include "base/lazy.hpp"
 
 #include <functional>
@@ -40,21 +40,21 @@ public:
 
     /// `values` has rank 2. With `borrow` it is read in place for as long as this object lives.
     Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
-         bool borrow);
+         bool borrow, Workers workers = {});
 
-    Index rows() const { return values_.rows(); }
-    Index columns() const { return values_.columns(); }
+    Index rows() const { return values().rows(); }
+    Index columns() const { return values().columns(); }
     Index sequences() const { return std::ssize(starts_) - 1; }
     Index start(Index sequence) const { return starts_[sequence]; }
     Index length(Index sequence) const { return starts_[sequence + 1] - starts_[sequence]; }
     Index longest() const { return longest_; }
 
-    const ArrayView &values() const { return values_; }
+    const ArrayView &values() const { return values_.view(); }
     /// NaN if there is none, so that no value equals it.
     double missing_code() const { return missing_code_; }
     /// NaN if the value is missing.
     double at(Index row, Index column = 0) const {
-        const double value = values_.at(row, column);
+        const double value = values().at(row, column);
         return value == missing_code_ ? not_a_number : value;
     }
 
@@ -73,8 +73,8 @@ public:
                                    std::string_view rule) const;
 
 private:
-    std::vector<std::byte> storage_;
-    ArrayView values_;
+    Workers workers_;
+    HeldArray values_;
     std::vector<Index> starts_;
     Index longest_ = 0;
     double missing_code_;

@@ -60,7 +60,8 @@ Hmm make_hmm(HmmSpec spec) {
     const Family &family = find_family(spec.family, spec.covariance);
     Hmm model;
     model.transitions = std::make_shared<Transitions>(
-        spec.parameters.take("transitions"), Transitions::Reading{.normalise = spec.normalise});
+        spec.parameters.take("transitions"),
+        Transitions::Reading{.normalise = spec.normalise, .workers = spec.workers});
     const Index states = model.states();
     if (const auto initial = spec.parameters.take_if_given("initial"))
         model.initial = read_distributions(*initial, {states}, spec.normalise).values;
@@ -79,7 +80,7 @@ Hmm with_parameters(const Hmm &model, GivenParameters replacements) {
         if (!replacements.has(parameter.name))
             replacements.add(parameter.view());
     return make_hmm({model.emission->family(), model.emission->covariance(),
-                     std::move(replacements), false, model.names});
+                     std::move(replacements), false, model.names, model.transitions->workers()});
 }
 
 Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool normalise) {
@@ -87,7 +88,7 @@ Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool
     for (const Parameter &parameter : parameters)
         given.add(parameter.view());
     return make_hmm({model.emission->family(), model.emission->covariance(), std::move(given),
-                     normalise, model.names});
+                     normalise, model.names, model.transitions->workers()});
 }
 
 Hmm with_states_reordered(const Hmm &model, const std::vector<Index> &order) {

@@ -29,6 +29,7 @@ struct HmmSpec {
     GivenParameters parameters;
     bool normalise = false;
     Names names;
+    Workers workers;
 };
 
 /// Checks and copies everything. Parameters that came from a model keep every bit.

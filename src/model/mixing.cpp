@@ -17,6 +17,14 @@ double spread(const std::vector<double> &values) {
     return most - least;
 }
 
+/// The expected change in `values` over a step from a state whose own is `here`. It overwrites the
+/// probabilities.
+double pull(std::span<double> probabilities, std::span<const double> values, double here) {
+    std::ranges::transform(probabilities, values, probabilities.begin(),
+                           [here](double p, double there) { return p * (there - here); });
+    return std::reduce(probabilities.begin(), probabilities.end());
+}
+
 } // namespace
 
 // Repeated products flatten any function of the state, at the rate of the slowest mode. They run on
@@ -34,17 +42,15 @@ double estimate_relaxation_time(const Transitions &transitions) {
     std::vector<double> probe(states);
     std::ranges::generate(probe, [&] { return random.uniform(); });
     std::vector<double> next(states);
-    std::vector<double> row(states);
     std::vector<double> spreads{spread(probe)};
     while (std::ssize(spreads) <= most_products && spreads.back() > decay_sought * spreads[0]) {
-        for (Index from = 0; from < states; ++from) {
-            transitions.read_row(from, row.data());
-            const double here = probe[from];
-            const double pull = std::transform_reduce(
-                row.begin(), row.end(), probe.begin(), 0.0, std::plus(),
-                [here](double p, double there) { return p * (there - here); });
-            next[from] = here + pull / pace;
-        }
+        transitions.workers().for_each_block(states, states, [&](Index begin, Index end) {
+            std::vector<double> row(states);
+            for (Index from = begin; from < end; ++from) {
+                transitions.read_row(from, row.data());
+                next[from] = probe[from] + pull(row, probe, probe[from]) / pace;
+            }
+        });
         probe.swap(next);
         spreads.push_back(spread(probe));
     }

@@ -1,20 +1,10 @@
 #include "model/parameters.hpp"
 
+#include "model/distribution.hpp"
+
 #include <algorithm>
 
 namespace markov {
-namespace {
-
-constexpr double epsilon = std::numeric_limits<double>::epsilon();
-
-/// How far from 1 a sum may be. A float32 row was probably normalised in float32 as well.
-double rounding_allowance(const ArrayView &source, Index entries) {
-    if (source.type() != MARKOV_FLOAT32)
-        return 1e-6;
-    return std::max(1e-5, 2.5e-7 * std::sqrt(static_cast<double>(entries)));
-}
-
-} // namespace
 
 void GivenParameters::add(const ArrayView &values) {
     if (has(values.name()))
@@ -64,36 +54,14 @@ Index columns_per_state(const ArrayView &values, Index states) {
     return values.rank() == 2 ? values.columns() : values.size() / states;
 }
 
-double distribution_divisor(std::span<const double> row, const ArrayView &source, Index index,
-                            bool normalise) {
-    const auto entries = std::ssize(row);
-    CompensatedSum sum;
-    for (Index entry = 0; entry < entries; ++entry) {
-        if (!(row[entry] >= 0) || row[entry] == infinity)
-            reject(source.place(index * entries + entry), " is ", row[entry],
-                   ", but a probability must be finite and not negative");
-        sum.add(row[entry]);
-    }
-    const double total = sum.value();
-    const bool usable = normalise ? total > 0 && total < infinity
-                                  : std::abs(total - 1) <= rounding_allowance(source, entries);
-    if (!usable) {
-        const std::string place = source.rank() < 2
-                                      ? text(source.name())
-                                      : text(source.name(), "[", index, "] (row ", index, ")");
-        reject(place, " sums to ", total, normalise ? ", so it cannot be normalised" : ", not 1");
-    }
-    return std::abs(total - 1) <= 4 * epsilon ? 1 : total;
-}
-
 Parameter read_distributions(const ArrayView &values, const Shape &shape, bool normalise) {
     Parameter parameter = read_parameter(values, shape);
     const Index entries = shape.back();
-    for (Index position = 0; position < values.size(); position += entries) {
-        const auto row = std::span(parameter.values).subspan(position, entries);
-        const double divisor = distribution_divisor(row, values, position / entries, normalise);
-        for (double &probability : row)
-            probability = probability / divisor + 0.0; // Adding zero turns -0 into 0.
+    const ArrayView rows(parameter.values.data(), MARKOV_FLOAT64,
+                         {values.size() / entries, entries}, "");
+    for (Index row = 0; row < rows.rows(); ++row) {
+        divide_row(std::span(parameter.values).subspan(row * entries, entries),
+                   distribution_divisor(summarise_row(rows, row), values, row, entries, normalise));
         --parameter.degrees_of_freedom;
     }
     return parameter;

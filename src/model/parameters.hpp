@@ -46,12 +46,6 @@ Parameter read_parameter(const ArrayView &values, const Shape &shape);
 /// The extent of the dimension after the state, for a parameter with a row for each state.
 Index columns_per_state(const ArrayView &values, Index states);
 
-/// Checks the distribution in row `index` of `source`, whose values are in `row`, and returns what
-/// to divide them by. That is exactly 1 for a row that is already exact, so that saved rows reload
-/// bit for bit.
-double distribution_divisor(std::span<const double> row, const ArrayView &source, Index index,
-                            bool normalise);
-
 /// Reads a parameter whose last dimension holds distributions, and makes them exact.
 Parameter read_distributions(const ArrayView &values, const Shape &shape, bool normalise);
 

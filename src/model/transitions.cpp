@@ -1,39 +1,47 @@
 #include "model/transitions.hpp"
 
 #include "model/classes.hpp"
+#include "model/distribution.hpp"
 #include "model/mixing.hpp"
-#include "model/parameters.hpp"
-
-#include <algorithm>
 
 namespace markov {
+namespace {
 
-Transitions::Transitions(const ArrayView &matrix, Reading reading) {
-    const Index states = matrix.rows();
-    if (states == 0 || matrix.rank() > 2 || matrix.columns() != states)
+const ArrayView &required_square(const ArrayView &matrix) {
+    if (matrix.rows() == 0 || matrix.rank() > 2 || matrix.columns() != matrix.rows())
         reject(matrix.name(), " has shape ", shape_text(matrix.shape()),
                ", but must be a square matrix with at least one state");
-    divisors_.resize(states);
-    std::vector<double> row(states);
-    for (Index from = 0; from < states; ++from) {
-        matrix.read_row(from, row.data());
-        divisors_[from] = distribution_divisor(row, matrix, from, reading.normalise);
-        has_zeros_ = has_zeros_ || std::ranges::find(row, 0.0) != row.end();
+    return matrix;
+}
+
+} // namespace
+
+Transitions::Transitions(const ArrayView &matrix, const Reading &reading)
+    : workers_(reading.workers), matrix_(required_square(matrix), reading.borrow, workers_),
+      divisors_(states()) {
+    std::vector<RowSummary> summaries(states());
+    workers_.for_each_block(states(), states(), [&](Index begin, Index end) {
+        for (Index from = begin; from < end; ++from)
+            summaries[from] = summarise_row(stored(), from);
+    });
+    for (Index from = 0; from < states(); ++from) {
+        divisors_[from] =
+            distribution_divisor(summaries[from], stored(), from, states(), reading.normalise);
+        has_zeros_ = has_zeros_ || summaries[from].least == 0;
     }
-    matrix_ = reading.borrow ? matrix : matrix.copy_into(storage_);
 }
 
 void Transitions::read_row(Index from, double *row) const {
-    matrix_.read_row(from, row);
-    const double divisor = divisors_[from];
-    for (Index to = 0; to < states(); ++to)
-        row[to] = row[to] / divisor + 0.0; // Adding zero turns -0 into 0.
+    stored().read_row(from, row);
+    divide_row(std::span(row, states()), divisors_[from]);
 }
 
 std::vector<double> Transitions::read_all() const {
     std::vector<double> values(states() * states());
-    for (Index from = 0; from < states(); ++from)
-        read_row(from, &values[from * states()]);
+    workers_.for_each_block(states(), states(), [&](Index begin, Index end) {
+        for (Index from = begin; from < end; ++from)
+            read_row(from, &values[from * states()]);
+    });
     return values;
 }
 

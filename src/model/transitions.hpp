@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/array.hpp"
+#include "base/copy.hpp"
 #include "base/lazy.hpp"
 
 #include <vector>
@@ -15,18 +15,24 @@ public:
         bool normalise = false;
         /// Read `matrix` in place for as long as this object lives.
         bool borrow = false;
+        Workers workers = {};
     };
 
-    Transitions(const ArrayView &matrix, Reading reading);
+    Transitions(const ArrayView &matrix, const Reading &reading);
 
-    Index states() const { return matrix_.rows(); }
+    Index states() const { return stored().rows(); }
     bool has_zeros() const { return has_zeros_; }
 
-    double at(Index from, Index to) const { return matrix_.at(from, to) / divisors_[from]; }
+    double at(Index from, Index to) const { return stored().at(from, to) / divisors_[from]; }
     /// The probabilities of leaving `from`, which sum to 1 within a few units of rounding.
     void read_row(Index from, double *row) const;
     /// All rows, in C order.
     std::vector<double> read_all() const;
+
+    /// The rows as they were given, and what each is divided by.
+    const ArrayView &stored() const { return matrix_.view(); }
+    std::span<const double> divisors() const { return divisors_; }
+    const Workers &workers() const { return workers_; }
 
     /// Whether the chain is irreducible and aperiodic. If not, a filter may never forget its start.
     bool is_regular() const;
@@ -34,8 +40,8 @@ public:
     double relaxation_time() const;
 
 private:
-    std::vector<std::byte> storage_;
-    ArrayView matrix_;
+    Workers workers_;
+    HeldArray matrix_;
     std::vector<double> divisors_;
     bool has_zeros_ = false;
     Lazy<bool> is_regular_;

@@ -88,10 +88,10 @@ private:
 /// A power of a chain's matrix. Its rows are normalised, or each squaring would double the error
 /// in their sums.
 struct Power {
-    Power(std::vector<double> rows, Index states)
+    Power(std::vector<double> rows, Index states, const Workers &workers)
         : values(std::move(rows)),
           matrix(ArrayView(values.data(), MARKOV_FLOAT64, {states, states}, "a power"),
-                 Transitions::Reading{.normalise = true, .borrow = true}) {}
+                 Transitions::Reading{.normalise = true, .borrow = true, .workers = workers}) {}
 
     std::vector<double> values;
     Resident<Transitions> matrix;
@@ -129,7 +129,7 @@ Trace step(const Context &context, const Resident<Transitions> &chain, std::span
     const auto *matrix = &chain;
     for (Index squaring = 0; squaring < plan.squarings && steps > 1; ++squaring) {
         stepper.advance(*matrix, steps % 2);
-        power = std::make_unique<Power>(stepper.square(*matrix), states);
+        power = std::make_unique<Power>(stepper.square(*matrix), states, chain.value.workers());
         matrix = &power->matrix;
         steps = rows_agree(power->values, states) ? 1 : steps / 2;
     }

@@ -94,7 +94,7 @@ Estimate maximise(const Problem &problem, Estimate &from) {
         if (problem.initial == MARKOV_INITIAL_STATIONARY)
             maximise_stationary(statistics, std::move(rows), least, model);
         else
-            model.transitions = make_transitions(rows, states);
+            model.transitions = make_transitions(rows, states, model.transitions->workers());
     }
 
     Estimate next = estimate_of(std::move(model));
@@ -115,10 +115,11 @@ void make_distributions(std::span<double> weights, Index row_length, double leas
     normalise_rows(weights, row_length);
 }
 
-std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states) {
+std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states,
+                                                    const Workers &workers) {
     return std::make_shared<Transitions>(
         ArrayView(rows.data(), MARKOV_FLOAT64, {states, states}, "transitions"),
-        Transitions::Reading{});
+        Transitions::Reading{.workers = workers});
 }
 
 Hmm with_initial_rule(Hmm model, markov_initial initial) {

@@ -43,24 +43,42 @@ struct MatrixForm {
     int variant() const { return 2 * static_cast<int>(encoding) + (transposed ? 1 : 0); }
 };
 
-/// Calls put(row, column, weight) for each positive entry of the matrix in the given form.
+/// Calls put(row, column, weight), on this thread, for each possible transition of the matrix in
+/// the given form.
 template <class Real, class Put>
 void for_each_weight(const Transitions &transitions, MatrixForm form, Progress &progress,
                      const Put &put) {
-    // Transposing takes several rows together, so that neighbouring entries are put together.
+    // The matrix's threads encode a band of rows, since logarithms cost more than all the rest.
     const Index states = transitions.states();
-    const Index together = form.transposed ? std::min<Index>(states, 16) : 1;
-    std::vector<double> rows(together * states);
-    for (Index first = 0; first < states; first += together) {
+    const Index band_rows = std::min(states, 16 * Workers::block_rows(states));
+    const AlignedArray<Real> band(band_rows * states);
+    // Transposing takes several rows together, so that neighbouring entries are put together.
+    const Index together = 16;
+    const Real impossible = encode<Real>(0, form.encoding);
+    for (Index first = 0; first < states; first += band_rows) {
         progress.poll();
-        const Index count = std::min(together, states - first);
-        for (Index row = 0; row < count; ++row)
-            transitions.read_row(first + row, &rows[row * states]);
-        for (Index to = 0; to < states; ++to)
-            for (Index from = first; from < first + count; ++from)
-                if (const double probability = rows[(from - first) * states + to]; probability > 0)
-                    put(form.transposed ? to : from, form.transposed ? from : to,
-                        encode<Real>(probability, form.encoding));
+        const Index rows = std::min(band_rows, states - first);
+        transitions.workers().for_each_block(rows, states, [&](Index begin, Index end) {
+            std::vector<double> probabilities(states);
+            for (Index row = begin; row < end; ++row) {
+                transitions.read_row(first + row, probabilities.data());
+                std::ranges::transform(probabilities, band.data() + row * states,
+                                       [form](double p) { return encode<Real>(p, form.encoding); });
+            }
+        });
+        const auto offer = [&](Index row, Index to, Index put_row, Index put_column) {
+            if (const Real weight = band.data()[row * states + to]; weight != impossible)
+                put(put_row, put_column, weight);
+        };
+        if (form.transposed)
+            for (Index begin = 0; begin < rows; begin += together)
+                for (Index to = 0; to < states; ++to)
+                    for (Index row = begin; row < std::min(begin + together, rows); ++row)
+                        offer(row, to, to, first + row);
+        else
+            for (Index row = 0; row < rows; ++row)
+                for (Index to = 0; to < states; ++to)
+                    offer(row, to, first + row, to);
     }
 }
 
