@@ -221,6 +221,22 @@ static void an_impossible_sequence_is_refused(const target *on) {
                  MARKOV_ERROR_IMPOSSIBLE, "sequence 0", "step 1");
 }
 
+static void a_fit_without_a_report_gives_the_same_model(const target *on) {
+    const problem given = random_problem((recipe){.states = 3}, LENGTHS(200));
+    const markov_observations observations = observations_of(&given);
+    for (int64_t rounds = 1; rounds <= 6; ++rounds) {
+        markov_fit_options options = FIT_OPTIONS(.max_rounds = rounds, .tolerance = 5);
+        const fitted reported = fit_onwards(on->engine, &given, options);
+        assert_true(rounds < 6 || reported.report.rounds < rounds);
+        options.start = create_model(on->engine, &given.model);
+        markov_model *handle = NULL;
+        assert_ok(markov_fit(on->engine, &observations, 0, &options, &handle, NULL, NULL));
+        const hmm model = read_model(scratch_model(handle), &given.model);
+        assert_all_near(model.transitions, reported.model.transitions, 9, 0);
+        assert_all_near(model.emissions, reported.model.emissions, 3 * model.width, 0);
+    }
+}
+
 int main(void) {
     const target_test tests[] = {
         TEST_ON(EVERY_TARGET, rows_sum_to_one),
@@ -237,6 +253,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET, criteria_count_the_observed_rows),
         TEST_ON(EVERY_TARGET, a_uniform_start_stays_uniform),
         TEST_ON(EVERY_TARGET, a_stationary_start_reaches_the_constrained_optimum),
+        TEST_ON(ONCE, a_fit_without_a_report_gives_the_same_model),
         TEST_ON(EVERY_TARGET, an_impossible_sequence_is_refused),
     };
     return RUN_TESTS(tests);

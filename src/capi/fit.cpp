@@ -111,6 +111,7 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
         FitOptions checked = read_options(given);
         const StructOutput fit_output(fit_report, "fit_report");
         const StructOutput output(report, "report");
+        checked.scores_result = fit_output.is_wanted() || given.progress != nullptr;
         Names names{read_names(given.column_names, given.column_name_count, "column"),
                     read_names(given.symbol_names, given.symbol_name_count, "symbol")};
         const bool searches = given.start == nullptr;

@@ -99,7 +99,9 @@ Fit fit_from(const Context &context, const Resident<Hmm> &start, const Resident<
         return true;
     };
     announce();
-    run.advance(options.max_rounds, tolerance, announce);
+    run.advance(options.max_rounds - (options.scores_result ? 0 : 1), tolerance, announce);
+    if (!options.scores_result && !run.meets(tolerance))
+        return {run.next_model(), {}, run.estimate().trace};
     Fit fit = summarise(run, rows, tolerance, options);
     fit.report.starts = fit.report.agreeing_starts = 1;
     return fit;

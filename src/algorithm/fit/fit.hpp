@@ -15,12 +15,14 @@ struct FitOptions {
     Index max_rounds = 0;
     /// 0 scales it to the data.
     double tolerance = 0;
+    /// Without it a fit from a start may skip its last pass, and its report is undefined.
+    bool scores_result = true;
 };
 
 struct Fit {
     Hmm model;
     markov_fit_report report;
-    /// Of the returned model's pass over the data.
+    /// Of the last pass over the data.
     Trace trace;
 };
 

@@ -21,6 +21,8 @@ public:
     /// Takes up to `rounds` more, unless a plain one gains less than `tolerance` or `keep_going`,
     /// which is asked after each, says no.
     void advance(Index rounds, double tolerance, const std::function<bool()> &keep_going);
+    /// The model of one more plain round, which is neither evaluated nor taken.
+    Hmm next_model() { return maximise(*problem_, estimate_).model(); }
 
     const Estimate &estimate() const { return estimate_; }
     double log_likelihood() const { return estimate_.log_likelihood; }
