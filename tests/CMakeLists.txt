@@ -1,5 +1,6 @@
 # The test programs share PoCL's compiled kernels, and a fresh build folder starts without any.
-set(MARKOV_TEST_ENVIRONMENT "POCL_CACHE_DIR=${CMAKE_BINARY_DIR}/pocl-cache")
+set(MARKOV_TEST_ENVIRONMENT "POCL_CACHE_DIR=${CMAKE_BINARY_DIR}/pocl-cache"
+                            "MARKOV_KERNEL_CACHE=off")
 
 find_library(CMOCKA_LIBRARY cmocka)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)

@@ -4,7 +4,7 @@
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 # shellcheck disable=SC2034  # The scripts that source this file use it.
 root=$(cd "$here/../.." && pwd)
-export PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONDONTWRITEBYTECODE=1
+export PIP_DISABLE_PIP_VERSION_CHECK=1 PYTHONDONTWRITEBYTECODE=1 MARKOV_KERNEL_CACHE=off
 
 # prepare_venv FOLDER REQUIREMENTS: makes the virtual environment, unless it is up to date.
 prepare_venv() {

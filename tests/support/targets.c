@@ -183,6 +183,7 @@ int run_target_tests(const target_test *tests, int64_t count) {
     struct CMUnitTest *units = ALLOCATE(struct CMUnitTest, count * COUNT(targets));
     size_t total = 0;
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)setenv("MARKOV_KERNEL_CACHE", "off", 0);
     if (backend_is_selected(OPENCL)) {
         print_devices();
     }

@@ -55,6 +55,7 @@ struct Entry<Result(Arguments...), Name> {
 #define clCreateCommandQueue MARKOV_LAZY(clCreateCommandQueue)
 #define clCreateContext MARKOV_LAZY(clCreateContext)
 #define clCreateKernel MARKOV_LAZY(clCreateKernel)
+#define clCreateProgramWithBinary MARKOV_LAZY(clCreateProgramWithBinary)
 #define clCreateProgramWithSource MARKOV_LAZY(clCreateProgramWithSource)
 #define clEnqueueMapBuffer MARKOV_LAZY(clEnqueueMapBuffer)
 #define clEnqueueNDRangeKernel MARKOV_LAZY(clEnqueueNDRangeKernel)
@@ -62,8 +63,10 @@ struct Entry<Result(Arguments...), Name> {
 #define clEnqueueUnmapMemObject MARKOV_LAZY(clEnqueueUnmapMemObject)
 #define clEnqueueWriteBuffer MARKOV_LAZY(clEnqueueWriteBuffer)
 #define clFinish MARKOV_LAZY(clFinish)
+#define clFlush MARKOV_LAZY(clFlush)
 #define clGetDeviceIDs MARKOV_LAZY(clGetDeviceIDs)
 #define clGetDeviceInfo MARKOV_LAZY(clGetDeviceInfo)
+#define clGetEventInfo MARKOV_LAZY(clGetEventInfo)
 #define clGetPlatformIDs MARKOV_LAZY(clGetPlatformIDs)
 #define clGetPlatformInfo MARKOV_LAZY(clGetPlatformInfo)
 #define clGetProgramBuildInfo MARKOV_LAZY(clGetProgramBuildInfo)
@@ -82,6 +85,7 @@ struct Entry<Result(Arguments...), Name> {
 #define clRetainMemObject MARKOV_LAZY(clRetainMemObject)
 #define clRetainProgram MARKOV_LAZY(clRetainProgram)
 #define clSetKernelArg MARKOV_LAZY(clSetKernelArg)
+#define clWaitForEvents MARKOV_LAZY(clWaitForEvents)
 
 #include <CL/opencl.hpp>
 

@@ -1,42 +1,45 @@
 #include "backend/opencl/device.hpp"
 
-#include "backend/opencl/workspace.hpp"
+#include "backend/opencl/sources.hpp"
+#include "backend/opencl/transit.hpp"
 
 namespace markov::opencl {
 
-namespace {
-
-/// Only NVIDIA's own driver has this extension, and only its compiler takes inline PTX.
-bool has_warp_shuffles(const cl::Device &device) {
-    return device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") !=
-           std::string::npos;
-}
-
-} // namespace
-
-Buffer::Buffer(cl::Buffer memory, Index bytes, std::atomic<Index> &held)
+Buffer::Buffer(std::shared_ptr<const cl::Buffer> memory, Index bytes, std::atomic<Index> &held)
     : memory_(std::move(memory)), share_(&held, Uncount{bytes}) {
     held += bytes;
+}
+
+const cl::Buffer &Buffer::memory() const {
+    static const cl::Buffer none;
+    return memory_ ? *memory_ : none;
 }
 
 Device::Device(const FoundDevice &found)
     : found_(found),
       largest_buffer_(static_cast<Index>(found.handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())),
-      context_(found.handle), queue_(context_, found.handle) {}
+      context_(found.handle), queue_(context_, found.handle), compiler_(found, context_) {}
 
 Device::~Device() = default;
 
 Buffer Device::allocate(Index bytes, const void *contents) {
+    if (const auto size = static_cast<std::size_t>(bytes);
+        contents != nullptr && size <= Recycler::largest_bytes)
+        return {recycler_.lend(context_, queue_, {static_cast<const std::byte *>(contents), size}),
+                bytes, held_};
     const cl_mem_flags flags =
         contents != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
-    return {cl::Buffer(context_, flags, bytes, const_cast<void *>(contents)), bytes, held_};
+    return {std::make_shared<cl::Buffer>(context_, flags, bytes, const_cast<void *>(contents)),
+            bytes, held_};
 }
 
-cl::Kernel &Device::find_kernel(const ProgramKey &key, std::string_view name) {
+cl::Kernel &Device::find_kernel(const ProgramName &key, std::string_view name) {
     auto program = programs_.find(key);
     if (program == programs_.end()) {
-        const cl::Program built(context_, program_source(key, has_warp_shuffles(found_.handle)));
-        built.build("-cl-std=CL1.2 -w");
+        const auto *specialised = std::get_if<ProgramKey>(&key);
+        const cl::Program built = compiler_.build(
+            specialised != nullptr ? program_source(*specialised, compiler_.is_nvidia())
+                                   : text(kernel_source(std::get<std::string_view>(key))));
         program = programs_.emplace(key, Program{built, {}}).first;
     }
     auto &kernels = program->second.kernels;
@@ -54,17 +57,26 @@ void Device::enqueue(const cl::Kernel &kernel, const Grid &grid) {
                                 cl::NDRange(grid.group, 1));
 }
 
-Device::Lease Device::lease_workspace() {
-    const auto give_back = [this](Workspace *used) {
-        std::unique_ptr<Workspace> workspace(used);
+template <class Kept>
+Device::Lease<Kept> Device::lease(std::unique_ptr<Kept> &idle) {
+    const auto give_back = [this, &idle](Kept *used) {
+        std::unique_ptr<Kept> kept(used);
         // After a cancellation, transfers may still be using its memory and the caller's.
         if (std::uncaught_exceptions() > 0)
             clFinish(queue_());
-        const std::lock_guard lock(workspace_mutex_);
-        idle_workspace_.swap(workspace);
+        const std::lock_guard lock(lease_mutex_);
+        idle.swap(kept);
     };
-    const std::lock_guard lock(workspace_mutex_);
-    return {idle_workspace_ ? idle_workspace_.release() : new Workspace, give_back};
+    const std::lock_guard lock(lease_mutex_);
+    return {idle ? idle.release() : new Kept, give_back};
+}
+
+Device::Lease<Workspace> Device::lease_workspace() {
+    return lease(idle_workspace_);
+}
+
+Device::Lease<Transit> Device::lease_transit() {
+    return lease(idle_transit_);
 }
 
 } // namespace markov::opencl

@@ -1,21 +1,22 @@
 // One open device: its queue, its programs and its memory.
 #pragma once
 
-#include "backend/opencl/discovery.hpp"
+#include "backend/opencl/compiler.hpp"
 #include "backend/opencl/program.hpp"
+#include "backend/opencl/recycler.hpp"
 
 #include <map>
+#include <variant>
 
 namespace markov::opencl {
 
 /// Device memory that is counted while it lives. An empty one passes to kernels as NULL.
-// NOLINTNEXTLINE(bugprone-exception-escape): assigning a cl::Buffer reports a failed release
 class Buffer {
 public:
     Buffer() = default;
-    Buffer(cl::Buffer memory, Index bytes, std::atomic<Index> &held);
+    Buffer(std::shared_ptr<const cl::Buffer> memory, Index bytes, std::atomic<Index> &held);
 
-    const cl::Buffer &memory() const { return memory_; }
+    const cl::Buffer &memory() const;
     Index bytes() const { return share_ ? share_.get_deleter().bytes : 0; }
 
 private:
@@ -24,7 +25,7 @@ private:
         void operator()(std::atomic<Index> *held) const { *held -= bytes; }
     };
 
-    cl::Buffer memory_;
+    std::shared_ptr<const cl::Buffer> memory_;
     std::unique_ptr<std::atomic<Index>, Uncount> share_{nullptr, Uncount{0}};
 };
 
@@ -36,7 +37,11 @@ struct Grid {
     Index rows = 1;
 };
 
+/// A specialised program, or the name of a kernel file that is a program by itself.
+using ProgramName = std::variant<ProgramKey, std::string_view>;
+
 struct Workspace;
+class Transit;
 
 /// Any thread may use it. All work goes through one in-order queue.
 class Device {
@@ -57,7 +62,7 @@ public:
 
     /// Queues a kernel, building its program on first use.
     template <class... Arguments>
-    void launch(const ProgramKey &program, std::string_view name, const Grid &grid,
+    void launch(const ProgramName &program, std::string_view name, const Grid &grid,
                 const Arguments &...arguments) {
         const std::lock_guard lock(kernel_mutex_);
         cl::Kernel &kernel = find_kernel(program, name);
@@ -66,9 +71,11 @@ public:
         enqueue(kernel, grid);
     }
 
-    /// Waits for the queue when it goes, and then returns the workspace for the next call.
-    using Lease = std::unique_ptr<Workspace, std::function<void(Workspace *)>>;
-    Lease lease_workspace();
+    /// When it goes, what it holds is kept for the next call.
+    template <class Kept>
+    using Lease = std::unique_ptr<Kept, std::function<void(Kept *)>>;
+    Lease<Workspace> lease_workspace();
+    Lease<Transit> lease_transit();
 
 private:
     struct Program {
@@ -84,7 +91,9 @@ private:
             kernel.setArg(index, argument);
     }
 
-    cl::Kernel &find_kernel(const ProgramKey &key, std::string_view name);
+    template <class Kept>
+    Lease<Kept> lease(std::unique_ptr<Kept> &idle);
+    cl::Kernel &find_kernel(const ProgramName &key, std::string_view name);
     void enqueue(const cl::Kernel &kernel, const Grid &grid);
 
     FoundDevice found_;
@@ -92,10 +101,13 @@ private:
     cl::Context context_;
     cl::CommandQueue queue_;
     std::atomic<Index> held_ = 0;
+    Recycler recycler_;
+    Compiler compiler_;
     std::mutex kernel_mutex_;
-    std::map<ProgramKey, Program> programs_;
-    std::mutex workspace_mutex_;
+    std::map<ProgramName, Program> programs_;
+    std::mutex lease_mutex_;
     std::unique_ptr<Workspace> idle_workspace_;
+    std::unique_ptr<Transit> idle_transit_;
 };
 
 } // namespace markov::opencl

@@ -1,11 +1,61 @@
 #include "backend/opencl/matrix.hpp"
 
+#include "backend/opencl/transit.hpp"
+#include "base/copy.hpp"
+
 namespace markov::opencl {
 namespace {
+
+/// A smaller matrix does not repay building the program that packs it.
+constexpr Index least_states_packed_on_device = 512;
+constexpr Index packing_group = 128;
 
 struct MatrixCopy {
     Buffer buffer;
 };
+
+template <class Real>
+Buffer pack_on_host(const DeviceMatrix &matrix, MatrixForm form) {
+    const auto values =
+        padded_matrix<Real>(matrix.transitions, form, matrix.pitch, matrix.context.progress);
+    return matrix.device->allocate(std::ssize(values) * Index{sizeof(Real)}, values.data());
+}
+
+/// The host only copies the stored rows. The device divides, encodes, pads and transposes them.
+template <class Real>
+Buffer pack_on_device(const DeviceMatrix &matrix, MatrixForm form) {
+    Device &device = *matrix.device;
+    const ArrayView &stored = matrix.transitions.stored();
+    const Index states = stored.rows();
+    const Index pitch = matrix.pitch;
+    const bool sends_floats = stored.type() == MARKOV_FLOAT32;
+    const ArrayView sent_row(nullptr, sends_floats ? MARKOV_FLOAT32 : MARKOV_FLOAT64, {states}, "");
+    const auto fill = [&](Index first, Index rows, void *host) {
+        const ArrayView piece(host, sent_row.type(), {rows, states}, "");
+        visit_type(stored.type(), [&]<class T>(T) {
+            using Sent = std::conditional_t<std::is_same_v<T, float>, float, double>;
+            copy_rows<T, Sent>(stored, first, piece, 0, rows);
+        });
+    };
+
+    const Buffer divisors =
+        device.allocate(states * Index{sizeof(double)}, matrix.transitions.divisors().data());
+    Buffer packed = device.allocate(pitch * pitch * Index{sizeof(Real)});
+    const auto pack = [&](Index first, Index rows, const Buffer &piece) {
+        const Index padded_rows = first + rows == states ? pitch - first : rows;
+        device.launch(
+            "pack", "pack_rows", {padded_rows * pitch, packing_group}, piece, cl_int{sends_floats},
+            divisors, static_cast<cl_int>(first), static_cast<cl_int>(padded_rows),
+            static_cast<cl_int>(states), static_cast<cl_int>(pitch), cl_int{form.transposed},
+            cl_int{form.encoding == Encoding::logarithm},
+            form.encoding == Encoding::gained ? cl_double{ScaledLimits<Real>::gain} : 1,
+            form.encoding == Encoding::gained ? cl_double{ScaledLimits<Real>::least_gained} : 0,
+            cl_int{std::is_same_v<Real, float>}, packed);
+    };
+    device.lease_transit()->upload({device, matrix.context}, states,
+                                   states * sent_row.element_bytes(), fill, pack);
+    return packed;
+}
 
 } // namespace
 
@@ -13,9 +63,9 @@ const Buffer &DeviceMatrix::in_form(MatrixForm form) const {
     const auto padding = static_cast<int>(pitch - transitions.states());
     const int variant = (padding * 2 + static_cast<int>(precision)) * 8 + form.variant();
     const auto upload = [&]<class Real>(Real) {
-        const auto values = padded_matrix<Real>(transitions, form, pitch, context.progress);
-        return MatrixCopy{
-            device->allocate(std::ssize(values) * bytes_of(precision), values.data())};
+        return MatrixCopy{transitions.states() < least_states_packed_on_device
+                              ? pack_on_host<Real>(*this, form)
+                              : pack_on_device<Real>(*this, form)};
     };
     return copies
         .get<MatrixCopy>(device, variant, [&] { return visit_precision(precision, upload); })

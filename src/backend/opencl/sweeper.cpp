@@ -62,8 +62,7 @@ public:
         if (rows * rows_.row_bytes() <= half)
             data_ = job.data.copies.get<DataCopy>(device, rows_.has_patterns() ? 1 : 0, [&] {
                 DataCopy copy{device_.allocate(rows * rows_.row_bytes())};
-                rows_.upload({device_, device_.lease_workspace()->in_transit, context}, copy.buffer,
-                             0, rows);
+                rows_.upload({device_, context}, copy.buffer, 0, rows);
                 return copy;
             });
     }
@@ -106,7 +105,7 @@ public:
             for (Index first = 0; first < std::ssize(sweep.lanes);) {
                 const Extent wave = next_wave(sweep.lanes.subspan(first), sweep.task);
                 if (!data_)
-                    rows_.upload({device_, workspace->in_transit, context_},
+                    rows_.upload({device_, context_},
                                  workspace->streamed.reserve(
                                      device_, (wave.end_row - wave.first_row) * rows_.row_bytes()),
                                  wave.first_row, wave.end_row);

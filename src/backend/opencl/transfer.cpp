@@ -1,44 +1,14 @@
 #include "backend/opencl/transfer.hpp"
 
+#include "base/copy.hpp"
+
 namespace markov::opencl {
 namespace {
-
-constexpr Index piece_bytes = Index{32} << 20;
-/// What is worth handing to a thread.
-constexpr Index task_elements = Index{1} << 17;
 
 bool float_holds(const Data &data) {
     const markov_type type = data.values().type();
     return type == MARKOV_FLOAT32 ||
            (type != MARKOV_FLOAT64 && std::max(-data.range().least, data.range().most) <= 0x1p24);
-}
-
-/// Copies rows between views with the same columns, converting each element through `change`.
-template <class From, class To, class Change>
-void copy_rows(const ArrayView &source, Index source_row, const ArrayView &target, Index target_row,
-               Index rows, const Change &change) {
-    const auto copy = [&](const std::byte *from, Index from_stride, std::byte *to, Index to_stride,
-                          Index count) {
-        for (Index element = 0; element < count; ++element)
-            store_element<To>(to + element * to_stride,
-                              change(load_element<From>(from + element * from_stride)));
-    };
-    if (source.is_packed() && target.is_packed())
-        return copy(source.address(source_row), sizeof(From), target.address(target_row),
-                    sizeof(To), rows * source.columns());
-    for (Index row = 0; row < rows; ++row)
-        copy(source.address(source_row + row), source.column_stride(),
-             target.address(target_row + row), target.column_stride(), source.columns());
-}
-
-/// Runs visit(first, end) over the rows from 0 up to `rows`, on the context's threads.
-template <class Visit>
-void share_rows(const Context &context, Index rows, Index columns, const Visit &visit) {
-    const Index task_rows = divide_up(task_elements, columns);
-    context.pool.run(divide_up(rows, task_rows), context.progress, [&](Index task) {
-        visit(task * task_rows, std::min((task + 1) * task_rows, rows));
-    });
-    context.progress.poll();
 }
 
 template <class Datum>
@@ -50,8 +20,7 @@ void convert(const Data &data, Index first, Index rows, Index stride, Datum *tar
     visit_type(data.values().type(), [&, code = data.missing_code()]<class T>(T) {
         const ArrayView view(&array, "");
         if (std::isnan(code))
-            copy_rows<T, Datum>(data.values(), first, view, 0, rows,
-                                [](T value) { return static_cast<Datum>(value); });
+            copy_rows<T, Datum>(data.values(), first, view, 0, rows);
         else
             copy_rows<T, Datum>(data.values(), first, view, 0, rows, [code](T given) {
                 const auto value = static_cast<double>(given);
@@ -72,21 +41,13 @@ DeviceRows::DeviceRows(const Data &data, bool with_patterns)
 }
 
 void DeviceRows::upload(const Link &link, const Buffer &target, Index begin, Index end) const {
-    const Index piece_rows = std::min(divide_up(piece_bytes, row_bytes()), end - begin);
-    void *piece = link.in_transit.reserve(link.device, piece_rows * row_bytes());
-    for (Index first = begin; first < end; first += piece_rows) {
-        const Index rows = std::min(piece_rows, end - first);
-        share_rows(link.context, rows, stride_, [&](Index from, Index to) {
-            if (is_float_)
-                convert(data_, first + from, to - from, stride_,
-                        static_cast<float *>(piece) + from * stride_);
-            else
-                convert(data_, first + from, to - from, stride_,
-                        static_cast<double *>(piece) + from * stride_);
-        });
-        link.device.queue().enqueueWriteBuffer(
-            target.memory(), CL_TRUE, (first - begin) * row_bytes(), rows * row_bytes(), piece);
-    }
+    const auto fill = [&](Index first, Index rows, void *piece) {
+        if (is_float_)
+            convert(data_, begin + first, rows, stride_, static_cast<float *>(piece));
+        else
+            convert(data_, begin + first, rows, stride_, static_cast<double *>(piece));
+    };
+    link.device.lease_transit()->upload(link, end - begin, row_bytes(), fill, target);
 }
 
 void download_rows(const Link &link, const Buffer &source, markov_type type,
@@ -107,34 +68,26 @@ void download_rows(const Link &link, const Buffer &source, markov_type type,
 
     const Index columns = output.columns();
     const Index row_bytes = columns * ArrayView(nullptr, type, {}, "").element_bytes();
-    const Index piece_rows = std::min(divide_up(piece_bytes, row_bytes), slots);
-    void *piece = link.in_transit.reserve(link.device, piece_rows * row_bytes);
-    const ArrayView fetched(piece, type, {piece_rows, columns}, "");
-    const auto deliver = [&](Index from, Index row, Index rows) {
+    const auto deliver = [&](const ArrayView &fetched, Index from, Index row, Index rows) {
         visit_type(output.type(), [&]<class To>(To) {
-            const auto copy = [&]<class From>(From) {
-                copy_rows<From, To>(fetched, from, output, row, rows,
-                                    [](From value) { return static_cast<To>(value); });
-            };
             if constexpr (std::is_floating_point_v<To>)
-                copy(To{});
+                copy_rows<To, To>(fetched, from, output, row, rows);
+            else if (type == MARKOV_UINT8)
+                copy_rows<std::uint8_t, To>(fetched, from, output, row, rows);
             else
-                type == MARKOV_UINT8 ? copy(std::uint8_t{}) : copy(std::int32_t{});
+                copy_rows<std::int32_t, To>(fetched, from, output, row, rows);
         });
     };
-    for (Index first = 0; first < slots; first += piece_rows) {
-        const Index rows = std::min(piece_rows, slots - first);
-        link.device.queue().enqueueReadBuffer(source.memory(), CL_TRUE, first * row_bytes,
-                                              rows * row_bytes, piece);
-        share_rows(link.context, rows, columns, [&](Index from, Index to) {
-            for (auto run = std::ranges::upper_bound(runs, first + from, {}, &Run::slot) - 1;
-                 from < to; ++run) {
-                const Index count = std::min(run[1].slot - first, to) - from;
-                deliver(from, run->row + first + from - run->slot, count);
-                from += count;
-            }
-        });
-    }
+    const auto drain = [&](Index first, Index rows, void *piece) {
+        const ArrayView fetched(piece, type, {rows, columns}, "");
+        auto run = std::ranges::upper_bound(runs, first, {}, &Run::slot) - 1;
+        for (Index from = 0; from < rows; ++run) {
+            const Index count = std::min(run[1].slot - first, rows) - from;
+            deliver(fetched, from, run->row + first + from - run->slot, count);
+            from += count;
+        }
+    };
+    link.device.lease_transit()->download(link, source, slots, row_bytes, drain);
 }
 
 } // namespace markov::opencl

@@ -2,17 +2,9 @@
 #pragma once
 
 #include "backend/lanes/sweep.hpp"
-#include "backend/opencl/workspace.hpp"
+#include "backend/opencl/transit.hpp"
 
 namespace markov::opencl {
-
-/// Rows cross in pieces through pinned memory, and the context's threads copy and convert each
-/// piece.
-struct Link {
-    Device &device;
-    PinnedMemory &in_transit;
-    const Context &context;
-};
 
 /// Data as the kernels read it: packed rows of float or double, with NaN where a value is missing.
 class DeviceRows {
@@ -24,7 +16,8 @@ public:
     Index stride() const { return stride_; }
     Index row_bytes() const { return stride_ * (is_float_ ? 4 : 8); }
 
-    /// Writes the rows from `begin` up to `end` to the start of `target`, and waits for that.
+    /// Writes the rows from `begin` up to `end` to the start of `target`, ahead of any work that is
+    /// queued later.
     void upload(const Link &link, const Buffer &target, Index begin, Index end) const;
 
 private:

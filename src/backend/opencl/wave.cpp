@@ -209,7 +209,7 @@ void Wave::count_statistics() {
 
 void Wave::fetch_rows() {
     const ArrayView &output = setup_.job.output;
-    const Link link{device_, workspace_.in_transit, setup_.context};
+    const Link link{device_, setup_.context};
     if (task_ == Task::decode)
         return download_rows(link, workspace_.rows.get(),
                              setup_.form.states <= 256 ? MARKOV_UINT8 : MARKOV_INT32, lanes_,

@@ -62,8 +62,6 @@ struct Workspace {
     StagedBuffer results;
     StagedBuffer boundaries;
     StagedBuffer statistics;
-    /// Rows on their way to or from the caller's arrays.
-    PinnedMemory in_transit;
     /// A wave's rows of data that is too large to stay on the device.
     GrowingBuffer streamed;
     GrowingBuffer filtered;
