@@ -10,6 +10,9 @@ import numpy as np
 
 from .workloads import Array, Job, Workload
 
+ROUNDS_OF_A_LONGER_FIT = 10
+ROWS_IN_A_BLOCK = 20_000
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -19,12 +22,25 @@ class Entry:
     run: Callable[[], Any]
     """What is timed. It returns only when the work is done, and may be called many times."""
     answer: Callable[[Any], Array | float]
-    """Turns the result of `run` into the total log-likelihood, `parameters` or the path."""
+    """Turns the result of `run` into the total log-likelihood, `parameters`, the path or the
+    distribution. For several rounds it gives the log-likelihood that they reached."""
     device: str = "cpu"
     fallback: bool = False
     """Whether to try it only if none of the library's earlier entries was right."""
     detail: Callable[[Any], str] = lambda _result: ""
     """Says, from the result of `run`, what ran."""
+    rounds: int = 1
+    """The EM rounds in one `run`, whose time is divided by this."""
+    from_host: bool = False
+    """Whether `run` also copies the input to a device."""
+
+
+@dataclass(frozen=True)
+class Expected:
+    answer: Array | float
+    """As an entry's, but a path is given by its score."""
+    reached: float = 0
+    """For EM, the log-likelihood after one round."""
 
 
 def parameters(transitions: Array, means: Array, variances: Array) -> Array:
@@ -34,10 +50,14 @@ def parameters(transitions: Array, means: Array, variances: Array) -> Array:
 
 def parameters_from_posterior(workload: Workload, counts: Array, smoothed: Array) -> Array:
     """The M-step, for a peer that gives only transition counts and each row's state weights."""
-    values, smoothed = workload.values.astype(float), smoothed.astype(float)
-    weights = smoothed.sum(axis=0)[:, None]
-    means = smoothed.T @ values / weights
-    variances = smoothed.T @ values**2 / weights - means**2
+    features = workload.recipe.features
+    sums = np.zeros((workload.recipe.states, 1 + 2 * features))
+    for first in range(0, len(smoothed), ROWS_IN_A_BLOCK):
+        block = slice(first, first + ROWS_IN_A_BLOCK)
+        values = workload.values[block].astype(float)
+        sums += smoothed[block].T @ np.hstack([np.ones((len(values), 1)), values, values**2])
+    means, squares = np.hsplit(sums[:, 1:] / sums[:, :1], 2)
+    variances = squares - means**2
     return parameters(counts / counts.sum(axis=1, keepdims=True), means, variances)
 
 
@@ -45,9 +65,15 @@ def path_score(workload: Workload, path: Array) -> float:
     """The joint log-probability of a path and the data."""
     path = path.reshape(-1)
     if workload.gaussian:
-        variances = workload.variances[path]
-        squares = (workload.values - workload.means[path]) ** 2 / variances
-        emitted = -0.5 * (squares + np.log(2 * np.pi * variances)).sum()
+        emitted = 0.0
+        constants = np.log(2 * np.pi * workload.variances).sum(axis=1)
+        for first in range(0, len(path), ROWS_IN_A_BLOCK):
+            block = slice(first, first + ROWS_IN_A_BLOCK)
+            means, variances = (
+                x.take(path[block], 0) for x in (workload.means, workload.variances)
+            )
+            squares = (workload.values[block] - means) ** 2 / variances
+            emitted -= 0.5 * (squares.sum() + constants[path[block]].sum())
     else:
         emitted = workload.values[np.arange(len(workload.values)), path].sum(dtype=float)
     paths = path.reshape(workload.recipe.sequences, workload.recipe.steps)
@@ -55,14 +81,21 @@ def path_score(workload: Workload, path: Array) -> float:
     return float(np.log(workload.initial[paths[:, 0]]).sum() + moved + emitted)
 
 
-def error(workload: Workload, job: Job, answer: Array | float, expected: Array | float) -> float:
-    """How far an answer is from the expected one; NaN or infinite if it is no answer at all.
+def error(workload: Workload, job: Job, entry: Entry, result: Any, expected: Expected) -> float:
+    """How far a result is from the expected one; NaN or infinite if it is no answer at all.
 
-    Parameters are compared absolutely, except where the expected ones are NaN. Paths are compared
-    by score, since several may be equally good, and scores relative to their size or the steps.
+    Parameters are compared absolutely, except where the expected ones are NaN, and distributions in
+    L1. Paths are compared by score, since several may be equally good, and scores relative to their
+    size or the steps. A longer fit may be accelerated, so it need only gain on the first round.
     """
-    if job == "em":
-        return float(np.abs(np.subtract(answer, expected))[~np.isnan(expected)].max())
+    answer, rows = entry.answer(result), workload.recipe.rows
+    if entry.rounds > 1:
+        return float(np.maximum(expected.reached - answer, 0)) / max(abs(expected.reached), rows)
     if job == "viterbi":
-        answer, expected = (path_score(workload, np.asarray(path)) for path in (answer, expected))
-    return abs(float(answer) - float(expected)) / max(abs(float(expected)), len(workload.values))
+        answer = path_score(workload, np.asarray(answer))
+    distances = np.abs(np.subtract(answer, expected.answer))
+    if job == "em":
+        return float(distances[~np.isnan(expected.answer)].max())
+    if job == "step":
+        return float(distances.sum())
+    return float(distances) / max(abs(float(expected.answer)), rows)

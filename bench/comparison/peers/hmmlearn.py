@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import logging
+import math
 from typing import Any
 
 from hmmlearn.hmm import GaussianHMM
 
-from ..answers import Entry, parameters
+from ..answers import ROUNDS_OF_A_LONGER_FIT, Entry, parameters
 from ..workloads import Job, Workload
 
 # It warns on every call about states that are never reached.
 logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 
 
-def _entry(workload: Workload, job: Job, mode: str) -> Entry:
+def _entry(workload: Workload, job: Job, mode: str, rounds: int = 1) -> Entry:
     values, lengths = workload.values.astype(float, copy=False), workload.lengths
     model = GaussianHMM(
         workload.recipe.states,
         covariance_type="diag",
         covars_prior=0,
         init_params="",
-        n_iter=1,
+        n_iter=rounds,
+        tol=-math.inf,
         implementation=mode,
     )
 
@@ -35,6 +37,14 @@ def _entry(workload: Workload, job: Job, mode: str) -> Entry:
         return Entry("", lambda: model.decode(values, lengths), lambda result: result[1])
     if job == "score":
         return Entry(mode, lambda: model.score(values, lengths), float, fallback=mode == "log")
+    if rounds > 1:
+        return Entry(
+            mode,
+            lambda: reset().fit(values, lengths),
+            lambda fit: fit.monitor_.history[rounds - 1],
+            fallback=mode == "log",
+            rounds=rounds,
+        )
     return Entry(
         mode,
         lambda: reset().fit(values, lengths),
@@ -43,8 +53,11 @@ def _entry(workload: Workload, job: Job, mode: str) -> Entry:
     )
 
 
-def entries(workload: Workload, job: Job) -> list[Entry]:
-    if not workload.gaussian:
+def entries(workload: Workload, job: Job, device: str) -> list[Entry]:
+    # Beside a GPU it is a match only where the peers there must take one step after another.
+    rival = device == "cpu" or (job == "viterbi" and workload.recipe.sequences == 1)
+    if not (workload.gaussian and rival):
         return []
     modes = ["log"] if job == "viterbi" else ["scaling", "log"]
-    return [_entry(workload, job, mode) for mode in modes]
+    lengths = [1, ROUNDS_OF_A_LONGER_FIT] if job == "em" else [1]
+    return [_entry(workload, job, mode, rounds) for rounds in lengths for mode in modes]

@@ -1,0 +1,1 @@
+"""Measures libmarkov against itself. Run it with bench/check."""
