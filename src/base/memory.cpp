@@ -5,6 +5,8 @@
 #include <bit>
 #include <new>
 
+#include <sys/mman.h>
+
 namespace markov {
 namespace {
 
@@ -17,8 +19,24 @@ std::size_t block_size(std::size_t bytes) {
     return bytes < least_kept_block || bytes > most_kept_bytes ? bytes : std::bit_ceil(bytes);
 }
 
-void free_block(void *memory) {
-    ::operator delete (memory, std::align_val_t{alignment});
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+std::align_val_t alignment_for(std::size_t bytes) {
+    return std::align_val_t{bytes < huge_page ? alignment : huge_page};
+}
+
+/// Huge pages take fewer faults to fill, and a large matrix then fits the TLB.
+void *new_block(std::size_t bytes) {
+    void *memory = ::operator new(bytes, alignment_for(bytes));
+#ifdef MADV_HUGEPAGE
+    if (bytes >= huge_page)
+        madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    return memory;
+}
+
+void free_block(void *memory, std::size_t bytes) {
+    ::operator delete(memory, alignment_for(bytes));
 }
 
 /// Handles may be destroyed after this thread's store has gone, as a process exits.
@@ -33,7 +51,7 @@ public:
 
     ~Store() {
         while (count_ > 0)
-            free_block(remove(0));
+            free_oldest();
         store_has_gone = true;
     }
 
@@ -46,7 +64,7 @@ public:
 
     void keep(void *memory, std::size_t bytes) {
         while (count_ == blocks_.size() || bytes_ + bytes > most_kept_bytes)
-            free_block(remove(0));
+            free_oldest();
         blocks_[count_++] = {memory, bytes};
         bytes_ += bytes;
     }
@@ -56,6 +74,11 @@ private:
         void *memory;
         std::size_t bytes;
     };
+
+    void free_oldest() {
+        const std::size_t bytes = blocks_[0].bytes;
+        free_block(remove(0), bytes);
+    }
 
     void *remove(std::size_t index) {
         const Block block = blocks_[index];
@@ -81,7 +104,7 @@ bool is_kept(std::size_t size) {
 void *take_memory(std::size_t bytes) {
     const std::size_t size = block_size(bytes);
     void *kept = is_kept(size) ? store.take(size) : nullptr;
-    return kept != nullptr ? kept : ::operator new (size, std::align_val_t{alignment});
+    return kept != nullptr ? kept : new_block(size);
 }
 
 void give_memory(void *memory, std::size_t bytes) noexcept {
@@ -89,7 +112,7 @@ void give_memory(void *memory, std::size_t bytes) noexcept {
     if (is_kept(size))
         store.keep(memory, size);
     else
-        free_block(memory);
+        free_block(memory, size);
 }
 
 } // namespace markov
