@@ -11,6 +11,7 @@ constexpr Index shortest_warm_up = 16;
 constexpr Index longest_first_warm_up = 512;
 constexpr Index longest_warm_up = 32768;
 constexpr Index warm_up_growth = 4;
+constexpr Index most_merging_states = 8;
 /// Where lanes are not free, chunks are this many warm-ups long.
 constexpr Index warm_ups_per_chunk = 4;
 /// Chunks may need repairs, so they must be this many times shorter than the sequence to pay.
@@ -43,9 +44,10 @@ Plan Planner::first() const {
         data.longest() <= longest_ && with_warm_up(shortest_warm_up).chunks_in(data.longest()) <= 1;
     if (stays_whole || !transitions.is_regular())
         return serial();
-    // The e-folds from a flat guess down to the boundary tolerance. Best paths merge outright, and
-    // sooner than float64's tolerance is met.
-    const double foldings = precision_ == Precision::float32 || job_.task == Task::decode ? 14 : 28;
+    // The e-folds from a flat guess down to the boundary tolerance. Among few states, best paths
+    // merge outright well before float64's is met.
+    const bool merges = job_.task == Task::decode && transitions.states() <= most_merging_states;
+    const double foldings = precision_ == Precision::float32 || merges ? 14 : 28;
     const double steps = std::clamp<double>(foldings * transitions.relaxation_time(),
                                             shortest_warm_up, longest_first_warm_up);
     Index warm_up = round_up(static_cast<Index>(steps), 4);
