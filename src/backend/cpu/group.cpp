@@ -23,10 +23,10 @@ Group<Real>::Group(const GroupSetup<Real> &setup, std::span<const std::int32_t> 
                    Statistics *statistics)
     : setup_(setup), members_(members), statistics_(statistics), size_(std::ssize(members)),
       states_(setup.job.model.value.states()),
-      lanes_(setup.forward.layout.across == Across::lanes ? setup.width : 1),
-      frame_(setup.forward.layout.frame), tile_(lanes_ > 1 ? frame_ : states_ * setup.width),
-      block_steps_(tiles_per_block(setup.sweep.task, tile_ * Index{sizeof(Real)}) * setup.width /
-                   lanes_),
+      lanes_(setup.forward.layout.across == Across::lanes ? setup.tiling.width : 1),
+      frame_(setup.forward.layout.frame), tile_(lanes_ > 1 ? frame_ : states_ * setup.tiling.width),
+      block_steps_(tiles_per_block(setup.sweep.task, tile_ * Index{sizeof(Real)}) *
+                   setup.tiling.width / lanes_),
       zero_(setup.sweep.semiring == Semiring::scaled ? 0 : static_cast<Real>(-infinity)),
       one_(setup.sweep.semiring == Semiring::scaled ? 1 : 0) {
     const auto add = [](Phase &phase, Index w, Index first, Index steps) {
@@ -42,7 +42,7 @@ Group<Real>::Group(const GroupSetup<Real> &setup, std::span<const std::int32_t> 
     }
     own_.is_own = true;
     const Index longest = std::max({lead_.longest, own_.longest, trail_.longest});
-    block_steps_ = std::min(block_steps_, round_up(longest, setup.width / lanes_));
+    block_steps_ = std::min(block_steps_, round_up(longest, setup.tiling.width / lanes_));
 }
 
 /// Points the buffers into `memory`, if there is any, and returns the bytes that they take.
@@ -63,8 +63,8 @@ Index Group<Real>::lay_out(std::byte *memory) {
     for (Real **frame : {&buffers_.parked, &buffers_.exit})
         *frame = take(frame_);
     buffers_.features = take(setup_.source.scratch_size(tiles));
-    buffers_.peaks = take(tiles * setup_.width);
-    buffers_.totals = take(tiles * setup_.width);
+    buffers_.peaks = take(tiles * setup_.tiling.width);
+    buffers_.totals = take(tiles * setup_.tiling.width);
     buffers_.frames = take(block_steps_ * frame_);
     buffers_.ratios = take(block_steps_ * frame_);
     buffers_.tiles = take(lanes_ > 1 ? 0 : tiles * tile_);
@@ -117,18 +117,18 @@ void Group<Real>::save(const Real *frame, Index w, Boundaries::Part part) const 
 
 template <class Real>
 Tiles Group<Real>::tiles_for(Index steps) const {
-    return {static_cast<int>(lanes_ > 1 ? steps : divide_up(steps, setup_.width)),
+    return {static_cast<int>(lanes_ > 1 ? steps : divide_up(steps, setup_.tiling.width)),
             static_cast<int>(states_), tile_};
 }
 
 template <class Real>
 TileRows Group<Real>::rows_for(const Phase &phase, Index step) {
-    for (Index item = 0; item < setup_.width; ++item) {
+    for (Index item = 0; item < setup_.tiling.width; ++item) {
         const Index w = lanes_ > 1 && item < size_ ? item : 0;
         first_rows_[item] = phase.first[w] + step + (lanes_ > 1 ? 0 : item);
         last_rows_[item] = phase.steps[w] > 0 ? phase.first[w] + phase.steps[w] - 1 : lane(w).begin;
     }
-    return {first_rows_.data(), last_rows_.data(), setup_.width / lanes_};
+    return {first_rows_.data(), last_rows_.data(), setup_.tiling.width / lanes_};
 }
 
 template <class Real>

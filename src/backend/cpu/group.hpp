@@ -17,7 +17,7 @@ struct GroupSetup {
     const Sweep &sweep;
     const EmissionSource<Real> &source;
     Progress &progress;
-    Index width;
+    const Kernels<Real> &tiling;
     Real reach;
     RecursionKernels<Real> kernels;
     MatrixView<Real> forward;

@@ -61,6 +61,9 @@ void Group<Real>::backtrace(const Phase &phase) {
             const Index steps = std::min(stretch, phase.steps[w] - first);
             if (steps <= 0)
                 continue;
+            if (phase.is_own)
+                for (Index step = 0; step < steps; step += 8)
+                    __builtin_prefetch(output.address(phase.first[w] + first + step), 1);
             states[w] =
                 follow_back(phase.filtered + first * frame_ + w, steps, states[w], path.data());
             if (phase.is_own)

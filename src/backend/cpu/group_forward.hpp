@@ -51,7 +51,7 @@ void Group<Real>::advance(const Phase &phase) {
             setup_.kernels.forward({setup_.forward, static_cast<int>(steps), buffers_.frames,
                                     buffers_.vector, buffers_.weighted, buffers_.totals,
                                     filters ? buffers_.ratios : history(phase.filtered),
-                                    history(phase.predicted)});
+                                    history(phase.predicted), filters});
         }
         if (phase.is_own)
             add_scores(step, steps);
@@ -71,18 +71,14 @@ void Group<Real>::fill_densities(const Phase &phase, Index step, Index steps) {
     Real *values = lanes_ > 1 ? buffers_.frames : buffers_.tiles;
     setup_.source.fill(rows_for(phase, step), tiles, buffers_.features, values);
     setup_.kernels.relate(tiles, values, buffers_.peaks);
-    const Index width = setup_.width;
-    for (Index tile = 0; tile < tiles.count && lanes_ == 1; ++tile)
-        for (Index state = 0; state < states_; ++state)
-            for (Index item = 0; item < width; ++item)
-                buffers_.frames[(tile * width + item) * frame_ + state] =
-                    values[tile * tile_ + state * width + item];
+    if (lanes_ == 1)
+        setup_.tiling.tiles_to_frames(tiles, values, buffers_.frames, frame_);
 }
 
 template <class Real>
 void Group<Real>::add_scores(Index step, Index steps) {
     const int tiles = tiles_for(steps).count;
-    const Index width = setup_.width;
+    const Index width = setup_.tiling.width;
     const Real reach = setup_.reach;
     std::fill(buffers_.totals + steps * lanes_, buffers_.totals + tiles * width, one_);
     std::fill(buffers_.peaks + steps * lanes_, buffers_.peaks + tiles * width, 0);

@@ -84,12 +84,13 @@ const Real *Group<Real>::as_tiles(const Real *frames, Index steps, Real padding,
                                   Real *tiles) const {
     if (lanes_ > 1)
         return frames;
-    const Index width = setup_.width;
-    Real *target = tiles;
-    for (Index first = 0; first < steps; first += width)
-        for (Index state = 0; state < states_; ++state)
-            for (Index t = first; t < first + width; ++t)
-                *target++ = t < steps ? frames[t * frame_ + state] : padding;
+    const Index width = setup_.tiling.width;
+    const Index whole = steps / width;
+    setup_.tiling.frames_to_tiles(tiles_for(whole * width), frames, frame_, tiles);
+    Real *target = tiles + whole * tile_;
+    for (Index state = 0; state < states_ && whole * width < steps; ++state)
+        for (Index t = whole * width; t < (whole + 1) * width; ++t)
+            *target++ = t < steps ? frames[t * frame_ + state] : padding;
     return tiles;
 }
 

@@ -87,6 +87,10 @@ struct ForwardBlock {
     /// A frame for each step, or null.
     Real *filtered_history;
     Real *predicted_history;
+    /// Whether the filtered vectors are results. If not, logarithms are normalised only at the last
+    /// step, and before it just kept at most zero: the factors cancel in the retrace, and in the
+    /// product of the totals.
+    bool filters;
 };
 
 /// Runs from the last step to the first.
@@ -161,6 +165,11 @@ struct Kernels {
     Layout (*layout)(int states, Across across, bool is_narrow, bool is_wide, Semiring semiring);
     DensityKernels<Real> (*density)(Density density);
     RecursionKernels<Real> (*recursion)(Semiring semiring, const Layout &layout);
+    /// Across states, these turn tiles into a frame for each item, and back.
+    void (*tiles_to_frames)(const Tiles &shape, const Real *tiles, Real *frames,
+                            std::int64_t frame);
+    void (*frames_to_tiles)(const Tiles &shape, const Real *frames, std::int64_t frame,
+                            Real *tiles);
     /// In place, on whole rows of a tile. They are float64 so that narrowing can come afterwards.
     void (*take_logarithms)(double *values, std::int64_t count);
 };

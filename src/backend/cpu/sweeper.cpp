@@ -121,7 +121,7 @@ private:
                                 sweep,
                                 source_,
                                 context_.progress,
-                                kernels_.width,
+                                kernels_,
                                 reach_,
                                 kernels_.recursion(sweep.semiring, layout),
                                 panels({forward_encoding(sweep.semiring)}),

@@ -5,6 +5,7 @@
 #include "backend/cpu/densities/poisson.hpp"
 #include "backend/cpu/simd/recursion.hpp"
 #include "backend/cpu/simd/transition_counts.hpp"
+#include "backend/cpu/simd/transpose.hpp"
 
 #ifdef MARKOV_HIGHWAY_TARGET
 static_assert(HWY_TARGET == MARKOV_HIGHWAY_TARGET, "the flags chose another Highway target");
@@ -116,7 +117,8 @@ void take_logarithms(double *values, Offset count) {
 }
 
 template <class Real>
-constexpr Kernels<Real> kernels{width<Real>, layout<Real>, density<Real>, recursion<Real>,
+constexpr Kernels<Real> kernels{width<Real>,     layout<Real>,          density<Real>,
+                                recursion<Real>, tiles_to_frames<Real>, frames_to_tiles<Real>,
                                 take_logarithms};
 
 } // namespace

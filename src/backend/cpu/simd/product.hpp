@@ -1,7 +1,7 @@
 // The semiring product of a frame with a matrix, in each kernel shape.
 #pragma once
 
-#include "backend/cpu/simd/semirings.hpp"
+#include "backend/cpu/simd/diagonals.hpp"
 
 namespace markov::cpu::HWY_NAMESPACE {
 
@@ -37,44 +37,6 @@ HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offse
 #pragma GCC unroll 8
     for (int n = 0; n < count; ++n)
         store(sums[n], output + n * lanes<Real>);
-}
-
-/// Across states, by the matrix's few diagonals.
-template <class S, class Real>
-HWY_INLINE void multiply_diagonals(const MatrixView<Real> &matrix, const Real *input,
-                                   Real *output) {
-    const Diagonals<Real> diagonals = matrix.diagonals;
-    const Real *weights = diagonals.weights;
-    for (Offset column = 0; column < matrix.layout.pitch;
-         column += lanes<Real>, weights += diagonals.count * lanes<Real>) {
-        const auto term = [&](Offset n) HWY_ATTR {
-            return S::times(hn::LoadU(tag<Real>, input + column + diagonals.offsets[n]),
-                            load(weights + n * lanes<Real>));
-        };
-        auto sum = term(0);
-        if constexpr (S::kind == Semiring::logarithmic) {
-            // The largest term's share is 1, so only the others take an exp.
-            Vector<Real> others[most_diagonals];
-            for (Offset n = 1; n < diagonals.count; ++n) {
-                const auto next = term(n);
-                others[n] = hn::Min(sum, next);
-                sum = hn::Max(sum, next);
-            }
-            auto shares = splat<Real>(1);
-            bool has_shares = false;
-            for (Offset n = 1; n < diagonals.count; ++n)
-                if (const auto gap = others[n] - finite<Real>(sum); can_add_to_one<Real>(gap)) {
-                    shares += exp_or_zero<Real>(gap);
-                    has_shares = true;
-                }
-            if (has_shares)
-                sum += hn::Log(tag<Real>, shares);
-        } else {
-            for (Offset n = 1; n < diagonals.count; ++n)
-                sum = S::plus(sum, term(n));
-        }
-        store(sum, output + column);
-    }
 }
 
 /// A frame that a recursion works on where it lies.

@@ -74,14 +74,11 @@ HWY_INLINE V per_lane(V sum) {
         return sum;
 }
 
-/// Subtracts their largest from some logarithms, and returns it. Like the other parts of a step, it
-/// covers one vector of each row of a frame.
+/// Subtracts their largest from some logarithms, given that of each element over the rows, and
+/// returns it. Like the other parts of a step, it covers one vector of each row of a frame.
 template <class Shape, class Real>
-HWY_INLINE Vector<Real> subtract_largest(Real *values, Offset end) {
+HWY_INLINE Vector<Real> subtract_largest(Real *values, Offset end, Vector<Real> largest) {
     constexpr Offset row = Shape::vectors * lanes<Real>;
-    auto largest = MaxPlus<Real>::zero();
-    for (Offset at = 0; at < end; at += row)
-        largest = hn::Max(largest, load(values + at));
     largest = per_lane<MaxPlus<Real>, Shape>(largest);
     for (Offset at = 0; at < end; at += row)
         store(load(values + at) - finite<Real>(largest), values + at);
@@ -98,10 +95,10 @@ struct Weighing {
 
 /// The densest state may be out of reach, and the others' densities so far below it that adding
 /// them would round the predicted values away. They are taken over that of the state that wins the
-/// step.
+/// step. The total is left at one unless it `normalises`: see ForwardBlock::filters.
 template <class Shape, class Real>
 HWY_INLINE Weighing<Real> weigh_logarithms(const Real *predicted, const Real *densities,
-                                           Real *weighted, Offset end) {
+                                           Real *weighted, Offset end, bool normalises) {
     using S = MaxPlus<Real>;
     constexpr Offset row = Shape::vectors * lanes<Real>;
     auto best = S::zero();
@@ -113,12 +110,17 @@ HWY_INLINE Weighing<Real> weigh_logarithms(const Real *predicted, const Real *de
     }
     pivot = finite<Real>(
         per_lane<S, Shape>(hn::IfThenElse(best == per_lane<S, Shape>(best), pivot, S::zero())));
+    auto largest = S::zero();
     for (Offset at = 0; at < end; at += row) {
         const auto prior = load(predicted + at);
-        store(hn::IfThenElse(prior > S::zero(), prior + (load(densities + at) - pivot), prior),
-              weighted + at);
+        const auto joint =
+            hn::IfThenElse(prior > S::zero(), prior + (load(densities + at) - pivot), prior);
+        store(joint, weighted + at);
+        largest = hn::Max(largest, joint);
     }
-    const auto offset = pivot + subtract_largest<Shape>(weighted, end);
+    const auto offset = pivot + subtract_largest<Shape>(weighted, end, largest);
+    if (!normalises)
+        return {splat<Real>(0), offset};
     auto shares = splat<Real>(0);
     for (Offset at = 0; at < end; at += row)
         if (can_add_to_one<Real>(load(weighted + at)))
@@ -129,11 +131,11 @@ HWY_INLINE Weighing<Real> weigh_logarithms(const Real *predicted, const Real *de
 /// Without Guards, the scaled semiring holds nothing above zero: see MatrixView::is_positive.
 template <class S, class Shape, bool Guards, class Real>
 HWY_INLINE void weigh(const Real *predicted, const Real *densities, Real *weighted, Offset end,
-                      Weighing<Real> *weighings) {
+                      bool normalises, Weighing<Real> *weighings) {
     if constexpr (S::kind == Semiring::logarithmic) {
         for (Offset v = 0, half = 0; v < Shape::vectors; ++v, half += lanes<Real>)
-            weighings[v] =
-                weigh_logarithms<Shape>(predicted + half, densities + half, weighted + half, end);
+            weighings[v] = weigh_logarithms<Shape>(predicted + half, densities + half,
+                                                   weighted + half, end, normalises);
         return;
     }
     const auto weigh_at = [&](Offset at) HWY_ATTR {
@@ -198,14 +200,18 @@ void forward_steps(const ForwardBlock<Real> &arguments) {
             for (Offset at = 0; at < end; at += lanes<Real>)
                 store(load(predicted + at), block.predicted_history + frame + at);
         Weighing<Real> weighings[Shape::vectors];
-        weigh<S, Shape, Guards>(predicted, block.densities + frame, weighted, end, weighings);
+        const bool normalises =
+            S::kind != Semiring::logarithmic || block.filters || step + 1 == block.steps;
+        weigh<S, Shape, Guards>(predicted, block.densities + frame, weighted, end, normalises,
+                                weighings);
         Shape::template multiply<S>(block.matrix, weighted, predicted);
 #pragma GCC unroll 2
         for (Offset v = 0; v < Shape::vectors; ++v) {
             const Offset half = v * lanes<Real>;
             const auto inverse = S::inverse(weighings[v].total);
-            const auto total =
-                normalise<S, Shape, Guards>(predicted + half, weighings[v], inverse, end);
+            const auto total = normalises ? normalise<S, Shape, Guards>(predicted + half,
+                                                                        weighings[v], inverse, end)
+                                          : weighings[v].offset;
             if constexpr (Shape::across == Across::lanes)
                 store(total, block.totals + step * row + half);
             else
@@ -242,11 +248,15 @@ void backward(const BackwardBlock<Real> &arguments) {
             const Offset frame = step * block.matrix.layout.frame + half;
             Real *weighted = scratch.values + half;
             Real *ratio = carried.values + half;
-            for (Offset at = 0; at < end; at += row)
-                store(S::times(load(block.filtered_history + frame + at), load(weighted + at)),
-                      weighted + at);
+            auto largest = S::zero();
+            for (Offset at = 0; at < end; at += row) {
+                const auto gamma =
+                    S::times(load(block.filtered_history + frame + at), load(weighted + at));
+                store(gamma, weighted + at);
+                largest = hn::Max(largest, gamma);
+            }
             if constexpr (S::kind == Semiring::logarithmic) // Huge logarithms round by more than 1.
-                subtract_largest<Shape>(weighted, end);
+                subtract_largest<Shape>(weighted, end, largest);
             auto total = splat<Real>(0);
             for (Offset at = 0; at < end; at += row) {
                 const auto gamma = load(weighted + at);

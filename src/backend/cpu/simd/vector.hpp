@@ -127,10 +127,12 @@ HWY_INLINE Vector<Real> exp_or_zero(Vector<Real> exponent) {
     return hn::IfThenElseZero(exponent > splat(ScaledLimits<Real>::least_exponent), value[0]);
 }
 
-/// Whether a term this far below another, in logarithms, can change their sum in any element.
+/// A term this far below another, in logarithms, cannot change their sum.
+constexpr int negligible = -40;
+
 template <class Real>
 HWY_INLINE bool can_add_to_one(Vector<Real> exponent) {
-    return !hn::AllFalse(tag<Real>, exponent > splat<Real>(-40));
+    return !hn::AllFalse(tag<Real>, exponent > splat<Real>(negligible));
 }
 
 /// exp_or_zero, for where most vectors are all zeros.
@@ -146,6 +148,38 @@ template <class Real>
 HWY_INLINE Vector<Real> log_of(Vector<Real> value) {
     return hn::IfThenElse(value > splat<Real>(0), hn::Log(tag<Real>, value),
                           splat(-unbounded<Real>));
+}
+
+/// The logarithms of numbers from 1 up, to an absolute 2e-16 or a unit of rounding, and with the
+/// latency of several hidden as in normal_exp().
+template <int Count>
+HWY_INLINE void log_from_one(Vector<double> (&values)[Count]) {
+    // (2 atanh(s) / s - 2) / s^2 in s^2, for the s below, interpolated at Chebyshev nodes.
+    constexpr double coefficients[] = {
+        0.666666666666667,   0.3999999999989945,  0.28571428626001427, 0.22222211130560726,
+        0.18182889433757515, 0.15331711346672997, 0.14616576421644387};
+    const auto one = splat(1.0);
+    const auto base = splat(0x1p52);
+    Vector<double> doublings[Count];
+    Vector<double> squares[Count];
+    Vector<double> series[Count];
+    for (int n = 0; n < Count; ++n) {
+        // Halving leaves a fraction between 1 / sqrt(2) and sqrt(2).
+        const auto bits = bits_of<double>(values[n]);
+        const auto halvings = hn::ShiftRight<52>(bits - bits_of<double>(splat(0.7071067811865476)));
+        const auto fraction = hn::BitCast(tag<double>, bits - hn::ShiftLeft<52>(halvings));
+        doublings[n] = hn::Or(hn::BitCast(tag<double>, halvings), base) - base;
+        values[n] = (fraction - one) / (fraction + one);
+        squares[n] = values[n] * values[n];
+        series[n] = splat(coefficients[6]);
+    }
+#pragma GCC unroll 8
+    for (int term = 5; term >= -1; --term)
+        for (int n = 0; n < Count; ++n)
+            series[n] = hn::MulAdd(series[n], squares[n], splat(term < 0 ? 2 : coefficients[term]));
+    for (int n = 0; n < Count; ++n)
+        values[n] =
+            hn::MulAdd(values[n], series[n], doublings[n] * splat(static_cast<double>(ln2)));
 }
 
 /// Makes -inf safe to subtract from -inf.
