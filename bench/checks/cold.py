@@ -22,6 +22,7 @@ def first_call(
 
     def measure() -> tuple[float, str]:
         if cache:
+            os.environ.pop("MARKOV_KERNEL_CACHE", None)
             os.environ["XDG_CACHE_HOME"] = cache
             os.environ["CUDA_CACHE_PATH"] = str(Path(cache, "cuda"))
         # Kept, so that shutting the device down is not counted.
