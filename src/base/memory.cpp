@@ -12,11 +12,13 @@ namespace {
 
 /// The system's allocator reuses smaller blocks well enough.
 constexpr std::size_t least_kept_block = std::size_t{16} << 10;
-constexpr std::size_t most_kept_bytes = std::size_t{16} << 20;
+constexpr std::size_t most_kept_block = std::size_t{16} << 20;
+/// With room for small blocks beside the largest, which they would otherwise push out.
+constexpr std::size_t most_kept_bytes = std::size_t{20} << 20;
 
 /// Blocks that may be kept are powers of two, so that they fit later requests.
 std::size_t block_size(std::size_t bytes) {
-    return bytes < least_kept_block || bytes > most_kept_bytes ? bytes : std::bit_ceil(bytes);
+    return bytes < least_kept_block || bytes > most_kept_block ? bytes : std::bit_ceil(bytes);
 }
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
@@ -96,7 +98,7 @@ private:
 thread_local Store store;
 
 bool is_kept(std::size_t size) {
-    return size >= least_kept_block && size <= most_kept_bytes && !store_has_gone;
+    return size >= least_kept_block && size <= most_kept_block && !store_has_gone;
 }
 
 } // namespace
