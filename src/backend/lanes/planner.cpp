@@ -71,11 +71,16 @@ Plan Planner::with_warm_up(Index warm_up) const {
     if (tuning_.chunk_length > 0)
         return {longest_, longest_, warm_up};
     const Data &data = job_.data.value;
+    const auto length_for = [&](Index warm_ups) {
+        return std::max({std::min(data.rows() / geometry_.ample_lanes, geometry_.preferred_length),
+                         std::min(warm_ups * warm_up, data.rows() / geometry_.free_lanes),
+                         shortest_chunk});
+    };
+    // A batch with lanes enough is cut only to even them out, and can spend less on warming up.
     const Index length =
-        std::max({std::min(data.rows() / geometry_.ample_lanes, geometry_.preferred_length),
-                  std::min(warm_ups_per_chunk * warm_up, data.rows() / geometry_.free_lanes),
-                  shortest_chunk});
-    const Index lane_steps = length + (retraces(job_.task) ? 2 : 1) * warm_up;
+        length_for((data.sequences() >= geometry_.free_lanes ? 2 : 1) * warm_ups_per_chunk);
+    const Index lane_steps =
+        length_for(warm_ups_per_chunk) + (retraces(job_.task) ? 2 : 1) * warm_up;
     const bool is_noisy = precision_ == Precision::float32 &&
                           job_.model.value.states() > most_checkable_float32_states;
     const bool pays = least_gain * lane_steps <= data.longest() && !is_noisy;
