@@ -161,6 +161,62 @@ static void each_family_takes_the_wide_range_path(const target *on) {
     }
 }
 
+/** Keeps only the moves by some distances, around a ring if `wraps`. */
+static void keep_diagonals(const hmm *model, int64_t back, int64_t ahead, bool wraps) {
+    const int64_t states = model->states;
+    for (int64_t from = 0; from < states; ++from) {
+        double *row = model->transitions + from * states;
+        double total = 0;
+        for (int64_t to = 0; to < states; ++to) {
+            const int64_t distance =
+                wraps ? (to - from + states + back) % states - back : to - from;
+            row[to] = distance >= -back && distance <= ahead ? row[to] : 0;
+            total += row[to];
+        }
+        for (int64_t to = 0; to < states; ++to) {
+            row[to] /= total;
+        }
+    }
+}
+
+/** The data jumps about, so with a strong signal states fall far behind. With a weak one, on a
+ * ring, none does. */
+static void banded_matrices_in_either_range(const target *on) {
+    static const int64_t bands[][4] = {{37, 0, 2, 0}, {37, 2, 3, 1}, {27, 0, 1, 1}, {70, 7, 8, 0}};
+    for (int64_t i = 0; i < 2 * COUNT(bands); ++i) {
+        const int64_t *band = bands[i / 2];
+        const recipe from = {.dynamics = DENSE, .states = band[0], .signal = i % 2 ? 30 : 0.3};
+        const problem given = random_problem(from, LENGTHS(301));
+        keep_diagonals(&given.model, band[1], band[2], band[3]);
+        const job_reports reports = assert_agrees(on, &given);
+        if (i % 2 == 1 || band[3]) {
+            assert_reports(reports, SMOOTH, (report.wide_range_lanes > 0) == (i % 2 == 1));
+        }
+    }
+}
+
+/** The only way to the second observation is one transition, which is tiny but not zero. */
+static void a_matrix_without_zeros_is_guarded_if_it_nears_the_floor(const target *on) {
+    static const double sizes[] = {1e-100, 1e-150, 1e-320};
+    for (int64_t i = 0; i < COUNT(sizes); ++i) {
+        const hmm model = {LOG_LIKELIHOOD, 2,   2, REALS(.5, .5), REALS(1, sizes[i], .5, .5),
+                           NULL,           NULL};
+        const problem given = {
+            .model = model, .values = REALS(0, -2000, -2000, 0, 0, -1), .rows = 3};
+        const job_reports reports = assert_agrees(on, &given);
+        assert_reports(reports, SMOOTH, (report.wide_range_lanes > 0) == (i > 0));
+    }
+}
+
+static void likelihoods_of_any_size(const target *on) {
+    const problem given = random_problem((recipe){.family = LIKELIHOOD, .states = 11}, LENGTHS(70));
+    static const double scales[] = {1, 1e-315, 1e300, 1e-200};
+    for (int64_t i = 0; i < given.rows * 11; ++i) {
+        given.values[i] = i % 13 == 0 ? 0 : given.values[i] * scales[i / 11 % COUNT(scales)];
+    }
+    assert_agrees(on, &given);
+}
+
 /** Like the benchmarks "long" and "fleet", whose true state is redrawn every 10 steps. */
 static problem benchmark_like(int64_t states, int64_t width, int64_t sequences, int64_t steps) {
     int64_t *lengths = SCRATCH(int64_t, (sequences * steps / 10));
@@ -232,6 +288,9 @@ int main(void) {
         TEST_ON(FAST_TARGETS, models_that_never_forget_run_chunks_in_order),
         TEST_ON(FAST_TARGETS, lost_states_take_the_wide_range_path),
         TEST_ON(FAST_TARGETS, each_family_takes_the_wide_range_path),
+        TEST_ON(CPU, banded_matrices_in_either_range),
+        TEST_ON(CPU, a_matrix_without_zeros_is_guarded_if_it_nears_the_floor),
+        TEST_ON(CPU, likelihoods_of_any_size),
         TEST_ON(FAST_TARGETS, long_and_fleet_stay_on_the_fast_path),
         TEST_ON(OPENCL, input_larger_than_device_memory_is_streamed),
     };

@@ -3,6 +3,14 @@
 
 #include <pthread.h>
 
+static void make_teams(const target *on, target teams[3]) {
+    static const int32_t threads[] = {1, 2, 5};
+    for (int i = 0; i < 3; ++i) {
+        teams[i] = *on;
+        teams[i].engine = scratch_engine(new_engine(on, threads[i]));
+    }
+}
+
 static void check_same_bits(const target *on, const target *teams, const problem *given) {
     for (job_kind job = SCORE; job < JOB_COUNT; ++job) {
         const outcome first = run_job(job, teams[0].engine, given);
@@ -30,15 +38,25 @@ static void same_bits_for_1_2_and_5_threads(const target *on) {
         {{.states = 130}, 40, 30},
         {{.states = 257, .family = LOG_LIKELIHOOD}, 1, 100},
     };
-    static const int32_t threads[] = {1, 2, 5};
-    target teams[] = {*on, *on, *on};
-    for (int i = 0; i < 3; ++i) {
-        teams[i].engine = scratch_engine(new_engine(on, threads[i]));
-    }
+    target teams[3];
+    make_teams(on, teams);
     for (int64_t i = 0; i < COUNT(cases); ++i) {
         const int64_t *lengths = random_lengths(1, cases[i].sequences, cases[i].longest);
         const problem given = random_problem(cases[i].from, lengths, cases[i].sequences);
         check_same_bits(on, teams, &given);
+    }
+}
+
+/** Large enough that the threads share each step's product, for one lane and for one group. */
+static void shared_products_give_the_same_bits(const target *on) {
+    target teams[3];
+    make_teams(on, teams);
+    const recipe from = {.states = 530, .family = LOG_LIKELIHOOD};
+    const problem cases[] = {random_problem(from, LENGTHS(12)),
+                             random_problem(from, LENGTHS(4, 3, 2, 2, 1, 1, 1, 1))};
+    for (int64_t i = 0; i < COUNT(cases); ++i) {
+        assert_agrees(&teams[2], &cases[i]);
+        check_same_bits(on, teams, &cases[i]);
     }
 }
 
@@ -95,6 +113,7 @@ static void threads_share_handles_but_not_errors(const target *on) {
 int main(void) {
     const target_test tests[] = {
         TEST_ON(FAST_TARGETS, same_bits_for_1_2_and_5_threads),
+        TEST_ON(CPU, shared_products_give_the_same_bits),
         TEST_ON(EVERY_TARGET, threads_share_handles_but_not_errors),
     };
     return RUN_TESTS(tests);
