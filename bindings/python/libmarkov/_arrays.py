@@ -15,7 +15,7 @@ from ._errors import InvalidArgumentError
 
 Array = NDArray[Any]
 
-_TYPES: dict[np.dtype[Any], int] = {
+TYPES: dict[np.dtype[Any], int] = {
     np.dtype(np.float64): c.MARKOV_FLOAT64,
     np.dtype(np.float32): c.MARKOV_FLOAT32,
     np.dtype(np.int64): c.MARKOV_INT64,
@@ -49,7 +49,7 @@ def as_array(values: Any, name: str) -> Array:
 def as_numbers(values: Any, name: str) -> Array:
     """Gives an array that the library can read, which is a copy only if it has to be."""
     array = as_array(values, name)
-    if array.dtype not in _TYPES:
+    if array.dtype not in TYPES:
         array = _converted(array, name)
     if array.ndim > c.MARKOV_MAX_RANK:
         raise InvalidArgumentError(f"{name} has {array.ndim} dimensions, which is too many")
@@ -62,7 +62,7 @@ def as_numbers(values: Any, name: str) -> Array:
 def _converted(array: Array, name: str) -> Array:
     if array.dtype.kind in "iuf":
         native = array.dtype.newbyteorder("=")
-        return array.astype(native if native in _TYPES else np.float64)
+        return array.astype(native if native in TYPES else np.float64)
     if array.dtype.kind != "O":
         raise InvalidArgumentError(f"{name} has type {array.dtype}, but must hold real numbers")
     numbers = np.empty(array.size)
@@ -79,6 +79,8 @@ def _converted(array: Array, name: str) -> Array:
 
 def as_lengths(lengths: ArrayLike) -> Array:
     array = as_numbers(lengths, "lengths")
+    if array.ndim == 1 and array.dtype.kind == "i":
+        return array.astype(np.int64)
     with np.errstate(invalid="ignore"):
         whole = array.astype(np.int64)
     if array.ndim != 1 or not np.array_equal(whole, array):
@@ -98,7 +100,7 @@ def output(
         raise InvalidArgumentError(f"out must have shape {shape} and distinct elements")
     elif source is not None and np.shares_memory(out, source):
         raise InvalidArgumentError("out overlaps the observations")
-    if out.dtype not in _TYPES or out.dtype.kind == "b":
+    if out.dtype not in TYPES or out.dtype.kind == "b":
         raise InvalidArgumentError(f"the library cannot write an array of type {out.dtype}")
     return out
 
@@ -108,7 +110,7 @@ def describe(array: Array, target: c.markov_array | None = None) -> c.markov_arr
     if target is None:
         target = c.markov_array()
     target.data = array.ctypes.data
-    target.type = _TYPES[array.dtype]
+    target.type = TYPES[array.dtype]
     target.rank = rank = array.ndim
     target.shape[:rank] = array.shape
     target.strides[:rank] = array.strides

@@ -18,6 +18,7 @@ from ._errors import InvalidArgumentError
 from ._labels import Names, as_column_names
 from ._library import Handle, Resource, check, lib, sized
 from ._progress import ProgressOption, Watch
+from ._quick import most_quick_rows, quick_score
 from ._results import Decoding, Outcome, Posterior, Sample, Score
 
 _FAMILIES_OF_INTEGERS = ("categorical", "poisson")
@@ -96,6 +97,7 @@ class Model(Resource):
         self.free_parameters = info.free_parameters
         self.column_names = tuple(map(bytes.decode, info.column_names[: info.column_name_count]))
         self.symbol_names = tuple(map(bytes.decode, info.symbol_names[: info.symbol_name_count]))
+        self._quick_rows = most_quick_rows(info.states, info.columns)
         self._shapes = {
             parameter.name.decode(): parameter.values.shape[: parameter.values.rank]
             for parameter in info.parameters[: info.parameter_count]
@@ -166,6 +168,10 @@ class Model(Resource):
         progress: ProgressOption = None,
     ) -> Score:
         """Gives the log-likelihood, summed over sequences."""
+        if type(observations) is np.ndarray and missing is None and progress is None:
+            quick = quick_score(self._handle, observations, lengths, self._quick_rows)
+            if quick is not None:
+                return quick
         given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
         outcome = self._infer(lib.markov_score, given, (), True, progress)
         score = Score(outcome.total.value)
@@ -238,17 +244,18 @@ class Model(Resource):
         progress: ProgressOption,
     ) -> Outcome:
         outcome = Outcome(given.sequences, allow_impossible)
-        watch = Watch(progress)
+        is_brief = progress is None and given.rows <= self._quick_rows
+        watch = None if is_brief else Watch(progress)
         status = call(
             self._handle,
             given.struct,
-            watch.options(c.markov_call_options),
+            watch and watch.options(c.markov_call_options),
             *rows,
             outcome.total,
             outcome.each(),
             outcome.report,
         )
-        watch.finish(status)
+        (watch.finish if watch else check)(status)
         return outcome
 
     def sample(

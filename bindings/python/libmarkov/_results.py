@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import functools
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -66,6 +67,16 @@ class Inference:
 
 class Score(float, Inference):
     """The log-likelihood summed over sequences: a float that also has the details."""
+
+    _report: bytes
+
+    @functools.cached_property
+    def _outcome(self) -> Outcome:  # type: ignore[override]
+        """A quick score has one possible sequence, and keeps only the bytes of its report."""
+        outcome = Outcome(1, allow_impossible=False)
+        outcome.scores[0] = self
+        outcome.report = c.markov_report.from_buffer_copy(self._report)
+        return outcome
 
 
 @dataclass(eq=False)
