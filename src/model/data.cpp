@@ -27,13 +27,15 @@ void for_each_observed(const Data &data, Index begin, Index end, const Visit &vi
 /// The common case. Every call on plain arrays pays for it, so it is written to be vectorised.
 template <class T>
 Data::Range packed_range(const std::byte *bytes, Index count) {
-    constexpr Index width = 64;
-    std::array<T, width> least{};
-    std::array<T, width> most{};
-    std::array<T, width> missing{};
+    constexpr Index most_slots = 64;
+    const Index width = count < 8 * most_slots ? std::min<Index>(count, 8) : most_slots;
+    std::array<T, most_slots> least;
+    std::array<T, most_slots> most;
+    std::array<T, most_slots> missing;
     using Limits = std::numeric_limits<T>;
-    least.fill(Limits::has_infinity ? Limits::infinity() : Limits::max());
-    most.fill(Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
+    std::fill_n(least.begin(), width, Limits::has_infinity ? Limits::infinity() : Limits::max());
+    std::fill_n(most.begin(), width, Limits::has_infinity ? -Limits::infinity() : Limits::lowest());
+    std::fill_n(missing.begin(), width, 0);
     for (Index begin = 0; begin < count; begin += width)
         for (Index slot = 0; slot < std::min(width, count - begin); ++slot) {
             const T value = load_element<T>(bytes + (begin + slot) * sizeof(T));
@@ -41,8 +43,10 @@ Data::Range packed_range(const std::byte *bytes, Index count) {
             most[slot] = value > most[slot] ? value : most[slot];
             missing[slot] = std::isnan(value) ? T{1} : missing[slot];
         }
-    return {static_cast<double>(std::ranges::min(least)),
-            static_cast<double>(std::ranges::max(most)), std::ranges::max(missing) != 0};
+    const auto used = [width](const auto &slots) { return std::span(slots).first(width); };
+    return {static_cast<double>(std::ranges::min(used(least))),
+            static_cast<double>(std::ranges::max(used(most))),
+            std::ranges::max(used(missing)) != 0};
 }
 
 Data::Range range_of(const Data &data, Index begin, Index end) {

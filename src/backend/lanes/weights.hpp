@@ -51,9 +51,11 @@ void for_each_weight(const Transitions &transitions, MatrixForm form, Progress &
     // The matrix's threads encode a band of rows, since logarithms cost more than all the rest.
     const Index states = transitions.states();
     const Index band_rows = std::min(states, 16 * Workers::block_rows(states));
-    const AlignedArray<Real> band(band_rows * states);
-    // Transposing takes several rows together, so that neighbouring entries are put together.
-    const Index together = 16;
+    // It is put a few columns at a time, which keeps a transposed or panelled target in the cache.
+    // The padding keeps its rows from sharing cache sets.
+    const Index tile = 8;
+    const Index pitch = states + alignment / Index{sizeof(Real)};
+    const AlignedArray<Real> band(band_rows * pitch);
     const Real impossible = encode<Real>(0, form.encoding);
     for (Index first = 0; first < states; first += band_rows) {
         progress.poll();
@@ -62,23 +64,16 @@ void for_each_weight(const Transitions &transitions, MatrixForm form, Progress &
             std::vector<double> probabilities(states);
             for (Index row = begin; row < end; ++row) {
                 transitions.read_row(first + row, probabilities.data());
-                std::ranges::transform(probabilities, band.data() + row * states,
+                std::ranges::transform(probabilities, band.data() + row * pitch,
                                        [form](double p) { return encode<Real>(p, form.encoding); });
             }
         });
-        const auto offer = [&](Index row, Index to, Index put_row, Index put_column) {
-            if (const Real weight = band.data()[row * states + to]; weight != impossible)
-                put(put_row, put_column, weight);
-        };
-        if (form.transposed)
-            for (Index begin = 0; begin < rows; begin += together)
-                for (Index to = 0; to < states; ++to)
-                    for (Index row = begin; row < std::min(begin + together, rows); ++row)
-                        offer(row, to, to, first + row);
-        else
+        for (Index left = 0; left < states; left += tile)
             for (Index row = 0; row < rows; ++row)
-                for (Index to = 0; to < states; ++to)
-                    offer(row, to, first + row, to);
+                for (Index to = left; to < std::min(left + tile, states); ++to)
+                    if (const Real weight = band.data()[row * pitch + to]; weight != impossible)
+                        put(form.transposed ? to : first + row, form.transposed ? first + row : to,
+                            weight);
     }
 }
 
