@@ -27,8 +27,19 @@ std::align_val_t alignment_for(std::size_t bytes) {
     return std::align_val_t{bytes < huge_page ? alignment : huge_page};
 }
 
+/// Aligning by hand stays on the allocator's quick path. The byte before the block holds its
+/// distance from the allocation.
+void *new_small_block(std::size_t bytes) {
+    auto *const start = static_cast<unsigned char *>(::operator new(bytes + alignment));
+    const auto offset = alignment - reinterpret_cast<std::uintptr_t>(start) % alignment;
+    start[offset - 1] = static_cast<unsigned char>(offset);
+    return start + offset;
+}
+
 /// Huge pages take fewer faults to fill, and a large matrix then fits the TLB.
 void *new_block(std::size_t bytes) {
+    if (bytes < least_kept_block)
+        return new_small_block(bytes);
     void *memory = ::operator new(bytes, alignment_for(bytes));
 #ifdef MADV_HUGEPAGE
     if (bytes >= huge_page)
@@ -38,7 +49,11 @@ void *new_block(std::size_t bytes) {
 }
 
 void free_block(void *memory, std::size_t bytes) {
-    ::operator delete(memory, alignment_for(bytes));
+    auto *const block = static_cast<unsigned char *>(memory);
+    if (bytes < least_kept_block)
+        ::operator delete(block - block[-1]);
+    else
+        ::operator delete(memory, alignment_for(bytes));
 }
 
 /// Handles may be destroyed after this thread's store has gone, as a process exits.
