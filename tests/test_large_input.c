@@ -107,6 +107,19 @@ static void a_bad_observation_is_found_in_any_block(const target *on) {
     }
 }
 
+static void gaps_are_found_after_millions_of_rows(const target *on) {
+    const hmm model = {GAUSSIAN_FULL, 1, 2, REALS(1), REALS(1), REALS(0, 0), REALS(4, 1, 1, 9)};
+    const int64_t rows = 4300000;
+    const problem given = {.model = model, .values = SCRATCH(double, 2 * rows), .rows = rows};
+    given.values[2] = given.values[2 * rows - 4] = given.values[2 * rows - 1] = NAN;
+    const double both = -log(2 * M_PI * sqrt(35));
+    const double first = -log(2 * M_PI * 4) / 2;
+    const double second = -log(2 * M_PI * 9) / 2;
+    const double expected = (double)(rows - 3) * both + first + 2 * second;
+    assert_near(run_job(SCORE, on->engine, &given).total, expected,
+                score_tolerance(on, expected, rows));
+}
+
 int main(void) {
     const int fast = FAST_TARGETS | BEST_INSTRUCTION_SET;
     const target_test tests[] = {
@@ -115,6 +128,7 @@ int main(void) {
         TEST_ON(fast, a_large_model_agrees),
         TEST_ON(ONCE, the_rows_of_a_large_model_reload_bit_for_bit),
         TEST_ON(fast | FLOAT64_ONLY, rows_cross_in_pieces),
+        TEST_ON(ONCE, gaps_are_found_after_millions_of_rows),
         TEST_ON(ONCE, a_bad_observation_is_found_in_any_block),
     };
     return RUN_TESTS(tests);

@@ -37,7 +37,7 @@ bool needs_table(const Context &context, const Job &job) {
     if (!emission.uses_patterns(data))
         return false;
     // A state's block holds about two squares of the columns.
-    const Index pattern_bytes = std::ssize(data.patterns().observed_columns) * emission.states() *
+    const Index pattern_bytes = std::ssize(data.patterns().observed_columns()) * emission.states() *
                                 2 * (data.columns() + 1) * (data.columns() + 1) *
                                 Index{sizeof(double)};
     const Index row_bytes = (data.columns() + emission.states()) * Index{sizeof(double)};

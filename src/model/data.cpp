@@ -3,7 +3,6 @@
 #include "base/special.hpp"
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 namespace markov {
@@ -186,24 +185,8 @@ const Data::Moments &Data::moments() const {
     });
 }
 
-const Data::Patterns &Data::patterns() const {
-    return patterns_.get([this] {
-        Patterns patterns;
-        patterns.of_row.reserve(rows());
-        std::map<std::vector<Index>, std::int32_t> known;
-        std::vector<Index> observed;
-        for (Index row = 0; row < rows(); ++row) {
-            observed.clear();
-            for_each_observed(*this, row, row + 1,
-                              [&](Index, Index column, double) { observed.push_back(column); });
-            const auto [entry, is_new] =
-                known.try_emplace(observed, static_cast<std::int32_t>(known.size()));
-            if (is_new)
-                patterns.observed_columns.push_back(observed);
-            patterns.of_row.push_back(entry->second);
-        }
-        return patterns;
-    });
+const Patterns &Data::patterns() const {
+    return patterns_.get([this] { return Patterns(*this); });
 }
 
 const std::vector<Index> &Data::observed_counts() const {

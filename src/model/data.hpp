@@ -2,6 +2,7 @@
 
 #include "base/copy.hpp"
 #include "base/lazy.hpp"
+#include "model/patterns.hpp"
 
 #include <functional>
 #include <optional>
@@ -30,12 +31,6 @@ public:
         std::vector<double> variances;
         /// The rows that are not wholly missing.
         Index observed_rows = 0;
-    };
-
-    /// The distinct sets of observed columns.
-    struct Patterns {
-        std::vector<std::vector<Index>> observed_columns;
-        std::vector<std::int32_t> of_row;
     };
 
     /// `values` has rank 2. With `borrow` it is read in place for as long as this object lives.

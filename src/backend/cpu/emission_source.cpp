@@ -95,7 +95,7 @@ EmissionSource<Real>::EmissionSource(const Job &job, const Kernels<Real> &kernel
                                 })),
       kernels_(kernels.density(copy_->packed.density)), take_logarithms_(kernels.take_logarithms) {
     if (job.model.value.emission->uses_patterns(data_))
-        patterns_ = data_.patterns().of_row.data();
+        patterns_ = &data_.patterns();
 }
 
 template <class Real>
@@ -120,7 +120,7 @@ EmissionBlock<Real> EmissionSource<Real>::gather(const TileRows &rows, const Til
     for (Index tile = 0; tile < tiles.count && patterns_ != nullptr; ++tile)
         for (Index item = 0; item < width_; ++item)
             scratch[tile * tile_stride + columns_ * width_ + item] =
-                static_cast<Real>(patterns_[rows.at(tile, item)]);
+                static_cast<Real>(patterns_->of_row(rows.at(tile, item)));
     return {tiles,
             copy_->blocks.data(),
             packed.stride,

@@ -52,7 +52,7 @@ private:
     Index columns_;
     Index width_;
     bool has_missing_;
-    const std::int32_t *patterns_ = nullptr;
+    const Patterns *patterns_ = nullptr;
     std::shared_ptr<const Copy> copy_;
     DensityKernels<Real> kernels_;
     decltype(Kernels<Real>::take_logarithms) take_logarithms_;

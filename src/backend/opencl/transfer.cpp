@@ -29,9 +29,9 @@ void convert(const Data &data, Index first, Index rows, Index stride, Datum *tar
     });
     if (stride == data.columns())
         return;
-    const auto &patterns = data.patterns().of_row;
+    const Patterns &patterns = data.patterns();
     for (Index row = 0; row < rows; ++row)
-        target[row * stride + data.columns()] = static_cast<Datum>(patterns[first + row]);
+        target[row * stride + data.columns()] = static_cast<Datum>(patterns.of_row(first + row));
 }
 
 } // namespace

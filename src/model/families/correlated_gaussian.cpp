@@ -161,7 +161,7 @@ public:
     PackedEmission pack(const Data &data, const Pivots &pivots, bool for_float32) const override {
         PackedEmission packed{Density::full_gaussian, 0, {}, centres(for_float32)};
         if (uses_patterns(data))
-            for (const auto &observed : data.patterns().observed_columns)
+            for (const auto &observed : data.patterns().observed_columns())
                 pack_pattern(observed, factorise(observed), pivots, true, packed);
         else
             pack_pattern(all_columns_, complete_, pivots, false, packed);
