@@ -17,6 +17,7 @@ struct GroupSetup {
     const Sweep &sweep;
     const EmissionSource<Real> &source;
     Progress &progress;
+    /// For the tiles' width and transposes.
     const Kernels<Real> &tiling;
     Real reach;
     RecursionKernels<Real> kernels;

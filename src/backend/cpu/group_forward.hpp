@@ -72,7 +72,7 @@ void Group<Real>::fill_densities(const Phase &phase, Index step, Index steps) {
     setup_.source.fill(rows_for(phase, step), tiles, buffers_.features, values);
     setup_.kernels.relate(tiles, values, buffers_.peaks);
     if (lanes_ == 1)
-        setup_.tiling.tiles_to_frames(tiles, values, buffers_.frames, frame_);
+        setup_.tiling.tiles_to_frames(tiles, frame_, values, buffers_.frames);
 }
 
 template <class Real>

@@ -86,7 +86,7 @@ const Real *Group<Real>::as_tiles(const Real *frames, Index steps, Real padding,
         return frames;
     const Index width = setup_.tiling.width;
     const Index whole = steps / width;
-    setup_.tiling.frames_to_tiles(tiles_for(whole * width), frames, frame_, tiles);
+    setup_.tiling.frames_to_tiles(tiles_for(whole * width), frame_, frames, tiles);
     Real *target = tiles + whole * tile_;
     for (Index state = 0; state < states_ && whole * width < steps; ++state)
         for (Index t = whole * width; t < (whole + 1) * width; ++t)

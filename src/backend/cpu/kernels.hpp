@@ -166,10 +166,8 @@ struct Kernels {
     DensityKernels<Real> (*density)(Density density);
     RecursionKernels<Real> (*recursion)(Semiring semiring, const Layout &layout);
     /// Across states, these turn tiles into a frame for each item, and back.
-    void (*tiles_to_frames)(const Tiles &shape, const Real *tiles, Real *frames,
-                            std::int64_t frame);
-    void (*frames_to_tiles)(const Tiles &shape, const Real *frames, std::int64_t frame,
-                            Real *tiles);
+    void (*tiles_to_frames)(const Tiles &tiles, std::int64_t frame, const Real *from, Real *to);
+    void (*frames_to_tiles)(const Tiles &tiles, std::int64_t frame, const Real *from, Real *to);
     /// In place, on whole rows of a tile. They are float64 so that narrowing can come afterwards.
     void (*take_logarithms)(double *values, std::int64_t count);
 };

@@ -5,6 +5,7 @@
 #include "base/thread_pool.hpp"
 
 #include <algorithm>
+#include <vector>
 
 namespace markov::cpu {
 
@@ -26,7 +27,8 @@ public:
     }
 
     SharedProduct(const MatrixView<Real> &matrix, PanelProduct<Real> product, ThreadPool &pool)
-        : matrix_(matrix), product_(product), pool_(pool), slices_(slices(matrix, pool)) {}
+        : matrix_(matrix), product_(product), pool_(pool), slices_(slices(matrix, pool)),
+          taken_(slices_) {}
 
     /// For one recursion at a time.
     Delegate<Real> delegate() {
@@ -37,6 +39,11 @@ public:
     }
 
 private:
+    /// On a cache line of its own.
+    struct alignas(64) Counter {
+        std::atomic<Index> count;
+    };
+
     static Index panels(const MatrixView<Real> &matrix) {
         return matrix.layout.pitch / matrix.layout.panel_width;
     }
@@ -46,12 +53,16 @@ private:
         constexpr Index pieces = 16;
         is_returning_ = !is_returning_;
         const auto edge = [&](Index piece) { return panels(matrix_) * piece / (slices_ * pieces); };
-        const auto run_slice = [&](Index slice) {
+        for (Counter &taken : taken_)
+            taken.count.store(0, std::memory_order_relaxed);
+        const auto run_slice = [&](Index own) {
             const FlushToZero flush;
-            for (Index n = 0; n < pieces; ++n) {
-                const Index piece = slice * pieces + (is_returning_ ? pieces - 1 - n : n);
-                product_(matrix_, input, output, edge(piece), edge(piece + 1));
-            }
+            // Whoever finishes first helps a neighbour.
+            for (const Index slice : {own, (own + 1) % slices_})
+                for (Index n = taken_[slice].count++; n < pieces; n = taken_[slice].count++) {
+                    const Index piece = slice * pieces + (is_returning_ ? pieces - 1 - n : n);
+                    product_(matrix_, input, output, edge(piece), edge(piece + 1));
+                }
         };
         // Threads that start here would inherit the recursion's flushing.
         const FlushToZero no_flush(false);
@@ -62,6 +73,8 @@ private:
     PanelProduct<Real> product_;
     ThreadPool &pool_;
     Index slices_;
+    /// The pieces taken of each slice.
+    std::vector<Counter> taken_;
     bool is_returning_ = false;
     Progress silent_;
 };

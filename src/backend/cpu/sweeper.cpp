@@ -56,19 +56,12 @@ public:
         auto together = grouped > 0 ? std::optional(setup(sweep, Across::lanes)) : std::nullopt;
         auto alone = singles > 0 ? std::optional(setup(sweep, Across::states)) : std::nullopt;
 
-        // Too few groups to occupy the threads run in turn, and share out their products instead.
         const Index groups = full_groups + singles;
         std::list<SharedProduct<Real>> products;
-        const GroupSetup<Real> &first = together ? *together : *alone;
-        const bool shares_products =
-            2 * groups <= SharedProduct<Real>::slices(first.forward, context_.pool);
+        const bool shares_products = are_too_few(groups, together ? *together : *alone);
         for (auto *each : {&together, &alone})
             if (shares_products && *each)
-                for (MatrixView<Real> *matrix : {&(*each)->forward, &(*each)->backward})
-                    if (matrix->panels != nullptr)
-                        matrix->delegate =
-                            products.emplace_back(*matrix, (*each)->kernels.multiply, context_.pool)
-                                .delegate();
+                share_products(**each, products);
 
         run_groups(sweep, groups, shares_products, [&](Index group, Statistics *statistics) {
             const bool is_full = group < full_groups;
@@ -80,6 +73,21 @@ public:
     }
 
 private:
+    /// Whether groups had better run in turn and share out their products, although the rest of
+    /// each step then has one thread.
+    bool are_too_few(Index groups, const GroupSetup<Real> &setup) const {
+        const Index slices = SharedProduct<Real>::slices(setup.forward, context_.pool);
+        return slices >= (groups == 1 ? 2 : 4 * groups);
+    }
+
+    void share_products(GroupSetup<Real> &setup, std::list<SharedProduct<Real>> &products) const {
+        for (MatrixView<Real> *matrix : {&setup.forward, &setup.backward})
+            if (matrix->panels != nullptr)
+                matrix->delegate =
+                    products.emplace_back(*matrix, setup.kernels.multiply, context_.pool)
+                        .delegate();
+    }
+
     template <class RunGroup>
     void run_groups(const Sweep &sweep, Index groups, bool in_turn, const RunGroup &run_group) {
         Index work = 0;

@@ -118,7 +118,7 @@ void take_logarithms(double *values, Offset count) {
 
 template <class Real>
 constexpr Kernels<Real> kernels{width<Real>,     layout<Real>,          density<Real>,
-                                recursion<Real>, tiles_to_frames<Real>, frames_to_tiles<Real>,
+                                recursion<Real>, transpose<true, Real>, transpose<false, Real>,
                                 take_logarithms};
 
 } // namespace

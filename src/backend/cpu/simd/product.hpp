@@ -13,6 +13,10 @@ HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offse
     constexpr int count = Scalars * Vectors;
     const auto for_each_term = [&](const auto &use) HWY_ATTR {
         for (Offset k = begin; k < end; ++k) {
+            // One lane's product waits for the matrix, which the processor fetches too late.
+            if constexpr (Scalars == 1 && Vectors > 1)
+                for (Offset line = 0; line < Vectors * lanes<Real>; line += 64 / sizeof(Real))
+                    __builtin_prefetch(vectors + (k + 16) * Vectors * lanes<Real> + line);
 #pragma GCC unroll 8
             for (int n = 0; n < count; ++n)
                 use(n, splat(scalars[k * Scalars + n / Vectors]),

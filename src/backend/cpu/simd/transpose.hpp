@@ -15,33 +15,24 @@ HWY_INLINE void transpose_pairs(const Real *from, Offset from_stride, Real *to, 
     hn::StoreU(hn::InterleaveUpper(pair, first, second), pair, to + to_stride);
 }
 
-template <class Real>
-void tiles_to_frames(const Tiles &arguments, const Real *tiles, Real *frames, Offset frame) {
-    const Tiles shape = arguments;
-    for (Offset tile = 0; tile < shape.count;
-         ++tile, tiles += shape.stride, frames += width<Real> * frame) {
+/// From tiles to frames, or the other way.
+template <bool ToFrames, class Real>
+void transpose(const Tiles &arguments, Offset frame, const Real *from, Real *to) {
+    const Tiles tiles = arguments;
+    const Offset from_stride = ToFrames ? width<Real> : frame;
+    const Offset to_stride = ToFrames ? frame : width<Real>;
+    for (Offset tile = 0; tile < tiles.count; ++tile) {
+        const auto place = [&](bool in_frames, Offset state, Offset item) {
+            return in_frames ? (tile * width<Real> + item) * frame + state
+                             : tile * tiles.stride + state * width<Real> + item;
+        };
         Offset state = 0;
-        for (; state + 1 < shape.states; state += 2)
+        for (; state + 1 < tiles.states; state += 2)
             for (Offset item = 0; item < width<Real>; item += 2)
-                transpose_pairs(tiles + state * width<Real> + item, width<Real>,
-                                frames + item * frame + state, frame);
-        for (Offset item = 0; item < width<Real> && state < shape.states; ++item)
-            frames[item * frame + state] = tiles[state * width<Real> + item];
-    }
-}
-
-template <class Real>
-void frames_to_tiles(const Tiles &arguments, const Real *frames, Offset frame, Real *tiles) {
-    const Tiles shape = arguments;
-    for (Offset tile = 0; tile < shape.count;
-         ++tile, tiles += shape.stride, frames += width<Real> * frame) {
-        Offset state = 0;
-        for (; state + 1 < shape.states; state += 2)
-            for (Offset item = 0; item < width<Real>; item += 2)
-                transpose_pairs(frames + item * frame + state, frame,
-                                tiles + state * width<Real> + item, width<Real>);
-        for (Offset item = 0; item < width<Real> && state < shape.states; ++item)
-            tiles[state * width<Real> + item] = frames[item * frame + state];
+                transpose_pairs(from + place(!ToFrames, state, item), from_stride,
+                                to + place(ToFrames, state, item), to_stride);
+        for (Offset item = 0; item < width<Real> && state < tiles.states; ++item)
+            to[place(ToFrames, state, item)] = from[place(!ToFrames, state, item)];
     }
 }
 
