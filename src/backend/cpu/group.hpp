@@ -92,7 +92,8 @@ private:
 
     // group_backtrace.hpp
     void backtrace(const Phase &phase);
-    Index follow_back(const Real *frames, Index steps, Index state, std::int32_t *path) const;
+    void follow_back(const Real *frames, Index steps, Index state, Real *path) const;
+    void write_path(const Real *path, Index step, Index steps) const;
 
     const GroupSetup<Real> &setup_;
     std::span<const std::int32_t> members_;

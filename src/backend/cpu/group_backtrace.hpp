@@ -19,11 +19,9 @@ Index best_state(const Real *values, Index stride, Index states, const Arrival &
     return choice;
 }
 
-/// Writes the states of some steps, from the last to the first, given the state that follows them;
-/// or -1 if none does. Returns the first.
+/// What RecursionKernels::backtrace does, for one lane.
 template <class Real>
-Index Group<Real>::follow_back(const Real *frames, Index steps, Index state,
-                               std::int32_t *path) const {
+void Group<Real>::follow_back(const Real *frames, Index steps, Index state, Real *path) const {
     const Index states = states_;
     const Index stride = lanes_;
     const Index frame = frame_;
@@ -32,48 +30,74 @@ Index Group<Real>::follow_back(const Real *frames, Index steps, Index state,
     Index step = steps - 1;
     if (state < 0) {
         state = best_state(frames + step * frame, stride, states, [](Index) { return Real{0}; });
-        path[step--] = static_cast<std::int32_t>(state);
+        path[step-- * stride] = static_cast<Real>(state);
     }
     for (; step >= 0; --step) {
         const Real *values = frames + step * frame;
         if (!(values[state * stride] > sure_stays[state]))
             state = best_state(values, stride, states,
                                [row = matrix + state * states](Index from) { return row[from]; });
-        path[step] = static_cast<std::int32_t>(state);
+        path[step * stride] = static_cast<Real>(state);
     }
-    return state;
 }
 
-/// The forward pass keeps only values, and each back-pointer is found again here.
+/// Takes its arguments by value, since the stores may alias anything else.
+template <class T, class Real>
+void store_states(const Real *states, Index state_stride, Index count, std::byte *target,
+                  Index stride) {
+#pragma GCC unroll 4
+    for (Index t = 0; t < count; ++t)
+        store_element(target + t * stride,
+                      static_cast<T>(static_cast<std::int32_t>(states[t * state_stride])));
+}
+
+template <class Real>
+void Group<Real>::write_path(const Real *path, Index step, Index steps) const {
+    const ArrayView &output = setup_.job.output;
+    visit_type(output.type(), [&]<class T>(T) {
+        for (Index w = 0; w < size_; ++w) {
+            if (own_.steps[w] <= step)
+                continue;
+            std::byte *target = output.address(own_.first[w] + step);
+            store_states<T>(path + w, lanes_, steps, target, output.row_stride());
+            for (Index t = 8; t <= std::min(steps, step); t += 8) // The next block's rows.
+                __builtin_prefetch(target - t * output.row_stride(), 1);
+        }
+    });
+}
+
+/// The forward pass keeps only values, and each back-pointer is found again here. Blocks stop
+/// wherever a lane ends, so that it can join.
 template <class Real>
 void Group<Real>::backtrace(const Phase &phase) {
-    PerLane states{};
-    for (Index w = 0; w < size_; ++w)
-        states[w] = phase.is_own && lane(w).has_future()
-                        ? static_cast<Index>(boundary(w, Boundaries::tail)[0])
-                        : -1;
-    // The lanes take turns at a stretch of frames while it is in the cache.
-    constexpr Index stretch = 64;
-    std::array<std::int32_t, stretch> path;
-    const ArrayView output = setup_.job.output;
-    for (Index first = round_up(phase.longest, stretch) - stretch; first >= 0; first -= stretch)
+    constexpr Index most_steps = 64;
+    alignas(alignment) std::array<Real, most_lanes> states{};
+    alignas(alignment) std::array<Real, most_steps * most_lanes> path;
+    for (Index end = phase.longest; end > 0;) {
+        Index step = std::max<Index>(end - most_steps, 0);
         for (Index w = 0; w < size_; ++w) {
-            const Index steps = std::min(stretch, phase.steps[w] - first);
-            if (steps <= 0)
-                continue;
-            if (phase.is_own)
-                for (Index step = 0; step < steps; step += 8)
-                    __builtin_prefetch(output.address(phase.first[w] + first + step), 1);
-            states[w] =
-                follow_back(phase.filtered + first * frame_ + w, steps, states[w], path.data());
-            if (phase.is_own)
-                visit_type(output.type(), [&]<class T>(T) {
-                    std::byte *target = output.address(phase.first[w] + first);
-                    const Index stride = output.row_stride();
-                    for (Index step = 0; step < steps; ++step)
-                        store_element(target + step * stride, static_cast<T>(path[step]));
-                });
+            if (phase.steps[w] == end)
+                states[w] = static_cast<Real>(
+                    phase.is_own && lane(w).has_future() ? boundary(w, Boundaries::tail)[0] : -1);
+            if (phase.steps[w] < end)
+                step = std::max(step, phase.steps[w]);
         }
+        const Index steps = end - step;
+        const Real *frames = phase.filtered + step * frame_;
+        if (setup_.kernels.backtrace != nullptr)
+            setup_.kernels.backtrace(
+                {setup_.forward, static_cast<int>(steps), frames, states.data(), path.data()});
+        for (Index w = 0; w < size_; ++w) {
+            if (phase.steps[w] < end)
+                continue;
+            if (setup_.kernels.backtrace == nullptr)
+                follow_back(frames + w, steps, static_cast<Index>(states[w]), &path[w]);
+            states[w] = path[w];
+        }
+        if (phase.is_own)
+            write_path(path.data(), step, steps);
+        end = step;
+    }
     for (Index w = 0; w < size_; ++w)
         if (phase.steps[w] > 0 && lane(w).record >= 0)
             boundary(w, phase.is_own ? Boundaries::head : Boundaries::tail)[0] =

@@ -110,6 +110,18 @@ struct BackwardBlock {
     Real *ratios;
 };
 
+/// Runs from the last step to the first. States are held as Reals.
+template <class Real>
+struct BacktraceBlock {
+    MatrixView<Real> matrix;
+    int steps;
+    const Real *filtered_history;
+    /// For each lane, the state of the step after; or -1 if there is none.
+    const Real *states;
+    /// For each step and lane.
+    Real *path;
+};
+
 /// Successive tiles.
 struct Tiles {
     int count;
@@ -155,6 +167,8 @@ struct RecursionKernels {
     void (*backward)(const BackwardBlock<Real> &block);
     void (*count_transitions)(const Tiles &tiles, const Real *filtered, const Real *ratios,
                               const Real *matrix, double *counts);
+    /// Only for max-plus across lanes, with very few states.
+    void (*backtrace)(const BacktraceBlock<Real> &block);
 };
 
 template <class Real>

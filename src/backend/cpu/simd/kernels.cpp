@@ -3,6 +3,7 @@
 #include "backend/cpu/densities/diagonal_gaussian.hpp"
 #include "backend/cpu/densities/full_gaussian.hpp"
 #include "backend/cpu/densities/poisson.hpp"
+#include "backend/cpu/simd/backtrace.hpp"
 #include "backend/cpu/simd/recursion.hpp"
 #include "backend/cpu/simd/transition_counts.hpp"
 #include "backend/cpu/simd/transpose.hpp"
@@ -70,9 +71,9 @@ DensityKernels<Real> density(Density kind) {
 
 template <class S, class Shape, class Real = typename S::Real>
 RecursionKernels<Real> recursion_in() {
-    RecursionKernels<Real> kernels{relate<S>, forward<S, Shape>,
-                                   score<S>,  Shape::template multiply_panels<S, Real>,
-                                   nullptr,   nullptr};
+    RecursionKernels<Real> kernels{
+        relate<S>, forward<S, Shape>, score<S>, Shape::template multiply_panels<S, Real>,
+        nullptr,   nullptr,           nullptr};
     if constexpr (S::kind != Semiring::max_plus)
         kernels.backward = backward<S, Shape>;
     if constexpr (S::kind == Semiring::scaled)
@@ -87,7 +88,10 @@ RecursionKernels<Real> narrow_recursion(int pitch) {
     if constexpr (Pitch < 16)
         if (pitch > Pitch)
             return narrow_recursion<S, narrow_pitch(Pitch + 1)>(pitch);
-    return recursion_in<S, Narrow<Pitch>>();
+    auto kernels = recursion_in<S, Narrow<Pitch>>();
+    if constexpr (S::kind == Semiring::max_plus && Pitch <= most_backtrace_states)
+        kernels.backtrace = backtrace<Pitch, Real>;
+    return kernels;
 }
 
 template <class S, class Real = typename S::Real>

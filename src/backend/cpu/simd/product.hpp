@@ -6,10 +6,12 @@
 namespace markov::cpu::HWY_NAMESPACE {
 
 /// output[s][v] = the sum, over k from `begin` to `end`, of scalars[k][s] (x) vectors[k][v]; in
-/// registers throughout. With `resume` it adds to what `output` holds.
-template <class S, int Scalars, int Vectors, class Real = typename S::Real>
+/// registers throughout. With `resume` it adds to what `output` holds. A whole sum has at least
+/// one term, and is never resumed.
+template <class S, int Scalars, int Vectors, bool IsWhole = false, class Real = typename S::Real>
 HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offset begin, Offset end,
                                  bool resume, Real *output) {
+    static_assert(!IsWhole || S::kind != Semiring::logarithmic);
     constexpr int count = Scalars * Vectors;
     const auto for_each_term = [&](const auto &use) HWY_ATTR {
         for (Offset k = begin; k < end; ++k) {
@@ -26,7 +28,11 @@ HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offse
     Vector<Real> sums[count];
 #pragma GCC unroll 8
     for (int n = 0; n < count; ++n)
-        sums[n] = resume ? load(output + n * lanes<Real>) : S::zero();
+        sums[n] = IsWhole  ? S::times(splat(scalars[begin * Scalars + n / Vectors]),
+                                      load(vectors + (begin * Vectors + n % Vectors) * lanes<Real>))
+                  : resume ? load(output + n * lanes<Real>)
+                           : S::zero();
+    begin += IsWhole ? 1 : 0;
     for_each_term([&](int n, auto a, auto b) { sums[n] = S::times_plus(a, b, sums[n]); });
     if constexpr (S::kind == Semiring::logarithmic) {
         Vector<Real> shares[count];
@@ -135,8 +141,8 @@ struct Narrow {
                                     Real *output) {
         constexpr int panel_width = narrow_panel_width(Pitch);
         for (Offset column = 0; column < Pitch; column += panel_width)
-            register_product<S, panel_width, 2>(matrix.panels + column * Pitch, input, 0, Pitch,
-                                                false, output + column * width<Real>);
+            register_product<S, panel_width, 2, true>(matrix.panels + column * Pitch, input, 0,
+                                                      Pitch, false, output + column * width<Real>);
     }
 };
 

@@ -152,7 +152,11 @@ HWY_INLINE void weigh(const Real *predicted, const Real *densities, Real *weight
         for (int v = 0; v < Shape::vectors; ++v)
             totals[v] = S::plus(totals[v], weigh_at(at + v * lanes<Real>));
     for (int v = 0; v < Shape::vectors; ++v)
-        weighings[v] = {per_lane<S, Shape>(totals[v]), splat<Real>(0)};
+        if constexpr (S::kind == Semiring::max_plus)
+            weighings[v] = {splat<Real>(0),
+                            subtract_largest<Shape>(weighted + v * lanes<Real>, end, totals[v])};
+        else
+            weighings[v] = {per_lane<S, Shape>(totals[v]), splat<Real>(0)};
 }
 
 /// Divides the product by the total. Returns c, or zero where a guard of ScaledLimits trips.
@@ -201,7 +205,8 @@ void forward_steps(const ForwardBlock<Real> &arguments) {
                 store(load(predicted + at), block.predicted_history + frame + at);
         Weighing<Real> weighings[Shape::vectors];
         const bool normalises =
-            S::kind != Semiring::logarithmic || block.filters || step + 1 == block.steps;
+            S::kind == Semiring::scaled ||
+            (S::kind == Semiring::logarithmic && (block.filters || step + 1 == block.steps));
         weigh<S, Shape, Guards>(predicted, block.densities + frame, weighted, end, normalises,
                                 weighings);
         Shape::template multiply<S>(block.matrix, weighted, predicted);
@@ -218,9 +223,11 @@ void forward_steps(const ForwardBlock<Real> &arguments) {
                 block.totals[step] = hn::GetLane(total);
             if (block.filtered_history != nullptr)
 #pragma GCC unroll 4
-                for (Offset at = 0; at < end; at += row)
-                    store(S::times(S::release(load(weighted + half + at)), inverse),
+                for (Offset at = 0; at < end; at += row) {
+                    const auto value = load(weighted + half + at);
+                    store(normalises ? S::times(S::release(value), inverse) : value,
                           block.filtered_history + frame + half + at);
+                }
         }
     }
     carried.save(block.predicted);
