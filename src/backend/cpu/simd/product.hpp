@@ -7,8 +7,9 @@ namespace markov::cpu::HWY_NAMESPACE {
 
 /// output[s][v] = the sum, over k from `begin` to `end`, of scalars[k][s] (x) vectors[k][v]; in
 /// registers throughout. With `resume` it adds to what `output` holds. A whole sum has at least
-/// one term, and is never resumed.
-template <class S, int Scalars, int Vectors, bool IsWhole = false, class Real = typename S::Real>
+/// one term, and is never resumed. Row is the vectors from one k, or one s, to the next.
+template <class S, int Scalars, int Vectors, bool IsWhole = false, int Row = Vectors,
+          class Real = typename S::Real>
 HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offset begin, Offset end,
                                  bool resume, Real *output) {
     static_assert(!IsWhole || S::kind != Semiring::logarithmic);
@@ -22,14 +23,14 @@ HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offse
 #pragma GCC unroll 8
             for (int n = 0; n < count; ++n)
                 use(n, splat(scalars[k * Scalars + n / Vectors]),
-                    load(vectors + (k * Vectors + n % Vectors) * lanes<Real>));
+                    load(vectors + (k * Row + n % Vectors) * lanes<Real>));
         }
     };
     Vector<Real> sums[count];
 #pragma GCC unroll 8
     for (int n = 0; n < count; ++n)
         sums[n] = IsWhole  ? S::times(splat(scalars[begin * Scalars + n / Vectors]),
-                                      load(vectors + (begin * Vectors + n % Vectors) * lanes<Real>))
+                                      load(vectors + (begin * Row + n % Vectors) * lanes<Real>))
                   : resume ? load(output + n * lanes<Real>)
                            : S::zero();
     begin += IsWhole ? 1 : 0;
@@ -46,7 +47,7 @@ HWY_INLINE void register_product(const Real *scalars, const Real *vectors, Offse
     }
 #pragma GCC unroll 8
     for (int n = 0; n < count; ++n)
-        store(sums[n], output + n * lanes<Real>);
+        store(sums[n], output + (n / Vectors * Row + n % Vectors) * lanes<Real>);
 }
 
 /// A frame that a recursion works on where it lies.
@@ -78,6 +79,8 @@ struct Blocked {
     static constexpr Across across = Way;
     /// The vectors in a row of a frame.
     static constexpr int vectors = Way == Across::lanes ? 2 : 1;
+    /// How many of them go through a step together.
+    static constexpr int together = vectors;
     template <class Real>
     using Frame = FrameInPlace<Real>;
 
@@ -125,6 +128,8 @@ template <int Pitch>
 struct Narrow {
     static constexpr Across across = Across::lanes;
     static constexpr int vectors = 2;
+    /// Half of a small frame stays in the registers for a whole step.
+    static constexpr int together = Pitch <= 4 ? 1 : 2;
     template <class Real>
     using Frame = LocalFrame<Real, Pitch>;
 
@@ -141,8 +146,9 @@ struct Narrow {
                                     Real *output) {
         constexpr int panel_width = narrow_panel_width(Pitch);
         for (Offset column = 0; column < Pitch; column += panel_width)
-            register_product<S, panel_width, 2, true>(matrix.panels + column * Pitch, input, 0,
-                                                      Pitch, false, output + column * width<Real>);
+            register_product<S, panel_width, together, true, 2>(matrix.panels + column * Pitch,
+                                                                input, 0, Pitch, false,
+                                                                output + column * width<Real>);
     }
 };
 

@@ -133,7 +133,7 @@ template <class S, class Shape, bool Guards, class Real>
 HWY_INLINE void weigh(const Real *predicted, const Real *densities, Real *weighted, Offset end,
                       bool normalises, Weighing<Real> *weighings) {
     if constexpr (S::kind == Semiring::logarithmic) {
-        for (Offset v = 0, half = 0; v < Shape::vectors; ++v, half += lanes<Real>)
+        for (Offset v = 0, half = 0; v < Shape::together; ++v, half += lanes<Real>)
             weighings[v] = weigh_logarithms<Shape>(predicted + half, densities + half,
                                                    weighted + half, end, normalises);
         return;
@@ -145,13 +145,13 @@ HWY_INLINE void weigh(const Real *predicted, const Real *densities, Real *weight
         return value;
     };
     constexpr Offset row = Shape::vectors * lanes<Real>;
-    Vector<Real> totals[Shape::vectors];
-    for (int v = 0; v < Shape::vectors; ++v)
+    Vector<Real> totals[Shape::together];
+    for (int v = 0; v < Shape::together; ++v)
         totals[v] = weigh_at(v * lanes<Real>);
     for (Offset at = row; at < end; at += row)
-        for (int v = 0; v < Shape::vectors; ++v)
+        for (int v = 0; v < Shape::together; ++v)
             totals[v] = S::plus(totals[v], weigh_at(at + v * lanes<Real>));
-    for (int v = 0; v < Shape::vectors; ++v)
+    for (int v = 0; v < Shape::together; ++v)
         if constexpr (S::kind == Semiring::max_plus)
             weighings[v] = {splat<Real>(0),
                             subtract_largest<Shape>(weighted + v * lanes<Real>, end, totals[v])};
@@ -188,48 +188,56 @@ HWY_INLINE Vector<Real> normalise(Real *predicted, Weighing<Real> weighing, Vect
     }
 }
 
+/// One step for Shape::together vectors of each row, which begin `first` elements in.
+template <class S, class Shape, bool Guards, class Real>
+HWY_INLINE void forward_step(const ForwardBlock<Real> &block, Offset step, Offset first,
+                             Real *predicted, Real *weighted) {
+    constexpr Offset row = Shape::vectors * lanes<Real>;
+    const Offset end = Shape::rows(block.matrix) * row;
+    const Offset frame = step * block.matrix.layout.frame;
+    if (block.predicted_history != nullptr)
+#pragma GCC unroll 4
+        for (Offset at = first; at < end; at += row)
+            for (Offset half = 0; half < Shape::together * lanes<Real>; half += lanes<Real>)
+                store(load(predicted + at + half), block.predicted_history + frame + at + half);
+    Weighing<Real> weighings[Shape::together];
+    const bool normalises =
+        S::kind == Semiring::scaled ||
+        (S::kind == Semiring::logarithmic && (block.filters || step + 1 == block.steps));
+    weigh<S, Shape, Guards>(predicted + first, block.densities + frame + first, weighted + first,
+                            end, normalises, weighings);
+    Shape::template multiply<S>(block.matrix, weighted + first, predicted + first);
+#pragma GCC unroll 2
+    for (Offset v = 0; v < Shape::together; ++v) {
+        const Offset half = first + v * lanes<Real>;
+        const auto inverse = S::inverse(weighings[v].total);
+        const auto total =
+            normalises ? normalise<S, Shape, Guards>(predicted + half, weighings[v], inverse, end)
+                       : weighings[v].offset;
+        if constexpr (Shape::across == Across::lanes)
+            store(total, block.totals + step * row + half);
+        else
+            block.totals[step] = hn::GetLane(total);
+        if (block.filtered_history != nullptr)
+#pragma GCC unroll 4
+            for (Offset at = 0; at < end; at += row) {
+                const auto value = load(weighted + half + at);
+                store(normalises ? S::times(S::release(value), inverse) : value,
+                      block.filtered_history + frame + half + at);
+            }
+    }
+}
+
 template <class S, class Shape, bool Guards, class Real = typename S::Real>
 void forward_steps(const ForwardBlock<Real> &arguments) {
     const ForwardBlock<Real> block = arguments; // Stores cannot alias a local.
-    constexpr Offset row = Shape::vectors * lanes<Real>;
-    const Offset end = Shape::rows(block.matrix) * row;
     typename Shape::template Frame<Real> carried(block.predicted);
     typename Shape::template Frame<Real> scratch(block.weighted);
-    Real *predicted = carried.values;
-    Real *weighted = scratch.values;
-    for (Offset step = 0; step < block.steps; ++step) {
-        const Offset frame = step * block.matrix.layout.frame;
-        if (block.predicted_history != nullptr)
-#pragma GCC unroll 8
-            for (Offset at = 0; at < end; at += lanes<Real>)
-                store(load(predicted + at), block.predicted_history + frame + at);
-        Weighing<Real> weighings[Shape::vectors];
-        const bool normalises =
-            S::kind == Semiring::scaled ||
-            (S::kind == Semiring::logarithmic && (block.filters || step + 1 == block.steps));
-        weigh<S, Shape, Guards>(predicted, block.densities + frame, weighted, end, normalises,
-                                weighings);
-        Shape::template multiply<S>(block.matrix, weighted, predicted);
+    for (Offset step = 0; step < block.steps; ++step)
 #pragma GCC unroll 2
-        for (Offset v = 0; v < Shape::vectors; ++v) {
-            const Offset half = v * lanes<Real>;
-            const auto inverse = S::inverse(weighings[v].total);
-            const auto total = normalises ? normalise<S, Shape, Guards>(predicted + half,
-                                                                        weighings[v], inverse, end)
-                                          : weighings[v].offset;
-            if constexpr (Shape::across == Across::lanes)
-                store(total, block.totals + step * row + half);
-            else
-                block.totals[step] = hn::GetLane(total);
-            if (block.filtered_history != nullptr)
-#pragma GCC unroll 4
-                for (Offset at = 0; at < end; at += row) {
-                    const auto value = load(weighted + half + at);
-                    store(normalises ? S::times(S::release(value), inverse) : value,
-                          block.filtered_history + frame + half + at);
-                }
-        }
-    }
+        for (Offset v = 0; v < Shape::vectors; v += Shape::together)
+            forward_step<S, Shape, Guards>(block, step, v * lanes<Real>, carried.values,
+                                           scratch.values);
     carried.save(block.predicted);
 }
 
@@ -249,9 +257,11 @@ void backward(const BackwardBlock<Real> &arguments) {
     typename Shape::template Frame<Real> carried(block.ratio);
     typename Shape::template Frame<Real> scratch(block.weighted);
     for (Offset step = block.steps - 1; step >= 0; --step) {
-        Shape::template multiply<S>(block.matrix, carried.values, scratch.values);
 #pragma GCC unroll 2
         for (Offset half = 0; half < row; half += lanes<Real>) {
+            if (half == 0 || Shape::together == 1)
+                Shape::template multiply<S>(block.matrix, carried.values + half,
+                                            scratch.values + half);
             const Offset frame = step * block.matrix.layout.frame + half;
             Real *weighted = scratch.values + half;
             Real *ratio = carried.values + half;
