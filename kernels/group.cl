@@ -1,5 +1,5 @@
-// Combining a value from each work-item of a one-dimensional group, in a fixed order. The host
-// defines NVIDIA where warp shuffles are to be had, which OpenCL C 1.2 has no word for.
+// Combining a value from each of some neighbouring work-items, in a fixed order. The host defines
+// SUM_GROUP, and NVIDIA where warp shuffles are to be had, which OpenCL C 1.2 has no word for.
 
 enum { LARGEST, SEMIRING_SUM, PLAIN_SUM };
 
@@ -25,24 +25,28 @@ real swap_in_warp(real value, int distance) {
 
 #endif
 
-// Gives every work-item the result. `size` is the group's, a multiple of 32, and that of `partial`.
+// Gives each run of `size` work-items its result. That is a power of two from 4 to 32, or else the
+// whole group and a multiple of 32. The whole group takes part, and `partial` has room for it.
 real combine(int how, real value, local real *partial, const int size) {
-    const int item = get_local_id(0);
+    const uint item = get_local_id(0);
 #ifdef NVIDIA
 #pragma unroll
     for (int distance = WARP / 2; distance > 0; distance /= 2)
-        value = combine_two(how, value, swap_in_warp(value, distance));
-    if (size == WARP)
+        if (distance < size)
+            value = combine_two(how, value, swap_in_warp(value, distance));
+    if (size <= WARP)
         return value;
     const int parts = size / WARP;
     if (item % WARP == 0)
         partial[item / WARP] = value;
 #else
-    const int parts = 8;
-    partial[item] = value;
+    const int parts = min(size, 8);
+    const int member = item % size;
+    partial += item - member;
+    partial[member] = value;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int other = item + parts; other < size && item < parts; other += parts)
-        partial[item] = combine_two(how, partial[item], partial[other]);
+    for (int other = member + parts; other < size && member < parts; other += parts)
+        partial[member] = combine_two(how, partial[member], partial[other]);
 #endif
     barrier(CLK_LOCAL_MEM_FENCE);
     value = partial[0];
@@ -52,9 +56,16 @@ real combine(int how, real value, local real *partial, const int size) {
     return value;
 }
 
-// The lowest of the states whose value is the largest, given each work-item's best.
-int combine_best(real value, int state, local real *partial, const int size) {
-    const real best = combine(LARGEST, value, partial, size);
-    // Only a failed lane has a NaN, which counts as best so that the result is still a state.
-    return -combine(LARGEST, value < best ? MINUS_INFINITY : (real)-state, partial, size);
+// Gives the first of each run of `sharers`, a power of two, their total. The group has SUM_GROUP
+// work-items, and `sums` as many elements.
+double add_among(int sharers, double term, local double *sums) {
+    const int item = get_local_id(0);
+    sums[item] = term;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int reach = SUM_GROUP / 2; reach > 0; reach /= 2) {
+        if (reach < sharers && item % sharers < reach)
+            sums[item] += sums[item + reach];
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    return sums[item];
 }

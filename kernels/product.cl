@@ -13,8 +13,6 @@
 #define STAGED_INPUTS (TILE_LANES * DEPTH_QUADS / TILE_GROUP)
 #define STAGED_WEIGHTS (DEPTH * QUADS / TILE_GROUP)
 
-#define UNROLLED(n, count) _Pragma("unroll") for (int n = 0; n < (count); ++n)
-
 real4 quad_times_plus(real a, real4 b, real4 sum) {
     return (real4)(times_plus(a, b.x, sum.x), times_plus(a, b.y, sum.y), times_plus(a, b.z, sum.z),
                    times_plus(a, b.w, sum.w));
@@ -96,12 +94,9 @@ multiply_vectors(global const real4 *restrict input, global const real4 *restric
     const long lane = get_group_id(1);
     real sum = ZERO;
 #pragma unroll 4
-    for (int quad = get_local_id(0); quad < pitch / 4; quad += VECTOR_GROUP) {
-        const real4 a = input[lane * (pitch / 4) + quad];
-        const real4 b = transposed[state * (pitch / 4) + quad];
-        sum = plus(sum, plus(times_plus(a.x, b.x, times(a.y, b.y)),
-                             times_plus(a.z, b.z, times(a.w, b.w))));
-    }
+    for (int quad = get_local_id(0); quad < pitch / 4; quad += VECTOR_GROUP)
+        sum = plus(sum, quad_product(input[lane * (pitch / 4) + quad],
+                                     transposed[state * (pitch / 4) + quad]));
     sum = combine(SEMIRING_SUM, sum, partial, VECTOR_GROUP);
     if (get_local_id(0) == 0)
         output[lane * pitch + state] = sum;

@@ -1,7 +1,6 @@
 // What every shape makes of its histories: probabilities for the caller, and the E-step's
 // statistics. Each slice sums some slots into partial[statistic][slice], and the slices are
-// then added in a fixed order, so no floating-point atomic is needed. The host defines SUM_GROUP.
-#ifndef MAX_PLUS
+// then added in a fixed order, so no floating-point atomic is needed. The host defines AHEAD.
 
 // Drops the padding, and converts to the caller's type.
 kernel void export_rows(global const real *restrict history, const int is_filtered,
@@ -66,6 +65,24 @@ kernel void count_transitions(const Form form, global const real *restrict filte
             partial[((1 + from + n / 4) * form.states + to + n % 4) * slices + slice] = totals[n];
 }
 
+// What one slot gives to a state's statistics. Those beyond the last repeat it.
+typedef struct {
+    Row row;
+    real weight;
+    bool opens_sequence;
+} Term;
+
+long fetch_note(global const long *rows, long slot, long slots) {
+    return as_long(early_double(as_double(rows[min(slot, slots - 1)])));
+}
+
+void fetch_term(const Emission *emission, global const real *weights, long slot, long slots,
+                long note, Term *term) {
+    term->row = fetch_row(emission, note >> 1, 0);
+    term->weight = EARLY(weights[min(slot, slots - 1) * emission->form.pitch]);
+    term->opens_sequence = note & 1;
+}
+
 // A work-item takes one state: its initial count, and its family's statistics.
 kernel void count_emissions(EMISSION_PARAMETERS, global const real *restrict posteriors,
                             global const long *restrict rows, const long slots, const int slices,
@@ -86,14 +103,29 @@ kernel void count_emissions(EMISSION_PARAMETERS, global const real *restrict pos
         SUM(sums, index) = 0;
 #endif
     double initial = 0;
-    // Neighbouring slots hold neighbouring rows of data, so a slice takes a run of them.
-    const long end = slots * (slice + 1) / slices;
-#pragma unroll 4
-    for (long slot = slots * slice / slices; slot < end; ++slot) {
-        prefetch_line(posteriors + min(slot + 16, end - 1) * form.pitch + state);
-        const double weight = posteriors[slot * form.pitch + state];
-        initial += rows[slot] & 1 ? weight : 0;
-        accumulate(&emission, rows[slot] >> 1, state, weight, sums);
+    // A row takes two trips to memory, so its note is fetched two turns ahead, and its values one.
+    const long stride = (long)AHEAD * slices;
+    long notes[AHEAD];
+    Term upcoming[AHEAD];
+    UNROLLED (n, AHEAD) {
+        const long slot = slice + (long)n * slices;
+        fetch_term(&emission, posteriors + state, slot, slots, fetch_note(rows, slot, slots),
+                   &upcoming[n]);
+        notes[n] = fetch_note(rows, slot + stride, slots);
+    }
+    for (long first = slice; first < slots; first += stride) {
+        Term terms[AHEAD];
+        UNROLLED (n, AHEAD) {
+            const long slot = first + stride + (long)n * slices;
+            terms[n] = upcoming[n];
+            fetch_term(&emission, posteriors + state, slot, slots, notes[n], &upcoming[n]);
+            notes[n] = fetch_note(rows, slot + stride, slots);
+        }
+        UNROLLED (n, AHEAD) {
+            const double weight = first + (long)n * slices < slots ? terms[n].weight : 0;
+            initial += terms[n].opens_sequence ? weight : 0;
+            accumulate(&emission, &terms[n].row, state, weight, sums);
+        }
     }
     partial[(long)state * slices + slice] = initial;
 #ifdef FIXED_STATISTICS
@@ -108,21 +140,14 @@ kernel __attribute__((reqd_work_group_size(SUM_GROUP, 1, 1))) void
 add_slices(global const double *restrict partial, const long count, const int slices,
            const int sharers, global double *restrict statistics) {
     local double sums[SUM_GROUP];
-    const int item = get_local_id(0);
-    const int share = item % sharers;
+    const int share = get_local_id(0) % sharers;
     const long statistic = get_global_id(0) / sharers;
     double sum = 0;
-    for (int slice = share; slice < slices && statistic < count; slice += sharers)
+    const int end = statistic < count ? slices : 0;
+#pragma unroll 8
+    for (int slice = share; slice < end; slice += sharers)
         sum += partial[statistic * slices + slice];
-    sums[item] = sum;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int reach = SUM_GROUP / 2; reach > 0; reach /= 2) {
-        if (reach < sharers && share < reach)
-            sums[item] += sums[item + reach];
-        barrier(CLK_LOCAL_MEM_FENCE);
-    }
+    sum = add_among(sharers, sum, sums);
     if (share == 0 && statistic < count)
-        statistics[statistic] = sums[item];
+        statistics[statistic] = sum;
 }
-
-#endif

@@ -6,7 +6,10 @@
 #define VECTOR_OF(type, count) JOIN(type, count)
 
 typedef REAL real;
+typedef VECTOR_OF(REAL, 2) real2;
 typedef VECTOR_OF(REAL, 4) real4;
+
+#define UNROLLED(n, count) _Pragma("unroll") for (int n = 0; n < (count); ++n)
 
 #define MINUS_INFINITY ((real)-INFINITY)
 
@@ -15,39 +18,62 @@ real larger(real a, real b) {
     return sizeof(real) == sizeof(float) ? fmax(a, b) : a > b ? a : b;
 }
 
-// NVIDIA's native float operations are good to two units of rounding, beyond that of their
-// argument.
+// NVIDIA's approximate float operations are good to two units of rounding, beyond that of their
+// argument. No subnormal number comes to or from them.
 real reciprocal(real a) {
 #ifdef NVIDIA
-    if (sizeof(real) == sizeof(float))
-        return native_recip((float)a);
+    if (sizeof(real) == sizeof(float)) {
+        float result;
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"((float)a));
+        return result;
+    }
 #endif
     return 1 / a;
 }
 
 real exponential(real a) {
 #ifdef NVIDIA
-    if (sizeof(real) == sizeof(float))
-        return native_exp((float)a);
+    if (sizeof(real) == sizeof(float)) {
+        float result;
+        asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"((float)a * M_LOG2E_F));
+        return result;
+    }
 #endif
     return exp(a);
 }
 
-// Asks for memory that a later step will read.
-void prefetch_line(global const void *address) {
+// Marks a value that is loaded a turn of its loop early. NVIDIA's compiler would otherwise carry
+// the address round the loop in its place, and load it just when it is needed.
+float early_float(float value) {
 #ifdef NVIDIA
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(address));
+    asm("" : "+f"(value));
 #endif
+    return value;
 }
 
-// A log-likelihood, as a sum and a product whose logarithm is yet to be added.
+double early_double(double value) {
+#ifdef NVIDIA
+    asm("" : "+d"(value));
+#endif
+    return value;
+}
+
+#define EARLY(value) (sizeof(value) == sizeof(float) ? early_float(value) : early_double(value))
+
+// A log-likelihood: a sum, plus the logarithm of fraction * 2^exponent.
 typedef struct {
     double sum;
-    double product;
+    real fraction;
+    int exponent;
 } Score;
 
+Score no_score(void) {
+    const Score score = {0, 1, 0};
+    return score;
+}
+
 double score_value(const Score score) {
-    return score.sum + log(score.product);
+    return score.sum + (log((double)score.fraction) + score.exponent * M_LN2);
 }
 
 #ifdef SCALED
@@ -75,6 +101,10 @@ real from_probability(real a) {
     return a;
 }
 
+real from_exact_probability(double a) {
+    return a;
+}
+
 real to_probability(real a) {
     return a;
 }
@@ -84,12 +114,18 @@ bool is_sound(real total, real peak, float reach) {
     return total >= FLOOR && fabs(peak) <= reach;
 }
 
+// A sound total keeps the product normal, so this needs none of frexp's branches.
 void add_step(Score *score, real total, real peak) {
     score->sum += peak;
-    score->product *= total;
-    if (score->product < 1e-150) { // One more sound total cannot make it underflow.
-        score->sum = score_value(*score);
-        score->product = 1;
+    const real product = score->fraction * total;
+    if (sizeof(real) == sizeof(float)) {
+        const int bits = as_int((float)product);
+        score->exponent += (bits >> 23) - 127;
+        score->fraction = as_float((bits & 0x7FFFFF) | as_int(1.0f));
+    } else {
+        const long bits = as_long((double)product);
+        score->exponent += (int)(bits >> 52) - 1023;
+        score->fraction = as_double((bits & 0xFFFFFFFFFFFFFL) | as_long(1.0));
     }
 }
 
@@ -123,6 +159,11 @@ real plus(real a, real b) {
     const real gap = fabs(a - b);
     if (gap < 40) // Further apart, or both zero, the smaller adds nothing.
         return larger(a, b) + log1p(exp(-gap));
+#else
+    // Neither is above zero, so the larger has the lower bits. Some devices take the least of three
+    // integers in one instruction.
+    if (sizeof(real) == sizeof(float))
+        return as_float(min(as_uint((float)a), as_uint((float)b)));
 #endif
     return larger(a, b);
 }
@@ -140,6 +181,11 @@ real inverse(real a) {
 }
 
 real from_probability(real a) {
+    return log(a);
+}
+
+// The logarithm comes before any narrowing, which would lose the smallest.
+real from_exact_probability(double a) {
     return log(a);
 }
 
@@ -172,3 +218,7 @@ bool is_untrusted(real product, real total) {
 }
 
 #endif
+
+real quad_product(real4 a, real4 b) {
+    return plus(times_plus(a.x, b.x, times(a.y, b.y)), times_plus(a.z, b.z, times(a.w, b.w)));
+}

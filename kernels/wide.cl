@@ -1,172 +1,124 @@
-// The wide shape. The host alternates these kernels, in which a work-group takes one lane through
-// the rest of a step, with the product of all lanes' `vectors` by the matrix. The host defines
-// WIDE_GROUP.
+// The wide shape, in which a team is a work-group and a launch is one turn of each lane. The host
+// alternates these kernels with the product of all lanes' `vectors` by the matrix. It launches a
+// lane for one turn more than it has steps, and defines FUSED_STATES.
 
-#define WIDE_KERNEL kernel __attribute__((reqd_work_group_size(WIDE_GROUP, 1, 1)))
-#define FOR_STATES(state, count)                                                                   \
-    for (int state = get_local_id(0); state < (count); state += WIDE_GROUP)
+// What a lane's turn leaves for its next. Turns use two in alternation.
+typedef struct {
+    Score score;
+    real total;
+} Carry;
 
-// A huge logarithm in a total would round the rest of it away. An idle lane passes no states.
-real subtract_largest(global real *values, int states, local real *partial) {
-    real largest = MINUS_INFINITY;
-    FOR_STATES (state, states)
-        largest = larger(largest, values[state]);
-    largest = finite_peak(combine(LARGEST, largest, partial, WIDE_GROUP));
-    FOR_STATES (state, states)
-        values[state] -= largest;
-    return largest;
-}
-
-// Takes a step's log-densities to its weighted vector, and returns the logarithm that it took out.
-real weigh(global const real *prior, global real *values, int states, local real *partial) {
-    real peak = MINUS_INFINITY;
-#ifdef LOGARITHMIC
-    real best = MINUS_INFINITY;
-    FOR_STATES (state, states)
-        best = larger(best, prior[state] + values[state]);
-    best = combine(LARGEST, best, partial, WIDE_GROUP);
-    FOR_STATES (state, states)
-        peak = larger(peak, pivot_candidate(prior[state], values[state], best));
-#else
-    FOR_STATES (state, states)
-        peak = larger(peak, values[state]);
-#endif
-    peak = finite_peak(combine(LARGEST, peak, partial, WIDE_GROUP));
-    FOR_STATES (state, states)
-        values[state] = observe(prior[state], values[state] - peak);
-#ifdef LOGARITHMIC
-    peak += subtract_largest(values, states, partial);
-#endif
-    return peak;
-}
-
-// Finishes step - 1 from its products, and takes `step` as far as its weighted vector. A lane
-// outside its steps idles through the barriers.
-WIDE_KERNEL void forward_step(SWEEP_PARAMETERS, global real *restrict vectors,
-                              global real *restrict products, global real *restrict totals,
-                              const int step) {
-    local real partial[WIDE_GROUP];
-    const int index = get_group_id(0);
-    const Emission emission = EMISSION;
-    const Lane lane = lanes[index];
-    const bool begins = step == -lane.lead;
-    const bool continues = step > -lane.lead && step <= lane.length + lane.trail;
-    const bool observes = step >= -lane.lead && step < lane.length + lane.trail;
-    global real *vector = vectors + (long)index * form.pitch;
-    global real *prior = products + (long)index * form.pitch;
-
-    const real last_total = continues ? totals[index] : ONE;
-    FOR_STATES (state, form.pitch) {
-        if (begins)
-            prior[state] = starting_value(&emission, lane, BOUNDARY(ENTRY, index), state);
-        if (continues) {
-            if (step > 0 && step <= lane.length && is_untrusted(prior[state], last_total))
-                atomic_min(&results[index].failed_step, (uint)(step - 1));
-            prior[state] = predict(prior[state], inverse(last_total));
-        }
-        if (step == 0 || step == lane.length)
-            BOUNDARY(step == 0 ? ENTRY : EXIT, index)[state] = prior[state];
-        if (observes)
-            vector[state] = padded_log_density(&emission, lane.begin + step, state);
+// Finishes the step before from its products, and takes this turn's step as far as its weighed
+// vector. Of several groups that take the same turn, one records it.
+Owned take_turn(const Sweep *sweep, int turn, global const real *products, global Carry *carries,
+                bool records, local real *partial) {
+    const Lane lane = sweep->lane;
+    const int step = turn - lane.lead;
+    const Input input = fetch_input(sweep, step);
+    Carry carry = {no_score(), ONE};
+    Owned prior;
+    if (turn == 0) {
+        prior = starting_vector(sweep);
+    } else {
+        prior = load_owned(sweep, products);
+        carry = carries[turn % 2];
+        if (!predict_owned(&prior, carry.total) && records && step > 0 && step <= lane.length)
+            atomic_min(&sweep->result->failed_step, (uint)(step - 1));
     }
-    barrier(CLK_GLOBAL_MEM_FENCE); // All have now read the last total.
+    // A given entry is in place, and other groups are reading it.
+    if (records && (step == lane.length || (step == 0 && !(lane.flags & FROM_GIVEN))))
+        store_owned(sweep, &prior, boundary(sweep, step == 0 ? ENTRY : EXIT));
 
-    const int observed = observes ? form.pitch : 0;
-    const real peak = weigh(prior, vector, observed, partial);
-    real total = ZERO;
-    FOR_STATES (state, observed)
-        total = plus(total, vector[state]);
-    total = combine(SEMIRING_SUM, total, partial, WIDE_GROUP);
-
-    FOR_STATES (state, step >= 0 && keeps != 0 ? observed : 0) {
-        const long at = slot_of(lane, step) * form.pitch + state;
-        filtered[at] = times(release(vector[state]), inverse(total));
-        if (keeps & KEEP_PREDICTED)
-            predicted[at] = prior[state];
-    }
-    if (get_local_id(0) == 0 && observes) {
-        totals[index] = total;
-        if (begins) {
-            results[index].score = 0;
-            results[index].failed_step = NOT_FAILED;
-        }
+    const Owned densities = log_densities(sweep, &input);
+    const Weighed weighed = weigh(&prior, &densities, partial);
+    if (records && sweep->keeps != 0 && step >= 0 && step < sweep->end)
+        keep_step(sweep, slot_of(lane, step), &prior, &weighed);
+    if (records && MEMBER == 0) {
+        if (turn == 0)
+            sweep->result->failed_step = NOT_FAILED;
         if (step >= 0 && step < lane.length) {
-            Score score = {results[index].score, 1};
-            add_step(&score, total, peak);
-            results[index].score = score_value(score);
-            if (!is_sound(total, peak, form.reach))
-                atomic_min(&results[index].failed_step, (uint)step);
+            add_step(&carry.score, weighed.total, weighed.peak);
+            if (!is_sound(weighed.total, weighed.peak, sweep->emission.form.reach))
+                atomic_min(&sweep->result->failed_step, (uint)step);
         }
+        if (step == lane.length)
+            sweep->result->score = score_value(carry.score);
+        carry.total = weighed.total;
+        carries[1 - turn % 2] = carry;
     }
+    return weighed.vector;
 }
 
-#ifdef MAX_PLUS
-
-// The whole backtrace, which needs no product.
-WIDE_KERNEL void backtrace(SWEEP_PARAMETERS, global const real *restrict transposed) {
-    local real partial[WIDE_GROUP];
-    const int index = get_group_id(0);
-    const Lane lane = lanes[index];
-    long next = lane.flags & HAS_GIVEN_TAIL ? (long)BOUNDARY(TAIL, index)[0] : -1;
-    for (int step = lane.length + lane.trail - 1; step >= 0; --step) {
-        real best = MINUS_INFINITY;
-        int choice = 0;
-        FOR_STATES (state, form.pitch) {
-            const real way = filtered[slot_of(lane, step) * form.pitch + state] +
-                             (next >= 0 ? transposed[next * form.pitch + state] : 0);
-            choice = way > best ? state : choice;
-            best = larger(way, best);
-        }
-        next = combine_best(best, choice, partial, WIDE_GROUP);
-        if (get_local_id(0) == 0)
-            record_state(form, lane, step, next, BOUNDARY(HEAD, index), BOUNDARY(TAIL, index),
-                         rows);
-    }
+TEAM_KERNEL void forward_turn(SWEEP_PARAMETERS, global Carry *restrict carries,
+                              global const real *restrict products, global real *restrict vectors,
+                              const int turn) {
+    local real partial[GROUP];
+    const long index = get_group_id(0);
+    const Sweep sweep = SWEEP(index);
+    const Owned vector =
+        take_turn(&sweep, turn, products + index * form.pitch, carries + 2 * index, true, partial);
+    store_owned(&sweep, &vector, vectors + index * form.pitch);
 }
 
-#else
+#ifdef FUSED_STATES
 
-// Takes the ratios in `vectors` back over `step`, from their products. A lane begins one step after
-// its last, by setting out its ratios.
-WIDE_KERNEL void retrace_step(SWEEP_PARAMETERS, global real *restrict vectors,
-                              global real *restrict products, const int step) {
-    local real partial[WIDE_GROUP];
-    const int index = get_group_id(0);
-    const Lane lane = lanes[index];
-    const Emission emission = EMISSION;
-    const int end = lane.length + lane.trail;
-    const int running = step < end ? form.pitch : 0;
-    const long first = slot_of(lane, step) * form.pitch;
-    global real *ratios = vectors + (long)index * form.pitch;
-    global real *gammas = products + (long)index * form.pitch;
+#define SHARERS (GROUP / FUSED_STATES)
+#define SHARED_QUADS (OWNED * GROUP / 4 / SHARERS)
 
-    FOR_STATES (state, step == end ? form.pitch : 0) {
-        ratios[state] = starting_ratio(&emission, lane, results[index], BOUNDARY(TAIL, index),
-                                       BOUNDARY(EXIT, index), state);
-    }
-    FOR_STATES (state, running)
-        gammas[state] = times(filtered[first + state], gammas[state]);
-#ifdef LOGARITHMIC
-    subtract_largest(gammas, running, partial);
+// For few lanes, where a launch costs more than a step. Each group takes the whole turn, and then
+// multiplies for FUSED_STATES states, along their rows of the transposed matrix. A lane has two
+// vectors of products, which turns use in alternation.
+TEAM_KERNEL void forward_turn_and_product(SWEEP_PARAMETERS, global Carry *restrict carries,
+                                          global real *restrict products,
+                                          global const real4 *restrict transposed, const int turn) {
+    local real partial[GROUP];
+    local real4 shared[OWNED * GROUP / 4];
+    const long index = get_group_id(1);
+    const Sweep sweep = SWEEP(index);
+    const int state = get_global_id(0) / SHARERS;
+    const int share = get_local_id(0) % SHARERS;
+    const int quads = form.pitch / 4;
+    real4 weights[SHARED_QUADS];
+    UNROLLED (n, SHARED_QUADS)
+        weights[n] = transposed[state * quads + min(n * SHARERS + share, quads - 1)];
+
+    // States beyond the pitch are impossible, so it does not matter what weights they meet.
+    const Owned vector = take_turn(&sweep, turn, products + (2 * index + turn % 2) * form.pitch,
+                                   carries + 2 * index, get_group_id(0) == 0, partial);
+    FOR_OWNED (k)
+        ((local real *)shared)[STATE(k)] = vector.of[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    real sum = ZERO;
+    UNROLLED (n, SHARED_QUADS)
+        sum = plus(sum, quad_product(shared[n * SHARERS + share], weights[n]));
+    sum = combine(SEMIRING_SUM, sum, partial, SHARERS);
+    if (share == 0)
+        products[(2 * index + 1 - turn % 2) * form.pitch + state] = sum;
+}
+
 #endif
-    real total = 0;
-    FOR_STATES (state, running)
-        total += to_probability(gammas[state]);
-    const real factor = renormaliser(combine(PLAIN_SUM, total, partial, WIDE_GROUP));
 
-    FOR_STATES (state, running) {
-        const real probability = to_probability(gammas[state]) * factor;
-        const real ratio = times(gammas[state], inverse(predicted[first + state]));
-        if (step < lane.length) {
-            predicted[first + state] = counted_ratio(lane, step, ratios[state]);
-            posteriors[first + state] = probability;
-        }
-        if (step == 0 || step == lane.length)
-            BOUNDARY(step == 0 ? HEAD : TAIL, index)[state] = probability;
-        ratios[state] = times(ratio, from_probability(factor));
+#ifndef MAX_PLUS
+
+// Takes the ratios in `vectors` back over a step, from their products. The first turn sets them
+// out. A lane that has finished may still be launched, and idles.
+TEAM_KERNEL void retrace_turn(SWEEP_PARAMETERS, global const real *restrict products,
+                              global real *restrict vectors, const int turn) {
+    local real partial[GROUP];
+    const long index = get_group_id(0);
+    const Sweep sweep = SWEEP(index);
+    Owned ratios;
+    if (turn == 0) {
+        ratios = starting_ratios(&sweep);
+    } else {
+        const int step = sweep.end - turn;
+        const Owned kept = load_history(&sweep, filtered, step);
+        const Owned prior = load_history(&sweep, predicted, step);
+        const Owned multiplied = load_owned(&sweep, products + index * form.pitch);
+        ratios = load_owned(&sweep, vectors + index * form.pitch);
+        retrace_over(&sweep, step, &kept, &prior, &multiplied, &ratios, partial);
     }
-    if (get_local_id(0) == 0 && step < lane.length)
-        rows[lane.own_slot + step] = row_note(lane, step);
+    store_owned(&sweep, &ratios, vectors + index * form.pitch);
 }
 
 #endif

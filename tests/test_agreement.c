@@ -34,6 +34,16 @@ static void every_family_at_every_size(const target *on) {
     }
 }
 
+/** A device shares out each of these in its own way, and so builds a program for each. */
+static void sizes_between_and_beyond(const target *on) {
+    static const int64_t sizes[] = {3, 11, 22, 26, 30, 38, 45, 50, 70, 100, 600, 1100, 2100};
+    for (int64_t i = 0; i < (on->compiles_slowly ? 1 : COUNT(sizes)); ++i) {
+        const recipe from = {.family = LOG_LIKELIHOOD, .states = sizes[i]};
+        check(on, from, LENGTHS(3, 1));
+        check(on, from, LENGTHS(1, 2, 1, 0, 1, 2));
+    }
+}
+
 static void one_sequence_from_no_steps_up(const target *on) {
     static const int64_t lengths[] = {0, 1, 2, 3, 7, 16, 17, 65, 257, 1031, 5003};
     for (int64_t i = 0; i < COUNT(awkward_sizes); ++i) {
@@ -127,6 +137,7 @@ static void log_likelihoods_far_from_zero(const target *on) {
 int main(void) {
     const target_test tests[] = {
         TEST_ON(FAST_TARGETS, every_family_at_every_size),
+        TEST_ON(FAST_TARGETS, sizes_between_and_beyond),
         TEST_ON(FAST_TARGETS, one_sequence_from_no_steps_up),
         TEST_ON(FAST_TARGETS, batches_of_unequal_sequences),
         TEST_ON(FAST_TARGETS, empty_sequences),

@@ -10,14 +10,14 @@ bool has_patterns(const Emission *emission) {
     return emission->form.row_stride > COLUMNS;
 }
 
-global const real *block_of(const Emission *emission, long row, int state) {
-    const long pattern = has_patterns(emission) ? (long)datum(emission, row, COLUMNS) : 0;
+global const real *block_of(const Emission *emission, const Row *row, int state) {
+    const long pattern = has_patterns(emission) ? (long)row->place[COLUMNS] : 0;
     return parameters_of(emission, pattern * emission->form.states + state);
 }
 
 // Some coefficients times the first `count` deviations from the means; a missing one counts as
 // zero.
-real project(const Emission *emission, long row, global const real *block, int coefficients,
+real project(const Emission *emission, const Row *row, global const real *block, int coefficients,
              int count) {
     real sum = 0;
     for (int b = 0; b < count; ++b) {
@@ -27,10 +27,10 @@ real project(const Emission *emission, long row, global const real *block, int c
     return sum;
 }
 
-real log_density(const Emission *emission, long row, int state) {
+real log_density(const Emission *emission, const Row *row, int state) {
     global const real *block = block_of(emission, row, state);
     real total = block[0];
-    for (int a = 0; a < COLUMNS; ++a) {
+    FOR_COLUMNS (a) {
         const real z = project(emission, row, block, WHITENING + TRIANGLE(a), a + 1);
         total -= z * z;
     }
@@ -38,20 +38,20 @@ real log_density(const Emission *emission, long row, int state) {
 }
 
 // A missing value stands at its expectation.
-double about_pivot(const Emission *emission, long row, global const real *block, int column) {
-    const double value = centred(emission, row, column);
+double about_pivot(const Emission *emission, const Row *row, global const real *block, int column) {
+    const double value = exactly_centred(emission, row, column);
     if (!isnan(value))
         return value - block[PIVOTS + column];
     return block[MEANS + column] - block[PIVOTS + column] +
            project(emission, row, block, REGRESSION + column * COLUMNS, COLUMNS);
 }
 
-void accumulate(const Emission *emission, long row, int state, double weight, Sums sums) {
+void accumulate(const Emission *emission, const Row *row, int state, double weight, Sums sums) {
     global const real *block = block_of(emission, row, state);
     if (has_patterns(emission) && block[PRESENCE] == 0)
         return;
     SUM(sums, 0) += weight;
-    for (int a = 0; a < COLUMNS; ++a) {
+    FOR_COLUMNS (a) {
         const double term = weight * about_pivot(emission, row, block, a);
         SUM(sums, 1 + a) += term;
         for (int b = 0; b <= a; ++b)

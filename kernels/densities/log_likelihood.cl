@@ -1,5 +1,5 @@
-real log_density(const Emission *emission, long row, int state) {
-    return datum(emission, row, state);
+real log_density(const Emission *emission, const Row *row, int state) {
+    return datum(row, 0);
 }
 
-void accumulate(const Emission *emission, long row, int state, double weight, Sums sums) {}
+void accumulate(const Emission *emission, const Row *row, int state, double weight, Sums sums) {}

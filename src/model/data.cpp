@@ -165,12 +165,18 @@ bool Data::is_integral() const {
 
 const Data::Moments &Data::moments() const {
     return moments_.get([this] {
-        constexpr Index block_rows = 256;
+        constexpr Index cached_rows = 256;
+        const Index block_rows = Workers::block_rows(columns());
+        std::vector<Scatter> blocks(divide_up(std::max<Index>(rows(), 1), block_rows) * columns());
+        workers_.for_each_block(rows(), columns(), [&](Index first, Index end) {
+            for (Index begin = first; begin < end; begin += cached_rows)
+                for (Index column = 0; column < columns(); ++column)
+                    blocks[first / block_rows * columns() + column].merge(
+                        scatter_of(*this, column, begin, std::min(begin + cached_rows, end)));
+        });
         std::vector<Scatter> scatters(columns());
-        for (Index begin = 0; begin < rows(); begin += block_rows)
-            for (Index column = 0; column < columns(); ++column)
-                scatters[column].merge(
-                    scatter_of(*this, column, begin, std::min(begin + block_rows, rows())));
+        for (Index index = 0; index < std::ssize(blocks); ++index)
+            scatters[index % columns()].merge(blocks[index]);
         Moments moments;
         for (const Scatter &scatter : scatters) {
             moments.means.push_back(scatter.mean);

@@ -27,6 +27,15 @@ static void chunks_in_each_shape(const target *on) {
     }
 }
 
+static void chunks_that_the_device_cuts_and_checks(const target *on) {
+    force_number(on, "chunk_length", 40);
+    force_number(on, "warm_up", 30);
+    const problem given =
+        random_problem((recipe){.dynamics = DENSE, .states = 3, .width = 1}, LENGTHS(7, 110));
+    const job_reports reports = assert_agrees(on, &given);
+    assert_reports(reports, VITERBI, report.chunks == 4 && report.reruns == 0);
+}
+
 static void the_wide_range_path_in_each_shape(const target *on) {
     const hmm model = {GAUSSIAN_DIAG, 2,          1, REALS(.5, .5), REALS(1, 0, 0, 1),
                        REALS(0, 50),  REALS(1, 1)};
@@ -73,6 +82,7 @@ int main(void) {
     const target_test tests[] = {
         TEST_ON(OPENCL, each_job_in_each_shape),
         TEST_ON(OPENCL | FLOAT64_ONLY, chunks_in_each_shape),
+        TEST_ON(OPENCL, chunks_that_the_device_cuts_and_checks),
         TEST_ON(OPENCL | FLOAT64_ONLY, the_wide_range_path_in_each_shape),
         TEST_ON(OPENCL | FLOAT64_ONLY, each_family),
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),

@@ -1,5 +1,7 @@
 #include "backend/lanes/chunks.hpp"
 
+#include "backend/lanes/tolerance.hpp"
+
 #include <algorithm>
 
 namespace markov {
@@ -31,37 +33,6 @@ Index count_records(const RecycledVector<Chunk> &chunks) {
     return std::ranges::count_if(chunks, [](const Chunk &chunk) { return chunk.record >= 0; });
 }
 
-/// Comparisons of boundaries. None holds for a NaN.
-class Tolerance {
-public:
-    explicit Tolerance(Precision precision)
-        : allowed_(precision == Precision::float32 ? 1e-6 : 1e-12),
-          rounding_(precision == Precision::float32 ? 0x1p-21 : 0x1p-50) {}
-
-    /// A predicted probability may be tiny and later win, so it must agree relatively.
-    bool relative(double a, double b) const { return std::abs(a - b) <= allowed_ * std::min(a, b); }
-    bool logarithmic(double a, double b) const {
-        return a == b ||
-               std::abs(a - b) <= allowed_ + rounding_ * std::min(std::abs(a), std::abs(b));
-    }
-    /// The retrace multiplies by stochastic matrices, which never enlarge an absolute error.
-    bool absolute(double a, double b) const { return std::abs(a - b) <= allowed_; }
-
-private:
-    double allowed_;
-    double rounding_;
-};
-
-void weigh_transitions(const Transitions &transitions, std::span<double> counts) {
-    const Index states = transitions.states();
-    std::vector<double> row(states);
-    for (Index from = 0; from < states; ++from) {
-        transitions.read_row(from, row.data());
-        for (Index to = 0; to < states; ++to)
-            counts[from * states + to] *= row[to];
-    }
-}
-
 } // namespace
 
 Chunks::Chunks(const Job &job, Precision precision, Sweeper &sweeper, const Plan &plan, Index first,
@@ -69,20 +40,11 @@ Chunks::Chunks(const Job &job, Precision precision, Sweeper &sweeper, const Plan
     : job_(job), precision_(precision), sweeper_(sweeper), warm_up_(plan.warm_up),
       chunks_(cut(job.data.value, plan, first, end)),
       boundaries_(count_records(chunks_), job.model.value.states(), retraces(job.task)) {
-    if (job.task == Task::decode || fits_scaled(job.model.value.initial, false))
+    if (job.task == Task::decode || fits_scaled(job.model.value.initial, precision, false))
         return;
     for (Chunk &chunk : chunks_)
         if (chunk.begin - warm_up_ <= job.data.value.start(chunk.sequence))
             widen(chunk);
-}
-
-bool Chunks::fits_scaled(std::span<const double> vector, bool as_logarithms) const {
-    const double floor =
-        precision_ == Precision::float32 ? ScaledLimits<float>::floor : ScaledLimits<double>::floor;
-    const double least = as_logarithms ? std::log(floor) : floor;
-    const double zero = as_logarithms ? -infinity : 0;
-    return std::ranges::all_of(vector,
-                               [&](double value) { return value == zero || value >= least; });
 }
 
 void Chunks::widen(Chunk &chunk) {
@@ -127,14 +89,8 @@ void Chunks::sweep(std::span<const Request> requests, Semiring semiring, Task ta
         if (belongs(request))
             describe(request, task, lanes.emplace_back());
     RecycledVector<LaneResult> results(lanes.size());
-    Statistics gathered = statistics != nullptr ? Statistics(job_.model.value) : Statistics();
-    sweeper_.run(
-        {semiring, task, lanes, results, boundaries_, statistics != nullptr ? &gathered : nullptr});
-    if (statistics != nullptr) {
-        if (semiring == Semiring::scaled)
-            weigh_transitions(*job_.model.value.transitions, gathered.transitions());
-        statistics->add(gathered);
-    }
+    sweep_and_weigh(sweeper_, job_.model.value,
+                    {semiring, task, lanes, results, boundaries_, statistics});
 
     auto result = results.begin();
     for (const Request &request : requests) {
@@ -176,7 +132,7 @@ bool Chunks::agrees(Index index, Direction direction) {
         return std::ranges::equal(exit, entry,
                                   [&](double a, double b) { return tolerance.relative(a, b); });
     // A scaled lane guards only its own rows, so its entry is trusted through this comparison.
-    if (!entry_in_logs && !fits_scaled(exit, true))
+    if (!entry_in_logs && !fits_scaled(exit, precision_, true))
         return false;
     return std::ranges::equal(exit, entry, [&](double a, double b) {
         return tolerance.logarithmic(exit_in_logs ? a : std::log(a),
@@ -193,7 +149,7 @@ void Chunks::take_over(Index index, Direction direction) {
     }
     const auto exit = boundaries_.at(chunk.record - 1, Boundaries::exit);
     const bool from_wide_range = chunks_[index - 1].is_wide_range;
-    if (from_wide_range && !fits_scaled(exit, true))
+    if (from_wide_range && !fits_scaled(exit, precision_, true))
         chunk.is_wide_range = true;
     std::ranges::transform(exit, boundaries_.at(chunk.record, Boundaries::entry).begin(),
                            [&](double value) {

@@ -57,7 +57,6 @@ private:
     void describe(const Request &request, Task task, Lane &lane) const;
     void sweep(std::span<const Request> requests, Semiring semiring, Task task,
                Statistics *statistics);
-    bool fits_scaled(std::span<const double> vector, bool as_logarithms) const;
     void widen(Chunk &chunk);
 
     const Job &job_;

@@ -1,5 +1,6 @@
 #include "backend/lanes/lane_backend.hpp"
 
+#include "backend/lanes/pieces.hpp"
 #include "backend/lanes/settle.hpp"
 
 namespace markov {
@@ -37,6 +38,16 @@ Outcome LaneBackend::infer_in(const Context &context, const Job &job, Arithmetic
     Plan plan = planner.first();
     for (Index first = 0; first < data.sequences();) {
         const Index end = std::min(first + sequences_at_once, data.sequences());
+        const auto try_pieces = [&](const Plan &tried) {
+            return run_in_pieces(job, precision, *sweeper, tried, first, end, outcome);
+        };
+        Verdict verdict = plan.should_stand ? try_pieces(plan) : Verdict::needs_settlement;
+        if (const auto longer = planner.after(plan); longer && verdict == Verdict::disagrees)
+            verdict = try_pieces(*longer);
+        if (verdict == Verdict::stands) {
+            first = end;
+            continue;
+        }
         Settlement settlement(job, precision, *sweeper, plan, first, end);
         if (const auto next = planner.after(plan); next && settlement.needs_longer_warm_up()) {
             if (precision == Precision::float32 && next->warm_up == 0)

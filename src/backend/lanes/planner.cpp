@@ -37,7 +37,7 @@ Planner::Planner(const Job &job, const Tuning &tuning, Precision precision,
 
 Plan Planner::first() const {
     if (tuning_.warm_up > 0)
-        return with_warm_up(std::min(tuning_.warm_up, geometry_.longest));
+        return with_warm_up(std::min(tuning_.warm_up, geometry_.longest), true);
     const Transitions &transitions = *job_.model.value.transitions;
     const Data &data = job_.data.value;
     const bool stays_whole =
@@ -48,12 +48,13 @@ Plan Planner::first() const {
     // merge outright well before float64's is met.
     const bool merges = job_.task == Task::decode && transitions.states() <= most_merging_states;
     const double foldings = precision_ == Precision::float32 || merges ? 14 : 28;
-    const double steps = std::clamp<double>(foldings * transitions.relaxation_time(),
-                                            shortest_warm_up, longest_first_warm_up);
+    const double forgetting = foldings * transitions.relaxation_time();
+    const double steps = std::clamp<double>(forgetting, shortest_warm_up, longest_first_warm_up);
     Index warm_up = round_up(static_cast<Index>(steps), 4);
     if (precision_ == Precision::float64)
         warm_up = std::max(warm_up, job_.warm_up_hint);
-    return with_warm_up(std::min(warm_up, geometry_.longest));
+    warm_up = std::min(warm_up, geometry_.longest);
+    return with_warm_up(warm_up, static_cast<double>(warm_up + 1) >= forgetting);
 }
 
 std::optional<Plan> Planner::after(const Plan &failed) const {
@@ -67,24 +68,27 @@ std::optional<Plan> Planner::after(const Plan &failed) const {
     return with_warm_up(std::min(failed.warm_up * warm_up_growth, limit));
 }
 
-Plan Planner::with_warm_up(Index warm_up) const {
+Plan Planner::with_warm_up(Index warm_up, bool should_stand) const {
     if (tuning_.chunk_length > 0)
-        return {longest_, longest_, warm_up};
+        return {longest_, longest_, warm_up, should_stand};
     const Data &data = job_.data.value;
-    const auto length_for = [&](Index warm_ups) {
-        return std::max({std::min(data.rows() / geometry_.ample_lanes, geometry_.preferred_length),
-                         std::min(warm_ups * warm_up, data.rows() / geometry_.free_lanes),
-                         shortest_chunk});
-    };
-    // A batch with lanes enough is cut only to even them out, and can spend less on warming up.
     const Index length =
-        length_for((data.sequences() >= geometry_.free_lanes ? 2 : 1) * warm_ups_per_chunk);
-    const Index lane_steps =
-        length_for(warm_ups_per_chunk) + (retraces(job_.task) ? 2 : 1) * warm_up;
+        std::max({std::min(data.rows() / geometry_.ample_lanes, geometry_.preferred_length),
+                  std::min(warm_ups_per_chunk * warm_up, data.rows() / geometry_.free_lanes),
+                  shortest_chunk});
+    const Index lane_steps = length + (retraces(job_.task) ? 2 : 1) * warm_up;
     const bool is_noisy = precision_ == Precision::float32 &&
                           job_.model.value.states() > most_checkable_float32_states;
     const bool pays = least_gain * lane_steps <= data.longest() && !is_noisy;
-    return {pays ? std::min(length, longest_) : longest_, longest_, warm_up};
+    if (!pays)
+        return {longest_, longest_, warm_up, should_stand};
+    if (data.sequences() < geometry_.free_lanes)
+        return {std::min(length, longest_), longest_, warm_up, should_stand};
+    // A batch with lanes enough is cut only to even them out, so no lane need outlast the mean.
+    const Index mean = divide_up(data.rows(), data.sequences());
+    const Index even =
+        std::min(std::max(length, std::min(mean, 2 * warm_ups_per_chunk * warm_up)), longest_);
+    return {even, even, warm_up, should_stand};
 }
 
 } // namespace markov

@@ -12,6 +12,8 @@ struct Plan {
     Index longest = 0;
     /// 0 means that a sequence's chunks run one after another.
     Index warm_up = 0;
+    /// Whether the warm-up is expected to leave no chunk in need of repair.
+    bool should_stand = false;
 
     Index chunks_in(Index steps) const;
 };
@@ -25,7 +27,7 @@ public:
     std::optional<Plan> after(const Plan &failed) const;
 
 private:
-    Plan with_warm_up(Index warm_up) const;
+    Plan with_warm_up(Index warm_up, bool should_stand = false) const;
     Plan serial() const { return {longest_, longest_, 0}; }
 
     const Job &job_;

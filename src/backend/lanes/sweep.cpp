@@ -1,5 +1,6 @@
 #include "backend/lanes/sweep.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace markov {
@@ -13,6 +14,32 @@ std::vector<double> guessed_vector(Index states) {
     for (double &weight : guess)
         weight /= total;
     return guess;
+}
+
+void sweep_and_weigh(Sweeper &sweeper, const Hmm &model, Sweep sweep) {
+    Statistics *const total = sweep.statistics;
+    if (total == nullptr || sweep.semiring != Semiring::scaled)
+        return sweeper.run(sweep);
+    Statistics gathered(model);
+    sweep.statistics = &gathered;
+    sweeper.run(sweep);
+    const Index states = model.states();
+    std::vector<double> row(states);
+    for (Index from = 0; from < states; ++from) {
+        model.transitions->read_row(from, row.data());
+        for (Index to = 0; to < states; ++to)
+            gathered.transitions()[from * states + to] *= row[to];
+    }
+    total->add(gathered);
+}
+
+bool fits_scaled(std::span<const double> vector, Precision precision, bool as_logarithms) {
+    const double floor =
+        precision == Precision::float32 ? ScaledLimits<float>::floor : ScaledLimits<double>::floor;
+    const double least = as_logarithms ? std::log(floor) : floor;
+    const double zero = as_logarithms ? -infinity : 0;
+    return std::ranges::all_of(vector,
+                               [&](double value) { return value == zero || value >= least; });
 }
 
 } // namespace markov

@@ -44,6 +44,8 @@ struct Lane {
     std::int32_t trail = 0;
     /// Its place in the Boundaries, or -1 if it is a whole sequence.
     std::int32_t record = -1;
+    /// The even chunks that the back end cuts it into, in a sweep with a `piece_warm_up`.
+    std::int32_t pieces = 1;
     Start start = Start::initial;
     bool opens_sequence = true;
     Finish finish = Finish::last;
@@ -96,6 +98,10 @@ struct Sweep {
     /// Added to by Task::expect, unless null. The scaled semiring adds alpha x ratio for the
     /// transitions, and leaves it to the caller to multiply that by A.
     Statistics *statistics;
+    /// If not 0, the lanes are whole sequences, which the back end cuts and checks by itself. One
+    /// scores NaN if a piece fails, or else infinity if two disagree; the statistics are then
+    /// undefined.
+    Index piece_warm_up = 0;
 };
 
 /// What the planner needs to know of a back end. None of it may depend on the thread count.
@@ -108,6 +114,8 @@ struct Geometry {
     Index preferred_length = 1;
     /// The longest lane, and the longest trail, that memory allows.
     Index longest = 1;
+    /// The most steps, warm-ups included, of a lane that the back end cuts into pieces; or 0.
+    Index longest_in_pieces = 0;
 };
 
 /// The bound on Geometry::longest, which keeps step counts within 32 bits.
@@ -127,6 +135,12 @@ public:
     virtual Geometry geometry() const = 0;
     virtual void run(const Sweep &sweep) = 0;
 };
+
+/// Runs a sweep, and gives its statistics as expected counts in either semiring.
+void sweep_and_weigh(Sweeper &sweeper, const Hmm &model, Sweep sweep);
+
+/// Whether the scaled semiring can be trusted to set out from a predicted vector.
+bool fits_scaled(std::span<const double> vector, Precision precision, bool as_logarithms);
 
 /// The job's packed emission as `make` prepares it; kept with the model unless the job shapes it.
 template <class Copy, class Make>

@@ -4,6 +4,16 @@
 #include "backend/opencl/transit.hpp"
 
 namespace markov::opencl {
+namespace {
+
+Dialect dialect_of(const FoundDevice &found, const Compiler &compiler) {
+    // Other generations lack the tensor instruction, or run it far slower than float32.
+    return {found.info.kind == "cpu", compiler.is_nvidia(),
+            compiler.is_nvidia() &&
+                found.handle.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() == 9};
+}
+
+} // namespace
 
 Buffer::Buffer(std::shared_ptr<const cl::Buffer> memory, Index bytes, std::atomic<Index> &held)
     : memory_(std::move(memory)), share_(&held, Uncount{bytes}) {
@@ -18,7 +28,8 @@ const cl::Buffer &Buffer::memory() const {
 Device::Device(const FoundDevice &found)
     : found_(found),
       largest_buffer_(static_cast<Index>(found.handle.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())),
-      context_(found.handle), queue_(context_, found.handle), compiler_(found, context_) {}
+      context_(found.handle), queue_(context_, found.handle), compiler_(found, context_),
+      dialect_(dialect_of(found, compiler_)) {}
 
 Device::~Device() = default;
 
@@ -33,21 +44,23 @@ Buffer Device::allocate(Index bytes, const void *contents) {
             bytes, held_};
 }
 
-cl::Kernel &Device::find_kernel(const ProgramName &key, std::string_view name) {
+Device::Program &Device::find_program(const ProgramName &key) {
     auto program = programs_.find(key);
     if (program == programs_.end()) {
         const auto *specialised = std::get_if<ProgramKey>(&key);
         const cl::Program built = compiler_.build(
-            specialised != nullptr ? program_source(*specialised, compiler_.is_nvidia())
+            specialised != nullptr ? program_source(*specialised, dialect_)
                                    : text(kernel_source(std::get<std::string_view>(key))));
         program = programs_.emplace(key, Program{built, {}}).first;
     }
-    auto &kernels = program->second.kernels;
+    return program->second;
+}
+
+cl::Kernel &Device::find_kernel(const ProgramName &key, std::string_view name) {
+    auto &[program, kernels] = find_program(key);
     auto kernel = kernels.find(name);
     if (kernel == kernels.end())
-        kernel =
-            kernels.emplace(name, cl::Kernel(program->second.program, std::string(name).c_str()))
-                .first;
+        kernel = kernels.emplace(name, cl::Kernel(program, std::string(name).c_str())).first;
     return kernel->second;
 }
 

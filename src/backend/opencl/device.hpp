@@ -52,6 +52,7 @@ public:
     Device &operator=(const Device &) = delete;
 
     const DeviceInfo &info() const { return found_.info; }
+    const Dialect &dialect() const { return dialect_; }
     Index held_bytes() const { return held_; }
     Index largest_buffer() const { return largest_buffer_; }
     const cl::Context &context() const { return context_; }
@@ -66,10 +67,21 @@ public:
                 const Arguments &...arguments) {
         const std::lock_guard lock(kernel_mutex_);
         cl::Kernel &kernel = find_kernel(program, name);
-        cl_uint index = 0;
-        (set_argument(kernel, index++, arguments), ...);
+        set_arguments(kernel, arguments...);
         enqueue(kernel, grid);
     }
+
+    /// A kernel for one caller to queue many times, which then need not set its arguments again.
+    /// They must outlive it.
+    template <class... Arguments>
+    cl::Kernel bind(const ProgramName &program, std::string_view name,
+                    const Arguments &...arguments) {
+        const std::lock_guard lock(kernel_mutex_);
+        cl::Kernel kernel(find_program(program).program, std::string(name).c_str());
+        set_arguments(kernel, arguments...);
+        return kernel;
+    }
+    void enqueue(const cl::Kernel &kernel, const Grid &grid);
 
     /// When it goes, what it holds is kept for the next call.
     template <class Kept>
@@ -91,10 +103,16 @@ private:
             kernel.setArg(index, argument);
     }
 
+    template <class... Arguments>
+    static void set_arguments(cl::Kernel &kernel, const Arguments &...arguments) {
+        cl_uint index = 0;
+        (set_argument(kernel, index++, arguments), ...);
+    }
+
     template <class Kept>
     Lease<Kept> lease(std::unique_ptr<Kept> &idle);
+    Program &find_program(const ProgramName &key);
     cl::Kernel &find_kernel(const ProgramName &key, std::string_view name);
-    void enqueue(const cl::Kernel &kernel, const Grid &grid);
 
     FoundDevice found_;
     Index largest_buffer_;
@@ -103,6 +121,7 @@ private:
     std::atomic<Index> held_ = 0;
     Recycler recycler_;
     Compiler compiler_;
+    Dialect dialect_;
     std::mutex kernel_mutex_;
     std::map<ProgramName, Program> programs_;
     std::mutex lease_mutex_;

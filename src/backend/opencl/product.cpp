@@ -10,18 +10,22 @@ constexpr Index steps_between_waits = 128;
 } // namespace
 
 Product::Product(const DeviceMatrix &matrix, Semiring semiring, MatrixForm form, Index lanes)
-    : device_(*matrix.device), program_{ProgramKey::Kind::product, matrix.precision, semiring},
-      pitch_(matrix.pitch), lanes_(lanes), is_tiled_(lanes > most_untiled_lanes),
+    : device_(*matrix.device), program_{matrix.precision, semiring}, pitch_(matrix.pitch),
+      is_tiled_(lanes > most_untiled_lanes),
       bytes_((is_tiled_ ? round_up(lanes, tile_lanes) : lanes) * pitch_ *
              bytes_of(matrix.precision)),
       matrix_(matrix.in_form({form.encoding, is_tiled_ ? form.transposed : !form.transposed})) {}
 
-void Product::launch(const Buffer &input, const Buffer &output) const {
+void Product::launch(const Buffer &input, const Buffer &output, Index lanes) const {
+    const bool has_tensors =
+        device_.dialect().has_float64_tensor_cores && program_.semiring == Semiring::scaled;
+    const std::string_view kernel = !is_tiled_    ? "multiply_vectors"
+                                    : has_tensors ? "multiply_on_tensor_cores"
+                                                  : "multiply_tiles";
     const Grid grid = is_tiled_ ? Grid{pitch_ / tile_states * tile_group, tile_group,
-                                       divide_up(lanes_, tile_lanes)}
-                                : Grid{pitch_ * vector_group, vector_group, lanes_};
-    device_.launch(program_, is_tiled_ ? "multiply_tiles" : "multiply_vectors", grid, input,
-                   matrix_, output, static_cast<cl_int>(pitch_));
+                                       divide_up(lanes, tile_lanes)}
+                                : Grid{pitch_ * vector_group, vector_group, lanes};
+    device_.launch(program_, kernel, grid, input, matrix_, output, static_cast<cl_int>(pitch_));
 }
 
 void pace(Device &device, Index step, Progress &progress) {
@@ -53,7 +57,7 @@ void multiply(const std::shared_ptr<Device> &device, const Context &context,
             const auto &queue = device->queue();
             queue.enqueueWriteBuffer(input->memory(), CL_TRUE, 0, product.bytes(), padded.data());
             for (Index step = 0; step < steps; ++step) {
-                product.launch(*input, *output);
+                product.launch(*input, *output, lanes);
                 std::swap(input, output);
                 pace(*device, step, context.progress);
             }

@@ -11,13 +11,17 @@ public:
 
     /// The size of an input or output.
     Index bytes() const { return bytes_; }
-    void launch(const Buffer &input, const Buffer &output) const;
+    /// Whether there are so few lanes that each reads the matrix for itself.
+    bool is_untiled() const { return !is_tiled_; }
+    /// As the kernel reads it: transposed if untiled.
+    const Buffer &matrix() const { return matrix_; }
+    /// Multiplies the first `lanes`.
+    void launch(const Buffer &input, const Buffer &output, Index lanes) const;
 
 private:
     Device &device_;
     ProgramKey program_;
     Index pitch_;
-    Index lanes_;
     bool is_tiled_;
     Index bytes_;
     const Buffer &matrix_;

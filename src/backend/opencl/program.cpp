@@ -3,7 +3,6 @@
 #include "backend/opencl/sources.hpp"
 
 #include <array>
-#include <bit>
 
 namespace markov::opencl {
 namespace {
@@ -29,58 +28,74 @@ std::string define_limits(std::string_view type) {
            define("LEAST_EXPONENT", constant(Limits::least_exponent));
 }
 
-} // namespace
-
-Index pitch_for(Index states, KernelShape shape) {
-    if (shape == KernelShape::wide)
-        return round_up(states, tile_states);
-    const auto power = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(states)));
-    return std::max<Index>(power, shape == KernelShape::narrow ? 4 : 32);
+bool has_column_per_state(Density density) {
+    return density == Density::likelihood || density == Density::log_likelihood;
 }
+
+/// Fetching ahead hides the wait for memory, and costs registers and code.
+Index steps_ahead(const ProgramKey &key, const Dialect &dialect) {
+    if (dialect.is_processor || key.semiring == Semiring::logarithmic || key.team.owned > 8)
+        return 1;
+    return key.team.members == 1 ? 4 : 2;
+}
+
+/// The kernels that need no family.
+std::string plain_source(const ProgramKey &key, const Dialect &dialect) {
+    const bool has_tensors = dialect.has_float64_tensor_cores && key.semiring == Semiring::scaled;
+    return text(define("TILE_LANES", tile_lanes), define("TILE_STATES", tile_states),
+                define("TILE_GROUP", tile_group), define("VECTOR_GROUP", vector_group),
+                kernel_source("pieces"), kernel_source("product"),
+                has_tensors ? kernel_source("tensor_product") : "");
+}
+
+std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
+    const bool is_wide = key.is_wide();
+    const bool may_fuse = is_wide && key.team.owned * key.team.members <= most_fused_pitch;
+    std::string source = define("DATUM", key.data_is_float ? "float" : "double");
+    for (const auto &[name, count] : std::initializer_list<std::pair<std::string_view, Index>>{
+             {"FIXED_COLUMNS", key.columns},
+             {"FIXED_STATISTICS", key.statistics},
+             {"COLUMN_PER_STATE", has_column_per_state(key.density)},
+             {"PITCH", key.pitch},
+             {"TEAM", key.team.members},
+             {"GROUP", key.team.group()},
+             {"OWNED", key.team.owned},
+             {"AHEAD", steps_ahead(key, dialect)},
+             {"FUSED_STATES", may_fuse ? fused_states : 0}})
+        source += count > 0 ? define(name, count) : "";
+    return text(source, kernel_source("emission"),
+                kernel_source(text("densities/", density_files[static_cast<int>(key.density)])),
+                kernel_source("sweep"), kernel_source("team"), kernel_source("step"),
+                kernel_source(is_wide ? "wide" : "whole_lanes"),
+                kernel_source(key.semiring == Semiring::max_plus ? "backtrace" : "results"));
+}
+
+} // namespace
 
 ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiring,
                          const Emission &emission, Density density, bool data_is_float) {
-    ProgramKey key{ProgramKey::Kind::wide, precision, semiring, density, data_is_float};
-    if (shape == KernelShape::wide)
-        return key;
-    key.kind = shape == KernelShape::narrow ? ProgramKey::Kind::narrow : ProgramKey::Kind::medium;
-    key.pitch = pitch_for(emission.states(), shape);
-    // Symbols index their statistics, which registers do not allow; supplied columns are not
-    // looped.
-    const Index statistics = emission.statistics_per_state();
-    if (density != Density::categorical && statistics > 0 &&
-        emission.columns() <= most_unrolled_columns) {
+    const Index pitch = pitch_for(emission.states(), shape);
+    const bool is_wide = shape == KernelShape::wide;
+    ProgramKey key{precision,           semiring, team_for(pitch, shape, precision),
+                   is_wide ? 0 : pitch, density,  data_is_float};
+    if (density == Density::categorical || has_column_per_state(density)) {
+        // Symbols index their statistics, which registers do not allow.
+        key.columns = 1;
+    } else if (!is_wide && emission.columns() <= most_unrolled_columns) {
         key.columns = emission.columns();
+        const Index statistics = emission.statistics_per_state();
         key.statistics = statistics <= most_register_statistics ? statistics : 0;
     }
     return key;
 }
 
-std::string program_source(const ProgramKey &key, bool for_nvidia) {
-    using Kind = ProgramKey::Kind;
-    std::string source = key.precision == Precision::float32 ? define_limits<float>("float")
-                                                             : define_limits<double>("double");
-    source += define(semiring_macros[static_cast<int>(key.semiring)], 1);
-    source += for_nvidia ? define("NVIDIA", 1) : "";
-    source += text(kernel_source("semiring"), kernel_source("group"));
-    if (key.kind == Kind::product)
-        return text(source, define("TILE_LANES", tile_lanes), define("TILE_STATES", tile_states),
-                    define("TILE_GROUP", tile_group), define("VECTOR_GROUP", vector_group),
-                    kernel_source("product"));
-
-    source += define("DATUM", key.data_is_float ? "float" : "double");
-    source += key.columns > 0 ? define("FIXED_COLUMNS", key.columns) : "";
-    source += key.statistics > 0 ? define("FIXED_STATISTICS", key.statistics) : "";
-    source += text(kernel_source("emission"),
-                   kernel_source(text("densities/", density_files[static_cast<int>(key.density)])),
-                   kernel_source("lanes"));
-    if (key.kind == Kind::wide)
-        source += text(define("WIDE_GROUP", wide_group), kernel_source("wide"));
-    else
-        source +=
-            text(define("PITCH", key.pitch),
-                 define("TEAM", key.kind == Kind::narrow ? 1 : key.pitch), kernel_source("team"));
-    return text(source, define("SUM_GROUP", sum_group), kernel_source("results"));
+std::string program_source(const ProgramKey &key, const Dialect &dialect) {
+    return text(key.precision == Precision::float32 ? define_limits<float>("float")
+                                                    : define_limits<double>("double"),
+                define(semiring_macros[static_cast<int>(key.semiring)], 1),
+                dialect.takes_ptx ? define("NVIDIA", 1) : "", define("SUM_GROUP", sum_group),
+                kernel_source("semiring"), kernel_source("group"), kernel_source("lanes"),
+                key.team.members == 0 ? plain_source(key, dialect) : sweep_source(key, dialect));
 }
 
 } // namespace markov::opencl

@@ -1,49 +1,48 @@
 // Which kernel files make up a program, and what the host defines for them.
 #pragma once
 
-#include "backend/backend.hpp"
 #include "backend/lanes/semiring.hpp"
-
-#include <tuple>
+#include "backend/opencl/layout.hpp"
 
 namespace markov::opencl {
 
-inline constexpr Index narrow_group = 32;
-inline constexpr Index wide_group = 256;
+inline constexpr Index plain_group = 128;
 inline constexpr Index vector_group = 64;
 inline constexpr Index tile_group = 256;
 inline constexpr Index sum_group = 256;
-inline constexpr Index tile_lanes = 32;
-inline constexpr Index tile_states = 64;
+/// The states whose products one group takes in forward_turn_and_product.
+inline constexpr Index fused_states = 8;
+/// With more, a product takes longer than a launch, and the vector much local memory.
+inline constexpr Index most_fused_pitch = 2048;
 
-/// The padded state count. Programs are specialised on few, since each takes time to build.
-Index pitch_for(Index states, KernelShape shape);
+/// What a device's compiler and hardware allow.
+struct Dialect {
+    /// A processor gains nothing from fetching ahead, and builds unrolled loops slowly.
+    bool is_processor = false;
+    bool takes_ptx = false;
+    bool has_float64_tensor_cores = false;
+};
 
 struct ProgramKey {
-    enum class Kind { product, narrow, medium, wide };
-
-    Kind kind = Kind::product;
     Precision precision = Precision::float64;
     Semiring semiring = Semiring::scaled;
-    /// The rest are left alone for a product, and each count is 0 where it is not a constant.
+    /// The rest are left alone for the kernels that need no family, and each count is 0 where it is
+    /// not a constant.
+    Team team = {};
+    Index pitch = 0;
     Density density = Density::log_likelihood;
     bool data_is_float = false;
-    Index pitch = 0;
     Index columns = 0;
     Index statistics = 0;
 
-    auto fields() const {
-        return std::tie(kind, precision, semiring, density, data_is_float, pitch, columns,
-                        statistics);
-    }
-    bool operator<(const ProgramKey &other) const { return fields() < other.fields(); }
+    bool is_wide() const { return pitch == 0; }
+    std::strong_ordering operator<=>(const ProgramKey &) const = default;
 };
 
 /// The program of a sweep.
 ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiring,
                          const Emission &emission, Density density, bool data_is_float);
 
-/// With `for_nvidia` it uses inline PTX in place of some portable code.
-std::string program_source(const ProgramKey &key, bool for_nvidia);
+std::string program_source(const ProgramKey &key, const Dialect &dialect);
 
 } // namespace markov::opencl

@@ -8,6 +8,8 @@ namespace {
 /// These keep a launch short enough to cancel, and its slots within 32 bits.
 constexpr Index longest_device_lane = Index{1} << 16;
 constexpr Index most_wave_steps = Index{1} << 28;
+/// Longer sequences have chunks so long that the host's work on each does not show.
+constexpr Index most_steps_in_pieces = Index{1} << 26;
 constexpr Index most_wave_lanes = Index{1} << 18;
 
 struct DataCopy {
@@ -73,17 +75,27 @@ public:
             Index ample;
             Index free;
         };
-        const Index warps = divide_up(matrix_.pitch, 32);
-        const Occupancy unit = is_processor()                  ? Occupancy{8, 1}
-                               : shape_ == KernelShape::narrow ? Occupancy{256, 32}
-                               : shape_ == KernelShape::medium ? Occupancy{32 / warps, 8 / warps}
-                                                               : Occupancy{2, 1};
+        const Team team = team_for(matrix_.pitch, shape_, matrix_.precision);
+        const Index tiles = matrix_.pitch / tile_states;
+        const Occupancy unit =
+            is_processor() ? Occupancy{8, 1}
+            : shape_ == KernelShape::wide
+                ? Occupancy{divide_up(tile_lanes, tiles), std::max<Index>(tile_lanes / tiles, 1)}
+            : team.members == 1 ? Occupancy{8 * warp, warp}
+                                : Occupancy{16 * warp / team.members, 4 * warp / team.members};
         const Index units = device_.info().compute_units;
         // A lane may have a lead and a trail as long as itself.
         const Index step_bytes = 2 * slot_bytes(job_.task) + 3 * streamed_row_bytes();
         const Index longest = std::clamp<Index>(scratch_bytes_ / std::max<Index>(step_bytes, 1), 1,
                                                 longest_device_lane);
-        return {units * unit.ample, units * unit.free, 4096, longest};
+        // A piece with its warm-up has at least two steps.
+        const Index piece_step_bytes =
+            slot_bytes(job_.task) + streamed_row_bytes() + lane_bytes() / 2;
+        const Index longest_in_pieces =
+            shape_ == KernelShape::wide
+                ? 0
+                : std::min(scratch_bytes_ / piece_step_bytes, most_steps_in_pieces);
+        return {units * unit.ample, units * unit.free, 4096, longest, longest_in_pieces};
     }
 
     void run(const Sweep &sweep) override {
@@ -94,7 +106,6 @@ public:
                                   context_,
                                   job_,
                                   sweep,
-                                  shape_,
                                   sweep_program(shape_, matrix_.precision, sweep.semiring,
                                                 *model_.emission, emission_->density,
                                                 rows_.is_float()),
@@ -103,7 +114,7 @@ public:
                                   emission_->constants,
                                   scratch_bytes_ / 8};
             for (Index first = 0; first < std::ssize(sweep.lanes);) {
-                const Extent wave = next_wave(sweep.lanes.subspan(first), sweep.task);
+                const Extent wave = next_wave(sweep.lanes.subspan(first), sweep);
                 if (!data_)
                     rows_.upload({device_, context_},
                                  workspace->streamed.reserve(
@@ -125,8 +136,9 @@ private:
         Index end_row;
     };
 
-    bool is_processor() const { return device_.info().kind == "cpu"; }
+    bool is_processor() const { return device_.dialect().is_processor; }
     Index vector_bytes() const { return matrix_.pitch * bytes_of(matrix_.precision); }
+    Index lane_bytes() const { return 6 * vector_bytes() + 128; }
     Index streamed_row_bytes() const { return data_ ? 0 : rows_.row_bytes(); }
 
     /// The device memory that a task takes for each step that it keeps.
@@ -148,20 +160,22 @@ private:
     }
 
     /// The leading lanes that fit the scratch; at least one.
-    Extent next_wave(std::span<const Lane> lanes, Task task) const {
-        const Index per_slot = slot_bytes(task);
-        const Index per_lane = 6 * vector_bytes() + 64;
+    Extent next_wave(std::span<const Lane> lanes, const Sweep &sweep) const {
+        const Index per_slot = slot_bytes(sweep.task);
+        const Index per_lane = lane_bytes();
         const Index per_row = streamed_row_bytes();
         Extent wave{0, lanes.front().begin, 0};
         Index slots = 0;
+        Index places = 0;
         for (const Lane &lane : lanes) {
             const Extent more{wave.lanes + 1, std::min(wave.first_row, lane.begin - lane.lead),
                               std::max(wave.end_row, lane.begin + lane.length + lane.trail)};
-            slots += lane.length + lane.trail;
-            const Index bytes = slots * per_slot + more.lanes * per_lane +
-                                (more.end_row - more.first_row) * per_row;
+            slots += lane.length + trail_slots(lane, sweep);
+            places += lane.pieces;
+            const Index bytes =
+                slots * per_slot + places * per_lane + (more.end_row - more.first_row) * per_row;
             if (wave.lanes > 0 &&
-                (bytes > scratch_bytes_ || slots > most_wave_steps || more.lanes > most_wave_lanes))
+                (bytes > scratch_bytes_ || slots > most_wave_steps || places > most_wave_lanes))
                 break;
             wave = more;
         }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/opencl/product.hpp"
+#include "backend/opencl/roster.hpp"
 #include "backend/opencl/transfer.hpp"
 
 namespace markov::opencl {
@@ -24,7 +25,6 @@ struct WaveSetup {
     const Context &context;
     const Job &job;
     const Sweep &sweep;
-    KernelShape shape;
     ProgramKey program;
     DeviceForm form;
     const DeviceMatrix &matrix;
@@ -43,40 +43,31 @@ public:
     void run();
 
 private:
-    void send_lanes();
-    void send_boundaries();
     void reserve_histories();
-    void sweep_in_teams();
+    void sweep_whole_lanes();
     void sweep_wide();
+    void retrace_wide();
     void count_statistics();
     void fetch_rows();
-    void receive();
 
-    /// Launches a kernel that takes SWEEP_PARAMETERS and then `more`.
+    /// A team for each of the first `count` places.
+    Grid teams(Index count) const;
+    /// Calls `use` with the values of SWEEP_PARAMETERS.
+    template <class Use>
+    decltype(auto) with_sweep_arguments(const Use &use) const;
+    /// Launches a kernel that takes SWEEP_PARAMETERS and a matrix, for all places.
+    void launch(std::string_view name, MatrixForm form);
+    /// Prepares a kernel that takes SWEEP_PARAMETERS, `more`, and then a turn.
     template <class... More>
-    void launch(std::string_view name, const More &...more);
-    /// Calls visit(device elements, host elements) for a part of each lane's record that is wanted.
-    template <class Wanted, class Visit>
-    void for_each_boundary(Boundaries::Part part, const Wanted &wanted, const Visit &visit);
-    Index boundary_bytes() const;
+    auto turns_of(std::string_view name, const More &...more);
 
     const WaveSetup &setup_;
     Device &device_;
     Workspace &workspace_;
     Task task_;
-    std::span<const Lane> lanes_;
-    std::span<LaneResult> results_;
+    Roster roster_;
     const Buffer &data_;
     Index origin_;
-    /// The bytes of a padded vector.
-    Index vector_bytes_;
-    Index own_slots_ = 0;
-    Index trail_slots_ = 0;
-    Index longest_lead_ = 0;
-    /// The most own and trailing steps of a lane.
-    Index longest_ = 0;
-    bool has_records_ = false;
-    bool has_given_ = false;
     cl_int keeps_ = 0;
 };
 

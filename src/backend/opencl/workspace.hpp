@@ -56,9 +56,11 @@ private:
     PinnedMemory on_host_;
 };
 
-/// kernels/lanes.cl, wide.cl and results.cl say what each buffer holds.
+/// kernels/sweep.cl, pieces.cl, wide.cl and results.cl say what each buffer holds.
 struct Workspace {
     StagedBuffer lanes;
+    StagedBuffer sequences;
+    StagedBuffer scores;
     StagedBuffer results;
     StagedBuffer boundaries;
     StagedBuffer statistics;
@@ -72,7 +74,7 @@ struct Workspace {
     GrowingBuffer partial;
     GrowingBuffer vectors;
     GrowingBuffer products;
-    GrowingBuffer totals;
+    GrowingBuffer carries;
 };
 
 } // namespace markov::opencl

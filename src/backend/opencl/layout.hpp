@@ -1,0 +1,34 @@
+// How a lane's states are shared out among work-items.
+#pragma once
+
+#include "backend/backend.hpp"
+
+#include <compare>
+
+namespace markov::opencl {
+
+inline constexpr Index warp = 32;
+inline constexpr Index largest_team = 256;
+inline constexpr Index tile_lanes = 32;
+inline constexpr Index tile_states = 64;
+
+/// The padded state count. A program serves one, and takes time to build, so they are few.
+Index pitch_for(Index states, KernelShape shape);
+
+/// The work-items that hold a lane's vector.
+struct Team {
+    Index members = 0;
+    /// The states that each owns. Together they cover at least the pitch.
+    Index owned = 0;
+
+    /// A work-group is one team, or a warp of small ones.
+    Index group() const { return std::max(members, warp); }
+    Index lanes_in_group() const { return group() / members; }
+
+    bool operator==(const Team &) const = default;
+    std::strong_ordering operator<=>(const Team &) const = default;
+};
+
+Team team_for(Index pitch, KernelShape shape, Precision precision);
+
+} // namespace markov::opencl
