@@ -5,4 +5,11 @@
 %include "csharp/csharp.i"
 #endif
 
-%include "markov/markov.h"
+// The parts of markov/markov.h, each after those that it includes.
+%include "markov/base.h"
+%include "markov/engine.h"
+%include "markov/chain.h"
+%include "markov/data.h"
+%include "markov/model.h"
+%include "markov/inference.h"
+%include "markov/fit.h"

@@ -1,7 +1,7 @@
 // The one exception type, which the C API turns into a status and a message.
 #pragma once
 
-#include <markov/markov.h>
+#include <markov/base.h>
 
 #include <stdexcept>
 #include <string>

@@ -2,7 +2,7 @@
 
 #include "base/numbers.hpp"
 
-#include <markov/markov.h>
+#include <markov/base.h>
 
 #include <atomic>
 #include <chrono>

@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 
+#include <markov/markov.h>
+
 namespace markov {
 
 /// Turns the exception in flight into a status, and keeps its message for markov_last_error().

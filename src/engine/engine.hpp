@@ -3,6 +3,8 @@
 #include "backend/backend.hpp"
 #include "engine/cost.hpp"
 
+#include <markov/engine.h>
+
 #include <mutex>
 
 namespace markov {

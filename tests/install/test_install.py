@@ -101,7 +101,7 @@ class Installed(unittest.TestCase):
         self.assertEqual([name for name in needed if not re.match(RUN_TIME, name)], [])
 
     def test_it_exports_just_what_the_header_declares(self):
-        header = next(self.prefix.rglob("markov.h")).read_text()
+        header = "".join(part.read_text() for part in self.prefix.rglob("markov/*.h"))
         declared = set(re.findall(r"^MARKOV_API [^(]*\b(markov_\w+)\(", header, re.MULTILINE))
         listing = run(os.environ["NM"], "--dynamic", "--defined-only", self.library)
         # Kind A marks the names of symbol versions.

@@ -4,6 +4,8 @@
 #include "algorithm/chain/reach.hpp"
 #include "backend/backend.hpp"
 
+#include <markov/chain.h>
+
 namespace markov {
 
 struct ConvergeRules {

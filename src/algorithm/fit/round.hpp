@@ -3,6 +3,8 @@
 
 #include "backend/backend.hpp"
 
+#include <markov/fit.h>
+
 namespace markov {
 
 /// What the runs of a fit have in common.

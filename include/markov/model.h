@@ -1,0 +1,95 @@
+/* Hidden Markov models, and their files. Part of <markov/markov.h>. */
+#ifndef MARKOV_MODEL_H
+#define MARKOV_MODEL_H
+
+#include <markov/engine.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The parameters of a hidden Markov model, with their copy on the device. */
+typedef struct markov_model markov_model;
+
+/**
+ * A model with N states has the parameters "transitions" (N x N), "initial" (N; uniform if left
+ * out), and those of its family, for D columns or M symbols:
+ *
+ * - "gaussian": "means" (N x D) and "covariances" (full N x D x D, diag N x D, spherical N, tied
+ *   D x D). With one column, the dimensions of extent D may be left out.
+ * - "poisson": "rates" (N x D, or N), independent across columns.
+ * - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
+ * - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+ */
+typedef struct markov_model_spec {
+    uint64_t struct_size;
+    const char *family;
+    /** For "gaussian": "full" (the default), "diag", "spherical" or "tied". */
+    const char *covariance;
+    const markov_parameter *parameters;
+    int64_t parameter_count;
+    /** Non-zero divides each distribution by its sum. Otherwise sums must be within rounding of 1.
+     */
+    int32_t normalise;
+    /** Optional: a distinct name for each column. */
+    const char *const *column_names;
+    int64_t column_name_count;
+    /** Optional, for "categorical": a distinct name for each symbol. */
+    const char *const *symbol_names;
+    int64_t symbol_name_count;
+} markov_model_spec;
+
+MARKOV_API markov_status markov_model_create(markov_engine *engine, const markov_model_spec *spec,
+                                             markov_model **model);
+
+MARKOV_API void markov_model_destroy(markov_model *model);
+
+/** The model owns the strings and arrays here; they live as long as it does. */
+typedef struct markov_model_info {
+    uint64_t struct_size;
+    const char *family;
+    /** Empty unless the family is "gaussian". */
+    const char *covariance;
+    int64_t states;
+    int64_t columns;
+    /** 0 unless the family is "categorical". */
+    int64_t symbols;
+    /** The degrees of freedom of all its parameters. */
+    int64_t free_parameters;
+    /** "initial", "transitions", then the family's: packed, read-only float64 arrays. */
+    const markov_parameter *parameters;
+    int64_t parameter_count;
+    const char *const *column_names;
+    int64_t column_name_count;
+    const char *const *symbol_names;
+    int64_t symbol_name_count;
+} markov_model_info;
+
+MARKOV_API markov_status markov_model_describe(const markov_model *model, markov_model_info *info);
+
+/** Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out. */
+MARKOV_API markov_status markov_model_get(const markov_model *model, const char *name,
+                                          const markov_array *values);
+
+/** Makes a new model like `model`, with `count` parameters replaced. */
+MARKOV_API markov_status markov_model_set(const markov_model *model,
+                                          const markov_parameter *parameters, int64_t count,
+                                          markov_model **changed);
+
+/** Writes the model as JSON. The file is replaced whole or not at all. */
+MARKOV_API markov_status markov_model_save(const markov_model *model, const char *path);
+
+MARKOV_API markov_status markov_model_load(markov_engine *engine, const char *path,
+                                           markov_model **model);
+
+/** Gives the text that markov_model_save() writes. The model owns it. */
+MARKOV_API markov_status markov_model_to_json(const markov_model *model, const char **json);
+
+MARKOV_API markov_status markov_model_from_json(markov_engine *engine, const char *json,
+                                                markov_model **model);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
