@@ -51,6 +51,10 @@ double poisson_deviance(double count, double rate) {
     if (count == 0)
         return rate;
     const double gap = count - rate;
+    if (std::abs(gap) < 1e-3 * rate) { // The series of atanh.
+        const double v = gap / (count + rate);
+        return v * (gap + count * v * v * (2.0 / 3 + v * v * 2 / 5));
+    }
     if (std::abs(gap) < 0.5 * rate)
         return count * std::log1p(gap / rate) - gap;
     return count * (std::log(count) - std::log(rate)) - gap;
@@ -58,7 +62,11 @@ double poisson_deviance(double count, double rate) {
 
 double poisson_peak(double count) {
     static const auto peaks = tabulate_peaks();
-    return count < tabulated_counts ? peaks[static_cast<int>(count)] : stirling_peak(count);
+    if (count < tabulated_counts && count == std::floor(count))
+        return peaks[static_cast<int>(count)];
+    if (count >= stirling_from)
+        return stirling_peak(count);
+    return count * (std::log(count) - 1) - std::log(std::tgamma(count + 1));
 }
 
 } // namespace markov

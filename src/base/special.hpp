@@ -12,7 +12,7 @@ double log_sum_exp(std::span<const double> values);
 /// the best that any rate gives. The direct form cancels when count and rate are large.
 double poisson_deviance(double count, double rate);
 
-/// That best: the Poisson log-density at `count` when the rate equals it.
+/// That best: the Poisson log-density at `count` when the rate equals it. It need not be whole.
 double poisson_peak(double count);
 
 } // namespace markov

@@ -148,6 +148,29 @@ const Data::Range &Data::range() const {
     });
 }
 
+const std::vector<Data::ColumnRange> &Data::column_ranges() const {
+    return column_ranges_.get([this] {
+        const auto merge = [](ColumnRange &range, const ColumnRange &part) {
+            range = {std::min(range.least, part.least), std::max(range.most, part.most),
+                     std::min(range.least_positive, part.least_positive),
+                     range.is_integral && part.is_integral};
+        };
+        std::vector<ColumnRange> whole(columns());
+        std::mutex mutex;
+        workers_.for_each_block(rows(), columns(), [&](Index begin, Index end) {
+            std::vector<ColumnRange> parts(columns());
+            for_each_observed(*this, begin, end, [&](Index, Index column, double value) {
+                merge(parts[column],
+                      {value, value, value > 0 ? value : infinity, value == std::rint(value)});
+            });
+            const std::lock_guard lock(mutex);
+            for (Index column = 0; column < columns(); ++column)
+                merge(whole[column], parts[column]);
+        });
+        return whole;
+    });
+}
+
 bool Data::is_integral() const {
     return !values().holds_reals() || is_integral_.get([this] {
         std::atomic<bool> all_are = true;
@@ -223,11 +246,12 @@ const std::vector<double> &Data::poisson_peaks() const {
     });
 }
 
-void Data::reject_first(const std::function<bool(double)> &is_bad, std::string_view rule) const {
+void Data::reject_first(const std::function<bool(double)> &is_bad, std::string_view rule,
+                        std::optional<Index> only_column) const {
     for (Index sequence = 0; sequence < sequences(); ++sequence)
         for (Index row = start(sequence); row < start(sequence + 1); ++row)
             for (Index column = 0; column < columns(); ++column)
-                if (is_bad(at(row, column)))
+                if (column == only_column.value_or(column) && is_bad(at(row, column)))
                     reject("observations[", row, "][", column, "] (sequence ", sequence, ", step ",
                            row - start(sequence), ") is ", values().at(row, column), ", but ",
                            rule);

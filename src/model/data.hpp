@@ -26,6 +26,14 @@ public:
         bool has_missing = false;
     };
 
+    /// Of one column's values that are not missing.
+    struct ColumnRange {
+        double least = infinity;
+        double most = -infinity;
+        double least_positive = infinity;
+        bool is_integral = true;
+    };
+
     struct Moments {
         std::vector<double> means;
         std::vector<double> variances;
@@ -54,6 +62,7 @@ public:
     }
 
     const Range &range() const;
+    const std::vector<ColumnRange> &column_ranges() const;
     bool is_integral() const;
     const Moments &moments() const;
     const Patterns &patterns() const;
@@ -64,8 +73,8 @@ public:
 
     /// Refuses the first value for which `is_bad` holds, naming its place and the `rule`. A missing
     /// value reaches `is_bad` as NaN.
-    [[noreturn]] void reject_first(const std::function<bool(double)> &is_bad,
-                                   std::string_view rule) const;
+    [[noreturn]] void reject_first(const std::function<bool(double)> &is_bad, std::string_view rule,
+                                   std::optional<Index> only_column = std::nullopt) const;
 
 private:
     Workers workers_;
@@ -74,6 +83,7 @@ private:
     Index longest_ = 0;
     double missing_code_;
     Lazy<Range> range_;
+    Lazy<std::vector<ColumnRange>> column_ranges_;
     Lazy<bool> is_integral_;
     Lazy<Moments> moments_;
     Lazy<Patterns> patterns_;

@@ -29,6 +29,8 @@ enum class Density {
     /// - the D x D regression of missing deviations from the means on observed ones;
     /// - the triangle of the missing columns' conditional covariance.
     full_gaussian,
+    /// Independent columns, each of its own kind: see model/scalar/layout.hpp.
+    scalar_columns,
 };
 
 } // namespace markov

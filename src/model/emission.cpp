@@ -14,6 +14,26 @@ void Emission::check(const Data &data) const {
     check_values(data);
 }
 
+Support Emission::support(Index) const {
+    return Support::continuous;
+}
+
+double Emission::cdf(Index, Index, double) const {
+    fail(MARKOV_ERROR_UNSUPPORTED, "the ", family(), " family has no distribution function");
+}
+
+double Emission::survival(Index, Index, double) const {
+    fail(MARKOV_ERROR_UNSUPPORTED, "the ", family(), " family has no distribution function");
+}
+
+double Emission::mean(Index, Index) const {
+    fail(MARKOV_ERROR_UNSUPPORTED, "the ", family(), " family has no mean observation");
+}
+
+std::vector<double> Emission::coordinates(const Data &) const {
+    return {};
+}
+
 double Emission::width(Index, Index) const {
     return 1;
 }

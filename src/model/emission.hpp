@@ -36,6 +36,10 @@ struct UpdateRules {
     Priors priors = {};
 };
 
+/// What a column's values are. Discrete ones are whole numbers from 0, and circular ones are
+/// angles in radians. Zero-inflated ones are positive reals, or exactly 0 with some probability.
+enum class Support { continuous, discrete, circular, zero_inflated };
+
 class Emission;
 
 /// The result of an M-step, and where it had to step in.
@@ -69,6 +73,18 @@ public:
     virtual std::optional<Index> largest_draw() const { return std::nullopt; }
     virtual void sample(Index state, Random &random, std::span<double> row) const = 0;
 
+    virtual Support support(Index column) const;
+    /// The probability that a column, taken alone, holds `value` or less: any number but NaN. An
+    /// angle is taken from -pi to pi. By default this and the next two refuse as unsupported.
+    virtual double cdf(Index state, Index column, double value) const;
+    /// 1 - cdf(), but accurate in the far upper tail.
+    virtual double survival(Index state, Index column, double value) const;
+    /// For an angle, the mean direction. NaN if there is no mean.
+    virtual double mean(Index state, Index column) const;
+
+    /// A row of coordinates for each row of data, in which a fit's starts look for groups; NaN is
+    /// missing. Empty means the data itself.
+    virtual std::vector<double> coordinates(const Data &data) const;
     /// The key by which a fit orders the states.
     virtual double location(Index state) const = 0;
     /// The deviation of a column given the others, where a fit can shrink it to nothing; else 1.
@@ -120,6 +136,8 @@ struct EmissionForm {
     std::string_view covariance;
     /// The alphabet's size; 0 means as the data or the parameters show.
     Index symbols = 0;
+    /// As the caller wrote it, which may be a list with a family for each column.
+    std::string_view family = {};
 };
 
 struct Family {

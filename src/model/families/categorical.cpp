@@ -1,4 +1,5 @@
 // One column of symbols from a finite alphabet.
+#include "base/tails.hpp"
 #include "model/families/families.hpp"
 
 #include <algorithm>
@@ -47,12 +48,24 @@ public:
             random.choose(std::span(totals).subspan(state * symbols_, symbols_)));
     }
 
-    double location(Index state) const override {
-        double mean = 0;
-        for (Index symbol = 0; symbol < symbols_; ++symbol)
-            mean += static_cast<double>(symbol) * of_state(state)[symbol];
-        return mean;
+    Support support(Index) const override { return Support::discrete; }
+
+    double cdf(Index state, Index, double value) const override {
+        return symbol_tails(of_state(state), value).lower;
     }
+
+    double survival(Index state, Index, double value) const override {
+        return symbol_tails(of_state(state), value).upper;
+    }
+
+    double mean(Index state, Index) const override {
+        double total = 0;
+        for (Index symbol = 0; symbol < symbols_; ++symbol)
+            total += static_cast<double>(symbol) * of_state(state)[symbol];
+        return total;
+    }
+
+    double location(Index state) const override { return mean(state, 0); }
 
     Index statistics_per_state() const override { return symbols_; }
 

@@ -1,5 +1,7 @@
 #include "model/families/gaussian.hpp"
 
+#include "base/tails.hpp"
+
 #include <algorithm>
 #include <numbers>
 
@@ -104,6 +106,14 @@ std::string_view Gaussian::covariance() const {
 
 void Gaussian::check_values(const Data &data) const {
     check_finite(data);
+}
+
+double Gaussian::cdf(Index state, Index column, double value) const {
+    return normal_tails((value - mean(state, column)) / std::sqrt(variance(state, column))).lower;
+}
+
+double Gaussian::survival(Index state, Index column, double value) const {
+    return normal_tails((value - mean(state, column)) / std::sqrt(variance(state, column))).upper;
 }
 
 std::vector<double> Gaussian::units(std::string_view parameter) const {

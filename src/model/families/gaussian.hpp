@@ -13,6 +13,11 @@ class Gaussian : public Emission {
 public:
     std::string_view family() const override { return gaussian_family.name; }
     std::string_view covariance() const override;
+    double cdf(Index state, Index column, double value) const override;
+    double survival(Index state, Index column, double value) const override;
+    double mean(Index state, Index column) const final {
+        return parameters()[0].values[state * columns() + column];
+    }
     double location(Index state) const override { return mean(state, 0); }
     double width(Index state, Index column) const override {
         return 1 / sensitivity(state, column);
@@ -34,9 +39,6 @@ protected:
     Gaussian(Covariance kind, const Parameter &means, const Parameter &covariances);
 
     Covariance kind() const { return kind_; }
-    double mean(Index state, Index column) const {
-        return parameters()[0].values[state * columns() + column];
-    }
     /// Pivots are laid out as the means are, and are the means by default.
     double pivot(const Pivots &pivots, Index state, Index column) const {
         return pivots.empty() ? mean(state, column) : pivots[state * columns() + column];

@@ -1,5 +1,6 @@
 // Counts, independent across columns.
 #include "base/special.hpp"
+#include "base/tails.hpp"
 #include "model/families/families.hpp"
 
 #include <algorithm>
@@ -50,6 +51,18 @@ public:
         for (Index column = 0; column < columns(); ++column)
             row[column] = random.poisson(rate(state, column));
     }
+
+    Support support(Index) const override { return Support::discrete; }
+
+    double cdf(Index state, Index column, double value) const override {
+        return poisson_tails(rate(state, column), value).lower;
+    }
+
+    double survival(Index state, Index column, double value) const override {
+        return poisson_tails(rate(state, column), value).upper;
+    }
+
+    double mean(Index state, Index column) const override { return rate(state, column); }
 
     double location(Index state) const override { return rate(state, 0); }
 

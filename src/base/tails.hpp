@@ -1,0 +1,29 @@
+// Distribution functions. The smaller tail keeps its relative accuracy until it underflows.
+#pragma once
+
+#include <span>
+
+namespace markov {
+
+/// The probability of a value or less, and of more.
+struct Tails {
+    double lower;
+    double upper;
+};
+
+Tails normal_tails(double z);
+
+/// The regularised incomplete gamma functions: a gamma distribution of scale 1, at `value`.
+Tails gamma_tails(double shape, double value);
+
+/// The regularised incomplete beta function. `rest` is 1 - x, which the caller can find more
+/// exactly.
+Tails beta_tails(double a, double b, double x, double rest);
+
+/// `value` need not be a count.
+Tails poisson_tails(double rate, double value);
+
+/// Of the symbols 0, 1 and so on.
+Tails symbol_tails(std::span<const double> probabilities, double value);
+
+} // namespace markov
