@@ -13,10 +13,13 @@ public:
     Sampler(const Hmm &model, std::span<const Index> starts, std::uint64_t seed, ThreadPool &pool,
             Progress &progress)
         : emission_(*model.emission), states_(model.states()), starts_(starts), seed_(seed),
-          pool_(pool), progress_(progress), totals_(model.transitions->read_all()) {
+          pool_(pool), progress_(progress), transitions_(*model.transitions),
+          totals_(transitions_.read_entries()) {
         totals_.insert(totals_.end(), model.initial.begin(), model.initial.end());
-        for (auto row = totals_.begin(); row != totals_.end(); row += states_)
-            std::partial_sum(row, row + states_, row);
+        for (Index from = 0; from <= states_; ++from) {
+            double *row = &totals_[transitions_.first_entry(from)];
+            std::partial_sum(row, row + row_length(from), row);
+        }
     }
 
     void run(const SampleOutputs &outputs) const {
@@ -25,14 +28,25 @@ public:
     }
 
 private:
+    Index row_length(Index from) const {
+        return from == states_
+                   ? states_
+                   : transitions_.first_entry(from + 1) - transitions_.first_entry(from);
+    }
+
+    Index next_state(Index from, Random random) const {
+        const Index first = transitions_.first_entry(from);
+        const Index choice = random.choose(std::span(totals_).subspan(first, row_length(from)));
+        return from == states_ ? choice : transitions_.target(from, first + choice);
+    }
+
     void draw(Index sequence, const SampleOutputs &outputs) const {
         std::vector<double> values(emission_.columns());
         const Index length = starts_[sequence + 1] - starts_[sequence];
         Index state = states_;
         for (Index step = 0; step < length; ++step) {
             const Index row = starts_[sequence] + step;
-            state = Random(seed_, Purpose::sample_state, sequence, step)
-                        .choose(std::span(totals_).subspan(state * states_, states_));
+            state = next_state(state, Random(seed_, Purpose::sample_state, sequence, step));
             if (outputs.values) {
                 Random random(seed_, Purpose::sample_emission, sequence, step);
                 emission_.sample(state, random, values);
@@ -51,7 +65,8 @@ private:
     std::uint64_t seed_;
     ThreadPool &pool_;
     Progress &progress_;
-    /// Running totals of each row of the transitions, and then of the initial distribution.
+    const Transitions &transitions_;
+    /// Running totals of each row's entries, and then of the initial distribution.
     std::vector<double> totals_;
 };
 

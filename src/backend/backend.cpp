@@ -14,6 +14,13 @@ KernelShape choose_shape(Index states, const Tuning &tuning) {
     return tuning.shape.value_or(least);
 }
 
+KernelShape choose_shape(const Transitions &transitions, const Tuning &tuning) {
+    if (tuning.shape && *tuning.shape != KernelShape::wide)
+        transitions.require_dense(
+            text("the forced shape, ", shape_names[static_cast<int>(*tuning.shape)], ","));
+    return transitions.is_sparse() ? KernelShape::wide : choose_shape(transitions.states(), tuning);
+}
+
 void Statistics::add(const Statistics &other) {
     std::ranges::transform(values_, other.values_, values_.begin(), std::plus());
 }

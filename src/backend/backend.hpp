@@ -30,6 +30,8 @@ struct Tuning {
 
 /// The shape that runs this many states. Refuses a forced one that cannot.
 KernelShape choose_shape(Index states, const Tuning &tuning);
+/// The same for a matrix. Only the wide shape runs a sparse one.
+KernelShape choose_shape(const Transitions &transitions, const Tuning &tuning);
 
 struct DeviceInfo {
     std::string name;
@@ -67,21 +69,22 @@ class Statistics {
 public:
     Statistics() = default;
     explicit Statistics(const Hmm &model)
-        : states_(model.states()),
-          values_(states_ * (1 + states_ + model.emission->statistics_per_state())) {}
+        : states_(model.states()), entries_(model.transitions->entries()),
+          values_(entries_ + states_ * (1 + model.emission->statistics_per_state())) {}
 
     std::span<double> all() { return values_; }
     /// The expected sequences that begin in each state.
     std::span<double> initial() { return all().first(states_); }
-    /// The expected transitions, from x to.
-    std::span<double> transitions() { return all().subspan(states_, states_ * states_); }
+    /// The expected transitions, for each entry of the matrix: from x to, if it is dense.
+    std::span<double> transitions() { return all().subspan(states_, entries_); }
     /// The family's, state after state.
-    std::span<double> emission() { return all().subspan(states_ * (1 + states_)); }
+    std::span<double> emission() { return all().subspan(states_ + entries_); }
 
     void add(const Statistics &other);
 
 private:
     Index states_ = 0;
+    Index entries_ = 0;
     std::vector<double> values_;
 };
 

@@ -30,20 +30,22 @@ private:
         Index order = none;
         Index earliest_reached = none;
         Index depth = 0;
-        Index next_successor = 0;
+        Index next_entry = 0;
         Index class_index = none;
     };
 
     void enter(Index state) {
         nodes_[state].order = nodes_[state].earliest_reached = entered_++;
         nodes_[state].depth = std::ssize(path_);
+        nodes_[state].next_entry = transitions_.first_entry(state);
         path_.push_back(state);
         unassigned_.push_back(state);
     }
 
     void advance(Index state) {
         Node &node = nodes_[state];
-        for (Index &to = node.next_successor; to < transitions_.states(); ++to) {
+        for (Index &entry = node.next_entry; entry < transitions_.first_entry(state + 1); ++entry) {
+            const Index to = transitions_.target(state, entry);
             if (nodes_[to].class_index != none || transitions_.at(state, to) == 0)
                 continue;
             if (nodes_[to].order == none)
@@ -64,18 +66,14 @@ private:
 
     /// A class is a subtree of the search, so its period divides each inner edge's slip in depth.
     void find_exits_and_periods() {
-        std::vector<double> row(transitions_.states());
         for (Index from = 0; from < transitions_.states(); ++from) {
-            transitions_.read_row(from, row.data());
             CommunicatingClass &home = classes_[nodes_[from].class_index];
-            for (Index to = 0; to < transitions_.states(); ++to) {
-                if (row[to] == 0)
-                    continue;
+            transitions_.for_each_in_row(from, [&](Index to, double, Index) {
                 if (nodes_[to].class_index != nodes_[from].class_index)
                     home.is_closed = false;
                 else if (home.period != 1)
                     home.period = std::gcd(home.period, nodes_[from].depth + 1 - nodes_[to].depth);
-            }
+            });
         }
     }
 

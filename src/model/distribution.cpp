@@ -58,12 +58,24 @@ RowSummary summarise(const std::byte *bytes, Stride stride, Index count) {
     return {total.value(), least};
 }
 
+void require_probability(double value, const ArrayView &source, Index position) {
+    if (!(value >= 0 && value < infinity))
+        reject(source.place(position), " is ", value,
+               ", but a probability must be finite and not negative");
+}
+
 void reject_bad_entry(const ArrayView &source, Index row, Index entries) {
     const ArrayView rows = source.as_matrix(source.size() / entries, entries);
     for (Index entry = 0; entry < entries; ++entry)
-        if (const double value = rows.at(row, entry); !(value >= 0 && value < infinity))
-            reject(source.place(row * entries + entry), " is ", value,
-                   ", but a probability must be finite and not negative");
+        require_probability(rows.at(row, entry), source, row * entries + entry);
+}
+
+/// place() names the distribution, if it is refused.
+template <class Place>
+double divisor_of(double total, double allowance, bool normalise, const Place &place) {
+    if (!(normalise ? total > 0 && total < infinity : std::abs(total - 1) <= allowance))
+        reject(place(), " sums to ", total, normalise ? ", so it cannot be normalised" : ", not 1");
+    return std::abs(total - 1) <= 4 * epsilon ? 1 : total;
 }
 
 } // namespace
@@ -82,15 +94,26 @@ double distribution_divisor(const RowSummary &summary, const ArrayView &source, 
     const double total = summary.total;
     if (!(summary.least >= 0 && total < infinity))
         reject_bad_entry(source, row, entries);
-    const bool usable = normalise ? total > 0 && total < infinity
-                                  : std::abs(total - 1) <= rounding_allowance(source, entries);
-    if (!usable) {
-        const std::string place = source.rank() < 2
-                                      ? text(source.name())
-                                      : text(source.name(), "[", row, "] (row ", row, ")");
-        reject(place, " sums to ", total, normalise ? ", so it cannot be normalised" : ", not 1");
-    }
-    return std::abs(total - 1) <= 4 * epsilon ? 1 : total;
+    return divisor_of(total, rounding_allowance(source, entries), normalise, [&] {
+        return source.rank() < 2 ? text(source.name())
+                                 : text(source.name(), "[", row, "] (row ", row, ")");
+    });
+}
+
+RowSummary summarise_entries(const ArrayView &values, Index first, Index end) {
+    const RowSummary summary = visit_type(values.type(), [&]<class T>(T) {
+        return summarise<T>(values.address(first), values.row_stride(), end - first);
+    });
+    if (!(summary.least >= 0 && summary.total < infinity))
+        for (Index entry = first; entry < end; ++entry)
+            require_probability(values.at(entry), values, entry);
+    return summary;
+}
+
+double sparse_divisor(const RowSummary &summary, const ArrayView &values, Index row, Index entries,
+                      bool normalise) {
+    return divisor_of(summary.total, rounding_allowance(values, entries), normalise,
+                      [&] { return text("row ", row, " of ", values.name()); });
 }
 
 void divide_row(std::span<double> row, double divisor) {

@@ -19,6 +19,12 @@ RowSummary summarise_row(const ArrayView &matrix, Index row);
 double distribution_divisor(const RowSummary &summary, const ArrayView &source, Index row,
                             Index entries, bool normalise);
 
+/// The same two for a row of a sparse matrix, whose entries are part of the vector `values`. The
+/// first refuses a bad entry.
+RowSummary summarise_entries(const ArrayView &values, Index first, Index end);
+double sparse_divisor(const RowSummary &summary, const ArrayView &values, Index row, Index entries,
+                      bool normalise);
+
 /// Also turns -0 into 0.
 void divide_row(std::span<double> row, double divisor);
 

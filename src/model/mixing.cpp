@@ -17,12 +17,21 @@ double spread(const std::vector<double> &values) {
     return most - least;
 }
 
-/// The expected change in `values` over a step from a state whose own is `here`. It overwrites the
-/// probabilities.
-double pull(std::span<double> probabilities, std::span<const double> values, double here) {
-    std::ranges::transform(probabilities, values, probabilities.begin(),
+/// The expected change in `values` over a step from a state. `row` is scratch.
+double pull(const Transitions &transitions, Index from, std::span<const double> values,
+            std::vector<double> &row) {
+    const double here = values[from];
+    if (transitions.is_sparse()) {
+        double change = 0;
+        transitions.for_each_in_row(
+            from, [&](Index to, double p, Index) { change += p * (values[to] - here); });
+        return change;
+    }
+    row.resize(values.size());
+    transitions.read_row(from, row.data());
+    std::ranges::transform(row, values, row.begin(),
                            [here](double p, double there) { return p * (there - here); });
-    return std::reduce(probabilities.begin(), probabilities.end());
+    return std::reduce(row.begin(), row.end());
 }
 
 } // namespace
@@ -42,14 +51,13 @@ double estimate_relaxation_time(const Transitions &transitions) {
     std::vector<double> probe(states);
     std::ranges::generate(probe, [&] { return random.uniform(); });
     std::vector<double> next(states);
+    const Index row_length = transitions.entries() / states;
     std::vector<double> spreads{spread(probe)};
     while (std::ssize(spreads) <= most_products && spreads.back() > decay_sought * spreads[0]) {
-        transitions.workers().for_each_block(states, states, [&](Index begin, Index end) {
-            std::vector<double> row(states);
-            for (Index from = begin; from < end; ++from) {
-                transitions.read_row(from, row.data());
-                next[from] = probe[from] + pull(row, probe, probe[from]) / pace;
-            }
+        transitions.workers().for_each_block(states, row_length, [&](Index begin, Index end) {
+            std::vector<double> row;
+            for (Index from = begin; from < end; ++from)
+                next[from] = probe[from] + pull(transitions, from, probe, row) / pace;
         });
         probe.swap(next);
         spreads.push_back(spread(probe));

@@ -20,7 +20,9 @@ void add_where_possible(std::span<double> counts, const Prior &prior,
 Priors read_priors(GivenParameters given, const Hmm &model) {
     const Index states = model.states();
     std::vector<PriorForm> forms = model.emission->prior_forms();
-    forms.insert(forms.begin(), {{"initial", {states}}, {"transitions", {states, states}}});
+    const Shape entries = model.transitions->is_sparse() ? Shape{model.transitions->entries()}
+                                                         : Shape{states, states};
+    forms.insert(forms.begin(), {{"initial", {states}}, {"transitions", entries}});
     Priors priors(std::move(given), forms, model.emission->family());
     model.emission->check_priors(priors);
     return priors;
@@ -30,14 +32,14 @@ double log_prior(const Hmm &model, const Priors &priors) {
     if (priors.empty())
         return 0;
     return priors["initial"].weighted_logs(model.initial) +
-           priors["transitions"].weighted_logs(model.transitions->read_all()) +
+           priors["transitions"].weighted_logs(model.transitions->read_entries()) +
            model.emission->log_prior(priors);
 }
 
 Statistics with_pseudo_counts(Statistics statistics, const Hmm &model, const Priors &priors) {
     add_where_possible(statistics.initial(), priors["initial"], model.initial);
     add_where_possible(statistics.transitions(), priors["transitions"],
-                       model.transitions->read_all());
+                       model.transitions->read_entries());
     return statistics;
 }
 

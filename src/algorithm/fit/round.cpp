@@ -34,24 +34,32 @@ Pivots recentre(const Problem &problem, Estimate &estimate) {
     return pivots;
 }
 
-/// The distributions that best explain `counts`. A row without counts stays as it is in `rows`.
-std::vector<double> proportions(std::span<const double> counts, std::vector<double> rows,
-                                Index states, double least) {
-    for (Index first = 0; first < std::ssize(counts); first += states) {
-        const auto row = counts.subspan(first, states);
-        if (std::reduce(row.begin(), row.end()) < least_usable_weight)
-            continue;
-        std::ranges::copy(row, &rows[first]);
-        make_distributions(std::span(rows).subspan(first, states), states, least);
+/// Makes `row` the distribution that best explains `counts`. Without any it stays as it is.
+void set_proportions(std::span<const double> counts, std::span<double> row, double least) {
+    if (std::reduce(counts.begin(), counts.end()) < least_usable_weight)
+        return;
+    std::ranges::copy(counts, row.begin());
+    make_distributions(row, std::ssize(row), least);
+}
+
+/// The entries of `transitions`, with each row set to the proportions of its counts.
+std::vector<double> proportions(std::span<const double> counts, const Transitions &transitions,
+                                double least) {
+    std::vector<double> rows = transitions.read_entries();
+    for (Index from = 0; from < transitions.states(); ++from) {
+        const Index first = transitions.first_entry(from);
+        const Index length = transitions.first_entry(from + 1) - first;
+        set_proportions(counts.subspan(first, length), std::span(rows).subspan(first, length),
+                        least);
     }
     return rows;
 }
 
-std::vector<double> occupancy(Statistics &statistics, Index states) {
+std::vector<double> occupancy(Statistics &statistics, const Transitions &transitions) {
     std::vector<double> rows(statistics.initial().begin(), statistics.initial().end());
-    for (Index from = 0; from < states; ++from)
-        for (Index to = 0; to < states; ++to)
-            rows[to] += statistics.transitions()[from * states + to];
+    for (Index from = 0, entry = 0; from < transitions.states(); ++from)
+        for (; entry < transitions.first_entry(from + 1); ++entry)
+            rows[transitions.target(from, entry)] += statistics.transitions()[entry];
     return rows;
 }
 
@@ -80,25 +88,23 @@ Estimate maximise(const Problem &problem, Estimate &from) {
     if (!problem.rules.priors.empty())
         padded = with_pseudo_counts(from.statistics, model, problem.rules.priors);
     Statistics &statistics = padded ? *padded : from.statistics;
-    const Index states = model.states();
     const double least = problem.least_probability;
 
     const EmissionUpdate update =
         model.emission->maximise(problem.data.value, statistics.emission(), pivots, problem.rules);
     model.emission = update.emission;
     if (problem.initial == MARKOV_INITIAL_FREE && !problem.rules.fixed.contains("initial"))
-        model.initial = proportions(statistics.initial(), model.initial, states, least);
+        set_proportions(statistics.initial(), model.initial, least);
     if (!problem.rules.fixed.contains("transitions")) {
-        auto rows =
-            proportions(statistics.transitions(), model.transitions->read_all(), states, least);
+        auto rows = proportions(statistics.transitions(), *model.transitions, least);
         if (problem.initial == MARKOV_INITIAL_STATIONARY)
             maximise_stationary(statistics, std::move(rows), least, model);
         else
-            model.transitions = make_transitions(rows, states, model.transitions->workers());
+            model.transitions = model.transitions->with_entries(rows);
     }
 
     Estimate next = estimate_of(std::move(model));
-    next.occupancy = occupancy(from.statistics, states);
+    next.occupancy = occupancy(from.statistics, *from.model().transitions);
     next.unused_states = update.unused_states;
     next.floored_states = update.floored_states;
     next.ridged_states = update.ridged_states;
@@ -115,17 +121,17 @@ void make_distributions(std::span<double> weights, Index row_length, double leas
     normalise_rows(weights, row_length);
 }
 
-std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states,
-                                                    const Workers &workers) {
+std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states) {
     return std::make_shared<Transitions>(
         ArrayView(rows.data(), MARKOV_FLOAT64, {states, states}, "transitions"),
-        Transitions::Reading{.workers = workers});
+        Transitions::Reading());
 }
 
 Hmm with_initial_rule(Hmm model, markov_initial initial) {
     if (initial == MARKOV_INITIAL_UNIFORM)
         std::ranges::fill(model.initial, 1 / static_cast<double>(model.states()));
     if (initial == MARKOV_INITIAL_STATIONARY) {
+        model.transitions->require_dense("options.initial is stationary, which");
         model.initial = sole_stationary_distribution(*model.transitions);
         if (model.initial.empty())
             reject("options.initial is stationary, but the transitions of options.start have "

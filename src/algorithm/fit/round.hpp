@@ -48,8 +48,7 @@ Estimate maximise(const Problem &problem, Estimate &from);
 /// Turns each row of weights into a distribution with no entry much below `least`.
 void make_distributions(std::span<double> weights, Index row_length, double least);
 
-std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states,
-                                                    const Workers &workers = {});
+std::shared_ptr<const Transitions> make_transitions(std::span<const double> rows, Index states);
 
 /// `model`, with its initial distribution made uniform or stationary if `initial` says so.
 Hmm with_initial_rule(Hmm model, markov_initial initial);

@@ -28,7 +28,7 @@ Outcome LaneBackend::infer_in(const Context &context, const Job &job, Arithmetic
     const Hmm &model = job.model.value;
     const Data &data = job.data.value;
     Outcome outcome = empty_outcome(job);
-    outcome.trace.shape = choose_shape(model.states(), context.tuning);
+    outcome.trace.shape = choose_shape(*model.transitions, context.tuning);
     outcome.trace.precision = precision;
     if (data.rows() == 0)
         return outcome;

@@ -23,12 +23,14 @@ void sweep_and_weigh(Sweeper &sweeper, const Hmm &model, Sweep sweep) {
     Statistics gathered(model);
     sweep.statistics = &gathered;
     sweeper.run(sweep);
-    const Index states = model.states();
-    std::vector<double> row(states);
-    for (Index from = 0; from < states; ++from) {
-        model.transitions->read_row(from, row.data());
-        for (Index to = 0; to < states; ++to)
-            gathered.transitions()[from * states + to] *= row[to];
+    const Transitions &transitions = *model.transitions;
+    std::vector<double> row;
+    for (Index from = 0; from < model.states(); ++from) {
+        const Index first = transitions.first_entry(from);
+        row.resize(transitions.first_entry(from + 1) - first);
+        transitions.read_entries(from, first, row);
+        const auto counts = gathered.transitions().subspan(first, row.size());
+        std::ranges::transform(counts, row, counts.begin(), std::multiplies());
     }
     total->add(gathered);
 }

@@ -50,14 +50,34 @@ double normalise(Vector &values, Combine combine) {
     return total;
 }
 
+/// An entry of the transitions, and the state at its other end.
+struct Link {
+    Index state;
+    Index entry;
+};
+/// For each state, in ascending order of the other.
+using Links = std::vector<std::vector<Link>>;
+
+Links links_of(const Transitions &transitions, bool are_inward) {
+    Links links(transitions.states());
+    for (Index from = 0, entry = 0; from < transitions.states(); ++from)
+        for (; entry < transitions.first_entry(from + 1); ++entry) {
+            const Index to = transitions.target(from, entry);
+            links[are_inward ? to : from].push_back({are_inward ? from : to, entry});
+        }
+    return links;
+}
+
 /// One job, a sequence at a time. Every Vector holds a logarithm for each state.
 class Recursions {
 public:
     Recursions(const Job &job, Progress &progress, Outcome &outcome)
         : job_(job), data_(job.data.value), emission_(*job.model.value.emission),
           states_(job.model.value.states()), initial_(logarithms(job.model.value.initial)),
-          transitions_(logarithms(job.model.value.transitions->read_all())), progress_(progress),
-          outcome_(outcome) {}
+          transitions_(logarithms(job.model.value.transitions->read_entries())),
+          progress_(progress), outcome_(outcome),
+          inward_(links_of(*job.model.value.transitions, true)),
+          outward_(links_of(*job.model.value.transitions, false)) {}
 
     void run(Index sequence) {
         const Index first = data_.start(sequence);
@@ -71,8 +91,6 @@ public:
     }
 
 private:
-    double transition(Index from, Index to) const { return transitions_[from * states_ + to]; }
-
     /// Multiplies by the row's densities and normalises; returns the factor that was divided out.
     double observe(Vector &values, Index row, Combine combine) const {
         Vector densities(states_);
@@ -89,11 +107,12 @@ private:
         return pivot + normalise(values, combine);
     }
 
-    /// Each way into state `to`.
-    Vector arrivals(const Vector &alpha, Index to) const {
-        Vector ways(states_);
-        for (Index from = 0; from < states_; ++from)
-            ways[from] = alpha[from] + transition(from, to);
+    /// Each link's transition, times the value at its other end.
+    Vector ways_over(const std::vector<Link> &links, const Vector &values) const {
+        Vector ways(links.size());
+        std::ranges::transform(links, ways.begin(), [&](const Link &link) {
+            return values[link.state] + transitions_[link.entry];
+        });
         return ways;
     }
 
@@ -114,7 +133,8 @@ private:
                 break;
             }
             for (Index to = 0; to < states_; ++to)
-                predicted[to] = combine(arrivals(alpha, to));
+                predicted[to] =
+                    inward_[to].empty() ? -infinity : combine(ways_over(inward_[to], alpha));
             if (job_.task == Task::filter)
                 job_.output.write_row(row, exponentials(alpha).data());
             else if (job_.task != Task::score)
@@ -128,8 +148,9 @@ private:
     void backtrace(Index first, const std::vector<Vector> &alphas) const {
         Index state = -1;
         for (Index step = std::ssize(alphas) - 1; step >= 0; --step) {
-            const Vector ways = state < 0 ? alphas[step] : arrivals(alphas[step], state);
-            state = std::ranges::max_element(ways) - ways.begin();
+            const Vector ways = state < 0 ? alphas[step] : ways_over(inward_[state], alphas[step]);
+            const Index best = std::ranges::max_element(ways) - ways.begin();
+            state = state < 0 ? best : inward_[state][best].state;
             job_.output.set(first + step, 0, static_cast<double>(state));
         }
     }
@@ -164,19 +185,15 @@ private:
     /// counts the transitions between the two.
     Vector step_back(const Vector &alpha, const Vector &future) {
         Vector beta(states_);
-        Vector ways(states_);
-        for (Index from = 0; from < states_; ++from) {
-            for (Index to = 0; to < states_; ++to)
-                ways[to] = transition(from, to) + future[to];
-            beta[from] = log_sum_exp(ways);
-        }
+        for (Index from = 0; from < states_; ++from)
+            beta[from] = log_sum_exp(ways_over(outward_[from], future));
         if (job_.task == Task::expect) {
             const double total = log_sum_exp(sum(alpha, beta));
             const auto counts = outcome_.statistics.transitions();
             for (Index from = 0; from < states_; ++from)
-                for (Index to = 0; to < states_; ++to)
-                    counts[from * states_ + to] +=
-                        std::exp(alpha[from] + transition(from, to) + future[to] - total);
+                for (const auto &[to, entry] : outward_[from])
+                    counts[entry] +=
+                        std::exp(alpha[from] + transitions_[entry] + future[to] - total);
         }
         return beta;
     }
@@ -186,9 +203,12 @@ private:
     const Emission &emission_;
     Index states_;
     Vector initial_;
+    /// For each entry.
     Vector transitions_;
     Progress &progress_;
     Outcome &outcome_;
+    Links inward_;
+    Links outward_;
 };
 
 class Reference final : public Backend {

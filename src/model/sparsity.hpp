@@ -1,0 +1,25 @@
+// Where the entries of a sparse square matrix lie, in compressed sparse rows.
+#pragma once
+
+#include "base/array.hpp"
+
+namespace markov {
+
+/// Kernels count states in 32 bits, and float32 ones hold a state in a float.
+inline constexpr Index most_sparse_states = Index{1} << 24;
+
+struct Sparsity {
+    /// Each row's first entry, and then the number of entries. No row is empty.
+    std::vector<Index> starts;
+    /// Each entry's column. They ascend within a row.
+    std::vector<std::int32_t> targets;
+
+    Index states() const { return std::ssize(starts) - 1; }
+    /// The entry at a place in the matrix, or -1.
+    Index find(Index from, Index to) const;
+};
+
+/// Checks and copies the two vectors, which may hold whole numbers of any type.
+Sparsity read_sparsity(const ArrayView &starts, const ArrayView &targets);
+
+} // namespace markov
