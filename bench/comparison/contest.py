@@ -26,6 +26,8 @@ class Pace:
 CPU_PACE = Pace(7, 0.05, 10, 120)
 GPU_PACE = Pace(5, 0.02, 0.6, 20)
 SECONDS_TO_PREPARE = 100
+# A library's threads spin for a while after its turn, and would slow the next one's.
+SECONDS_BETWEEN_TURNS = 0.03
 
 
 class Contests:
@@ -85,6 +87,7 @@ class Contests:
         spent = sum(outcome.samples_ms) * outcome.rounds / 1000
         if outcome.status != "ok" or spent > pace.seconds_for_an_entry:
             return
+        time.sleep(SECONDS_BETWEEN_TURNS if self._device == "cpu" else 0)
         try:
             sample = worker.call(
                 pace.patience_seconds, "sample_ms", index, pace.least_sample_seconds

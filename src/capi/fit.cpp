@@ -12,6 +12,7 @@ constexpr Index most_searched_states = 8192;
 /// Guesses at the passes over all the data, for choosing the device.
 constexpr Index passes_of_a_run = 30;
 constexpr Index passes_of_a_search = 100;
+constexpr Index runs_of_a_search = 8;
 
 void require_not_negative(Index value, std::string_view name) {
     if (value < 0)
@@ -127,9 +128,12 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
 
         Progress progress(given.progress, given.user_data);
         progress.notify();
-        const Index passes =
+        Workload workload =
+            workload_of(Task::expect, base, data->value, observations->data != nullptr);
+        workload.passes =
             searches ? passes_of_a_search : std::min(checked.max_rounds, passes_of_a_run);
-        const Context context = owner->context(workload_of(base, data->value, passes), progress);
+        workload.side_by_side = searches ? runs_of_a_search : 1;
+        const Context context = owner->context(workload, progress);
         Fit fit = searches ? fit_by_search(context, base, *data, checked)
                            : fit_from(context, given.start->resident, *data, checked);
 

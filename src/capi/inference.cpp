@@ -47,7 +47,8 @@ void run(Task task, const markov_model *model, const markov_observations *observ
     Progress progress(call.progress, call.user_data);
     progress.expect_work(static_cast<double>(data.rows()));
     progress.notify();
-    const Context context = model->engine->context(workload_of(hmm, data), progress);
+    const Context context = model->engine->context(
+        workload_of(task, hmm, data, observations->data != nullptr), progress);
     const Outcome outcome = infer(context, {task, model->resident, *resident, rows});
 
     if (results.total != nullptr)

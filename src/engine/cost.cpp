@@ -1,7 +1,5 @@
 #include "engine/cost.hpp"
 
-#include "backend/backend.hpp"
-
 #include <algorithm>
 
 namespace markov {
@@ -10,41 +8,69 @@ namespace {
 /// About what a time chunk takes, with its warm-up.
 constexpr Index chunk_steps = 1024;
 
-/// Seconds: rough figures for one AVX2 core, and for a data-centre GPU.
-struct Speeds {
-    double per_multiply_add;
-    double per_state;
-    double per_pass;
-};
-constexpr Speeds core{6e-11, 1.5e-9, 0};
-constexpr Speeds gpu{3e-13, 1e-11, 2e-4};
-constexpr double gpu_start = 1.2;
-constexpr double gpu_per_byte = 2e-10;
+/// The lanes that it takes to keep a core busy.
+constexpr double lanes_per_core = 16;
 
-double pass_seconds(const Speeds &speeds, Index states, Index products) {
-    const auto n = static_cast<double>(states);
-    return speeds.per_pass +
-           static_cast<double>(products) * n * (n * speeds.per_multiply_add + speeds.per_state);
+// Seconds, fitted to the grid of `bench/check auto` on Xeon cores with AVX-512 and an H100, in
+// float64.
+constexpr double gpu_start = 0.9;
+constexpr double gpu_per_transfer = 5.5e-5;
+constexpr double gpu_per_byte = 4.2e-11;
+
+/// How many times as long as scoring a task takes.
+double effort(Task task, double decoding, double smoothing) {
+    return task == Task::decode                           ? decoding
+           : task == Task::smooth || task == Task::expect ? smoothing
+                                                          : 1;
+}
+
+double cpu_seconds(const Workload &workload, int threads) {
+    const auto n = static_cast<double>(workload.states);
+    const auto products = static_cast<double>(workload.products);
+    const double lanes =
+        products / static_cast<double>(std::max<Index>(workload.serial_products, 1));
+    const double busy_cores = std::min<double>(std::max(lanes / lanes_per_core, 1.0) *
+                                                   static_cast<double>(workload.side_by_side),
+                                               threads);
+    const double per_product = (3.2e-11 * n + 1.5e-9) * n + 3.7e-9;
+    return 2.7e-5 * effort(workload.task, 1, 2) + (lanes > lanes_per_core ? 2.1e-5 : 0) +
+           products * per_product * effort(workload.task, 1.4, 5.5) / busy_cores;
+}
+
+double gpu_seconds(const Workload &workload) {
+    const auto n = static_cast<double>(workload.states);
+    const bool is_wide = workload.states > most_medium_states;
+    const double per_product = (is_wide ? 1.2e-13 : 4.6e-13) * n * n + 2.8e-10;
+    // A wide step takes a launch, or the time to read the matrix.
+    const double per_step = is_wide
+                                ? std::max(7e-6, 2.7e-12 * n * n) * effort(workload.task, 1.2, 4)
+                                : (3.4e-9 * n + 6.9e-8) * effort(workload.task, 2.9, 6.2);
+    return 1.1e-4 * effort(workload.task, 1, 2) +
+           std::max(static_cast<double>(workload.products) * per_product *
+                        effort(workload.task, 2.5, 6.2),
+                    static_cast<double>(workload.serial_products) * per_step);
 }
 
 } // namespace
 
-Workload workload_of(const Hmm &model, const Data &data, Index passes) {
+Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is_kept) {
     const bool is_cut = data.longest() > chunk_steps && model.transitions->is_regular();
-    return {model.states(), data.rows(), is_cut ? chunk_steps : data.longest(),
-            data.values().size() * data.values().element_bytes(), passes};
+    const Index sent = data_is_kept ? 0 : data.values().size() * data.values().element_bytes();
+    const bool has_table = task == Task::filter || task == Task::smooth;
+    const Index fetched = has_table ? data.rows() * model.states() * Index{sizeof(double)} : 0;
+    return {.states = model.states(),
+            .products = data.rows(),
+            .serial_products = is_cut ? chunk_steps : data.longest(),
+            .bytes = sent + fetched,
+            .task = task};
 }
 
 bool favours_gpu(const Workload &workload, int threads, bool gpu_is_open) {
-    const Index states = workload.states;
-    const double on_cpu = std::max(pass_seconds(core, states, workload.products) / threads,
-                                   pass_seconds(core, states, workload.serial_products));
-    const double step_latency = states > most_medium_states ? 1.2e-5 : 5e-7;
-    const double on_gpu = pass_seconds(gpu, states, workload.products) +
-                          static_cast<double>(workload.serial_products) * step_latency;
-    const double once =
-        static_cast<double>(workload.bytes) * gpu_per_byte + (gpu_is_open ? 0 : gpu_start);
-    return static_cast<double>(workload.passes) * (on_cpu - on_gpu) > once;
+    const double transfers =
+        workload.bytes > 0 ? gpu_per_transfer + static_cast<double>(workload.bytes) * gpu_per_byte
+                           : 0;
+    const double gain = cpu_seconds(workload, threads) - gpu_seconds(workload);
+    return static_cast<double>(workload.passes) * gain > transfers + (gpu_is_open ? 0 : gpu_start);
 }
 
 } // namespace markov

@@ -1,7 +1,7 @@
 // The cost model by which "auto" chooses between the CPU and a GPU.
 #pragma once
 
-#include "model/hmm.hpp"
+#include "backend/backend.hpp"
 
 namespace markov {
 
@@ -16,10 +16,14 @@ struct Workload {
     Index bytes = 0;
     /// The passes over the same input, as in a fit.
     Index passes = 1;
+    /// The passes that are independent, and so can run on separate cores.
+    Index side_by_side = 1;
+    /// What each pass does. A chain's step counts as scoring.
+    Task task = Task::score;
 };
 
-/// The workload of some passes of `model` over `data`.
-Workload workload_of(const Hmm &model, const Data &data, Index passes = 1);
+/// One pass of `model` over `data`. Data that is kept in a handle counts as being on the device.
+Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is_kept);
 
 /// Whether a GPU should finish sooner than `threads` cores. One that is not open yet must also
 /// repay its start.
