@@ -12,7 +12,8 @@ constexpr Index most_searched_states = 8192;
 /// Guesses at the passes over all the data, for choosing the device.
 constexpr Index passes_of_a_run = 30;
 constexpr Index passes_of_a_search = 100;
-constexpr Index runs_of_a_search = 8;
+/// Those of its starts, which run on a subsample.
+constexpr Index small_passes_of_a_search = 1500;
 
 void require_not_negative(Index value, std::string_view name) {
     if (value < 0)
@@ -132,7 +133,7 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
             workload_of(Task::expect, base, data->value, observations->data != nullptr);
         workload.passes =
             searches ? passes_of_a_search : std::min(checked.max_rounds, passes_of_a_run);
-        workload.side_by_side = searches ? runs_of_a_search : 1;
+        workload.small_passes = searches ? small_passes_of_a_search : 0;
         const Context context = owner->context(workload, progress);
         Fit fit = searches ? fit_by_search(context, base, *data, checked)
                            : fit_from(context, given.start->resident, *data, checked);

@@ -13,7 +13,9 @@ constexpr double lanes_per_core = 16;
 
 // Seconds, fitted to the grid of `bench/check auto` on Xeon cores with AVX-512 and an H100, in
 // float64.
-constexpr double gpu_start = 0.9;
+constexpr double gpu_start = 0.35;
+constexpr double gpu_first_build = 1.7;
+constexpr double gpu_per_small_pass = 3e-4;
 constexpr double gpu_per_transfer = 5.5e-5;
 constexpr double gpu_per_byte = 4.2e-11;
 
@@ -29,10 +31,10 @@ double cpu_seconds(const Workload &workload, int threads) {
     const auto products = static_cast<double>(workload.products);
     const double lanes =
         products / static_cast<double>(std::max<Index>(workload.serial_products, 1));
-    const double busy_cores = std::min<double>(std::max(lanes / lanes_per_core, 1.0) *
-                                                   static_cast<double>(workload.side_by_side),
-                                               threads);
-    const double per_product = (3.2e-11 * n + 1.5e-9) * n + 3.7e-9;
+    const double busy_cores = std::clamp<double>(lanes / lanes_per_core, 1, threads);
+    // A large matrix leaves a core's own cache.
+    const double per_move = workload.states > most_medium_states ? 7e-11 : 3.2e-11;
+    const double per_product = (per_move * n + 1.5e-9) * n + 3.7e-9;
     return 2.7e-5 * effort(workload.task, 1, 2) + (lanes > lanes_per_core ? 2.1e-5 : 0) +
            products * per_product * effort(workload.task, 1.4, 5.5) / busy_cores;
 }
@@ -65,12 +67,15 @@ Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is
             .task = task};
 }
 
-bool favours_gpu(const Workload &workload, int threads, bool gpu_is_open) {
+bool favours_gpu(const Workload &workload, int threads, GpuState state) {
     const double transfers =
         workload.bytes > 0 ? gpu_per_transfer + static_cast<double>(workload.bytes) * gpu_per_byte
                            : 0;
     const double gain = cpu_seconds(workload, threads) - gpu_seconds(workload);
-    return static_cast<double>(workload.passes) * gain > transfers + (gpu_is_open ? 0 : gpu_start);
+    const double start = (state != GpuState::open ? gpu_start : 0) +
+                         (state == GpuState::unbuilt ? gpu_first_build : 0);
+    return static_cast<double>(workload.passes) * gain >
+           transfers + start + static_cast<double>(workload.small_passes) * gpu_per_small_pass;
 }
 
 } // namespace markov

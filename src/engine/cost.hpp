@@ -16,8 +16,8 @@ struct Workload {
     Index bytes = 0;
     /// The passes over the same input, as in a fit.
     Index passes = 1;
-    /// The passes that are independent, and so can run on separate cores.
-    Index side_by_side = 1;
+    /// Further passes over so little that each costs a GPU its launches, and the cores far less.
+    Index small_passes = 0;
     /// What each pass does. A chain's step counts as scoring.
     Task task = Task::score;
 };
@@ -25,8 +25,15 @@ struct Workload {
 /// One pass of `model` over `data`. Data that is kept in a handle counts as being on the device.
 Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is_kept);
 
-/// Whether a GPU should finish sooner than `threads` cores. One that is not open yet must also
-/// repay its start.
-bool favours_gpu(const Workload &workload, int threads, bool gpu_is_open);
+enum class GpuState {
+    open,
+    /// It must repay its start.
+    closed,
+    /// It must repay the building of its programs too.
+    unbuilt,
+};
+
+/// Whether a GPU should finish sooner than `threads` cores.
+bool favours_gpu(const Workload &workload, int threads, GpuState state);
 
 } // namespace markov

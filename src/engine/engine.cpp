@@ -123,7 +123,9 @@ Index Engine::device_memory() const {
 Backend &Engine::choose(const Workload &workload) {
     if (!is_auto_)
         return host_ ? *host_ : *opencl_;
-    if (!favours_gpu(workload, pool_.threads(), opencl_ != nullptr))
+    const auto pays = [&](GpuState state) { return favours_gpu(workload, pool_.threads(), state); };
+    if (opencl_ ? !pays(GpuState::open)
+                : !pays(GpuState::closed) || !(pays(GpuState::unbuilt) || has_cached_programs()))
         return *host_;
     if (!std::exchange(has_sought_gpu_, true))
         opencl_ = open_gpu();

@@ -7,6 +7,10 @@ std::vector<DeviceInfo> list_opencl_devices() {
     return {};
 }
 
+bool has_cached_programs() {
+    return false;
+}
+
 std::unique_ptr<OpenClBackend> make_opencl_backend(Index) {
     fail(MARKOV_ERROR_DEVICE, "this build of libmarkov has no OpenCL back end");
 }

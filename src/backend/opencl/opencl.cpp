@@ -1,6 +1,7 @@
 #include "backend/opencl/opencl.hpp"
 
 #include "backend/opencl/product.hpp"
+#include "backend/opencl/program_cache.hpp"
 #include "backend/opencl/sweeper.hpp"
 
 namespace markov {
@@ -39,6 +40,11 @@ std::vector<DeviceInfo> list_opencl_devices() {
     for (const auto &device : opencl::find_devices())
         devices.push_back(device.info);
     return devices;
+}
+
+bool has_cached_programs() {
+    const auto cache = opencl::ProgramCache::from_environment(true);
+    return cache && !cache->is_empty();
 }
 
 std::unique_ptr<OpenClBackend> make_opencl_backend(Index index) {

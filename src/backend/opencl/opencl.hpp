@@ -17,6 +17,9 @@ public:
 /// The strongest first. Empty if there is no loader or driver, or if OpenCL cannot be used here.
 std::vector<DeviceInfo> list_opencl_devices();
 
+/// Whether a GPU is likely to find its programs compiled. It does not start OpenCL.
+bool has_cached_programs();
+
 /// Opens one of the listed devices, or fails with MARKOV_ERROR_DEVICE.
 std::unique_ptr<OpenClBackend> make_opencl_backend(Index index);
 

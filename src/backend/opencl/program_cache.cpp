@@ -47,6 +47,11 @@ std::optional<ProgramCache> ProgramCache::from_environment(bool default_is_on) {
     return std::nullopt;
 }
 
+bool ProgramCache::is_empty() const {
+    std::error_code error;
+    return fs::is_empty(folder_, error) || error;
+}
+
 fs::path ProgramCache::path_of(const std::string &key) const {
     return folder_ / text(std::hash<std::string>()(key), extension);
 }

@@ -18,6 +18,7 @@ public:
     /// folder.
     static std::optional<ProgramCache> from_environment(bool default_is_on);
 
+    bool is_empty() const;
     /// `key` holds all that the binary depends on.
     std::optional<Binary> find(const std::string &key) const;
     void keep(const std::string &key, const Binary &binary) const;

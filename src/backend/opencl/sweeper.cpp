@@ -59,7 +59,7 @@ public:
         const Index budget = context.tuning.device_memory > 0 ? context.tuning.device_memory
                                                               : device_.info().memory_bytes / 2;
         const Index half = std::min(budget / 2, device_.largest_buffer());
-        scratch_bytes_ = std::min(half, is_processor() ? Index{256} << 20 : Index{8} << 30);
+        scratch_bytes_ = std::min(half, ample_scratch_bytes());
         const Index rows = job.data.value.rows();
         if (rows * rows_.row_bytes() <= half)
             data_ = job.data.copies.get<DataCopy>(device, rows_.has_patterns() ? 1 : 0, [&] {
@@ -88,9 +88,10 @@ public:
         const Index step_bytes = 2 * slot_bytes(job_.task) + 3 * streamed_row_bytes();
         const Index longest = std::clamp<Index>(scratch_bytes_ / std::max<Index>(step_bytes, 1), 1,
                                                 longest_device_lane);
-        // A piece with its warm-up has at least two steps.
+        // The fewest steps of a piece with its warm-up.
+        const Index piece_steps = context_.tuning.chunk_length > 0 ? 2 : 16;
         const Index piece_step_bytes =
-            slot_bytes(job_.task) + streamed_row_bytes() + lane_bytes() / 2;
+            slot_bytes(job_.task) + streamed_row_bytes() + lane_bytes() / piece_steps;
         const Index longest_in_pieces =
             shape_ == KernelShape::wide
                 ? 0
@@ -137,6 +138,11 @@ private:
     };
 
     bool is_processor() const { return device_.dialect().is_processor; }
+    /// More would gain little. It follows the arithmetic in a step, since a wave has a fixed cost.
+    Index ample_scratch_bytes() const {
+        const Index megabytes = std::clamp<Index>(8 * model_.states() * model_.states(), 512, 8192);
+        return (is_processor() ? 256 : megabytes) << 20;
+    }
     Index vector_bytes() const { return matrix_.pitch * bytes_of(matrix_.precision); }
     Index lane_bytes() const { return 6 * vector_bytes() + 128; }
     Index streamed_row_bytes() const { return data_ ? 0 : rows_.row_bytes(); }
