@@ -85,12 +85,14 @@ int main(void) {
     printf(", \"sequences\": %zu", offsetof(markov_observations, sequences));
     printf(", \"has_missing_code\": %zu", offsetof(markov_observations, has_missing_code));
     printf(", \"missing_code\": %zu", offsetof(markov_observations, missing_code));
+    printf(", \"covariates\": %zu", offsetof(markov_observations, covariates));
     printf("}}");
     printf(",\n\"markov_data_info\": {\"size\": %zu, \"fields\": {", sizeof(markov_data_info));
     printf("\"struct_size\": %zu", offsetof(markov_data_info, struct_size));
     printf(", \"rows\": %zu", offsetof(markov_data_info, rows));
     printf(", \"columns\": %zu", offsetof(markov_data_info, columns));
     printf(", \"sequences\": %zu", offsetof(markov_data_info, sequences));
+    printf(", \"covariates\": %zu", offsetof(markov_data_info, covariates));
     printf("}}");
     printf(",\n\"markov_model_spec\": {\"size\": %zu, \"fields\": {", sizeof(markov_model_spec));
     printf("\"struct_size\": %zu", offsetof(markov_model_spec, struct_size));
@@ -103,6 +105,8 @@ int main(void) {
     printf(", \"column_name_count\": %zu", offsetof(markov_model_spec, column_name_count));
     printf(", \"symbol_names\": %zu", offsetof(markov_model_spec, symbol_names));
     printf(", \"symbol_name_count\": %zu", offsetof(markov_model_spec, symbol_name_count));
+    printf(", \"covariate_names\": %zu", offsetof(markov_model_spec, covariate_names));
+    printf(", \"covariate_name_count\": %zu", offsetof(markov_model_spec, covariate_name_count));
     printf("}}");
     printf(",\n\"markov_model_info\": {\"size\": %zu, \"fields\": {", sizeof(markov_model_info));
     printf("\"struct_size\": %zu", offsetof(markov_model_info, struct_size));
@@ -118,6 +122,10 @@ int main(void) {
     printf(", \"column_name_count\": %zu", offsetof(markov_model_info, column_name_count));
     printf(", \"symbol_names\": %zu", offsetof(markov_model_info, symbol_names));
     printf(", \"symbol_name_count\": %zu", offsetof(markov_model_info, symbol_name_count));
+    printf(", \"covariates\": %zu", offsetof(markov_model_info, covariates));
+    printf(", \"transition_matrices\": %zu", offsetof(markov_model_info, transition_matrices));
+    printf(", \"covariate_names\": %zu", offsetof(markov_model_info, covariate_names));
+    printf(", \"covariate_name_count\": %zu", offsetof(markov_model_info, covariate_name_count));
     printf("}}");
     printf(",\n\"markov_sequence_results\": {\"size\": %zu, \"fields\": {", sizeof(markov_sequence_results));
     printf("\"struct_size\": %zu", offsetof(markov_sequence_results, struct_size));
@@ -132,6 +140,7 @@ int main(void) {
     printf(", \"seed\": %zu", offsetof(markov_sample_options, seed));
     printf(", \"lengths\": %zu", offsetof(markov_sample_options, lengths));
     printf(", \"sequences\": %zu", offsetof(markov_sample_options, sequences));
+    printf(", \"covariates\": %zu", offsetof(markov_sample_options, covariates));
     printf("}}");
     printf(",\n\"markov_fit_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_fit_options));
     printf("\"struct_size\": %zu", offsetof(markov_fit_options, struct_size));
@@ -154,6 +163,9 @@ int main(void) {
     printf(", \"symbol_name_count\": %zu", offsetof(markov_fit_options, symbol_name_count));
     printf(", \"priors\": %zu", offsetof(markov_fit_options, priors));
     printf(", \"prior_count\": %zu", offsetof(markov_fit_options, prior_count));
+    printf(", \"transition_matrices\": %zu", offsetof(markov_fit_options, transition_matrices));
+    printf(", \"covariate_names\": %zu", offsetof(markov_fit_options, covariate_names));
+    printf(", \"covariate_name_count\": %zu", offsetof(markov_fit_options, covariate_name_count));
     printf("}}");
     printf(",\n\"markov_fit_report\": {\"size\": %zu, \"fields\": {", sizeof(markov_fit_report));
     printf("\"struct_size\": %zu", offsetof(markov_fit_report, struct_size));

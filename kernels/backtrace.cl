@@ -28,7 +28,11 @@ TEAM_KERNEL void backtrace(SWEEP_PARAMETERS, global const real *restrict transpo
             upcoming[n] = load_history(sweep, filtered, first - n - AHEAD);
         }
         UNROLLED (n, AHEAD) {
+#ifdef COVARIATES
+            Owned ways = varying_arrivals(sweep, transposed, first - n, max(state, 0));
+#else
             Owned ways = load_owned(sweep, transposed + (long)max(state, 0) * PITCH);
+#endif
             FOR_OWNED (k)
                 ways.of[k] = kept[n].of[k] + (state >= 0 ? ways.of[k] : 0);
             state = team_best(&ways, partial);

@@ -6,7 +6,11 @@
 // A step is shorter than a trip to memory, so each loop fetches AHEAD steps, which the host
 // defines, while it works on those before.
 
-#if TEAM == 1
+#ifdef COVARIATES
+
+// varying.cl supplies the weights and their products.
+
+#elif TEAM == 1
 
 #define MATRIX constant real *
 
@@ -74,6 +78,11 @@ Owned team_multiply(const Owned *values, const Weights *weights, local real4 *sh
 
 #endif
 
+#ifndef COVARIATES
+#define FORWARD_PRODUCT(values, weights, step) team_multiply(values, weights, shared)
+#define BACKWARD_PRODUCT FORWARD_PRODUCT
+#endif
+
 #define BEGIN_TEAM()                                                                               \
     local real4 shared[TEAMS * TEAM_QUADS];                                                        \
     local real partial[GROUP];                                                                     \
@@ -100,7 +109,7 @@ Result advance(const Sweep *sweep, const Weights *weights, int first, int count,
         UNROLLED (n, AHEAD) {
             const bool is_running = done + n < count;
             const Weighed weighed = weigh(vector, &densities[n], partial);
-            Owned next = team_multiply(&weighed.vector, weights, shared);
+            Owned next = FORWARD_PRODUCT(&weighed.vector, weights, first + done + n);
             const bool stands = predict_owned(&next, weighed.total) &
                                 is_sound(weighed.total, weighed.peak, sweep->emission.form.reach);
             if (is_running && slot >= 0)
@@ -158,7 +167,7 @@ TEAM_KERNEL void retrace(SWEEP_PARAMETERS, MATRIX matrix) {
             kept[n % 2][n / 2] = upcoming[n % 2][n / 2];
         fetch_histories(sweep, first - AHEAD, upcoming);
         UNROLLED (n, AHEAD) {
-            const Owned products = team_multiply(&ratios, &weights, shared);
+            const Owned products = BACKWARD_PRODUCT(&ratios, &weights, first - n);
             retrace_over(sweep, first - n, &kept[0][n], &kept[1][n], &products, &ratios, partial);
         }
     }

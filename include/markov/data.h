@@ -30,6 +30,12 @@ typedef struct markov_observations {
     /** Non-zero if values equal to `missing_code` are missing. */
     int32_t has_missing_code;
     int64_t missing_code;
+    /**
+     * For a model whose transitions vary in time, and refused by any other: rows x covariates, or a
+     * vector for one. A row governs the transition into it, so the first row of each sequence is
+     * not read. No other may be missing, and `missing_code` does not apply.
+     */
+    const markov_array *covariates;
 } markov_observations;
 
 MARKOV_API markov_status markov_data_create(markov_engine *engine,
@@ -43,6 +49,8 @@ typedef struct markov_data_info {
     int64_t rows;
     int64_t columns;
     int64_t sequences;
+    /** The columns of its covariates. */
+    int64_t covariates;
 } markov_data_info;
 
 MARKOV_API markov_status markov_data_describe(const markov_data *data, markov_data_info *info);

@@ -66,6 +66,14 @@ typedef struct markov_fit_options {
      */
     const markov_parameter *priors;
     int64_t prior_count;
+    /**
+     * If not 0, the observations' one covariate chooses among so many matrices of transitions.
+     * Otherwise any covariates make the transitions a multinomial logit, centred on their means.
+     * The default is that of `start`. Fixing a logit's "transitions" fixes its slopes too.
+     */
+    int64_t transition_matrices;
+    const char *const *covariate_names;
+    int64_t covariate_name_count;
 } markov_fit_options;
 
 typedef struct markov_fit_report {

@@ -65,6 +65,8 @@ typedef struct markov_sample_options {
     /** The rows of each sequence. NULL means one sequence that fills the outputs. */
     const int64_t *lengths;
     int64_t sequences;
+    /** As in markov_observations, for a model whose transitions vary in time. */
+    const markov_array *covariates;
 } markov_sample_options;
 
 /**

@@ -20,6 +20,14 @@ typedef struct markov_model markov_model;
  * - "poisson": "rates" (N x D, or N), independent across columns.
  * - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
  * - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+ *
+ * With up to 128 states, the transitions may vary in time with the covariates x of the
+ * observations:
+ *
+ * - If "transitions" is K x N x N, then x is one column, and chooses a matrix from 0 to K - 1.
+ * - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
+ *   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
+ *   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
  */
 typedef struct markov_model_spec {
     uint64_t struct_size;
@@ -37,6 +45,9 @@ typedef struct markov_model_spec {
     /** Optional, for "categorical": a distinct name for each symbol. */
     const char *const *symbol_names;
     int64_t symbol_name_count;
+    /** Optional, if the transitions vary: a distinct name for each covariate. */
+    const char *const *covariate_names;
+    int64_t covariate_name_count;
 } markov_model_spec;
 
 MARKOV_API markov_status markov_model_create(markov_engine *engine, const markov_model_spec *spec,
@@ -56,13 +67,19 @@ typedef struct markov_model_info {
     int64_t symbols;
     /** The degrees of freedom of all its parameters. */
     int64_t free_parameters;
-    /** "initial", "transitions", then the family's: packed, read-only float64 arrays. */
+    /** "initial", "transitions", the family's, then a logit's: packed, read-only float64. */
     const markov_parameter *parameters;
     int64_t parameter_count;
     const char *const *column_names;
     int64_t column_name_count;
     const char *const *symbol_names;
     int64_t symbol_name_count;
+    /** The columns of covariates that it needs; 0 unless its transitions vary in time. */
+    int64_t covariates;
+    /** The matrices that the covariate chooses from; otherwise 0. */
+    int64_t transition_matrices;
+    const char *const *covariate_names;
+    int64_t covariate_name_count;
 } markov_model_info;
 
 MARKOV_API markov_status markov_model_describe(const markov_model *model, markov_model_info *info);

@@ -5,6 +5,7 @@
 namespace markov {
 
 Outcome infer(const Context &context, const Job &job) {
+    job.model.value.check(job.data.value.covariates());
     Outcome outcome = needs_table(context, job) ? infer_from_table(context, job)
                                                 : context.backend.infer(context, job);
     const Data &data = job.data.value;

@@ -10,10 +10,11 @@ constexpr Index steps_between_polls = 4096;
 
 class Sampler {
 public:
-    Sampler(const Hmm &model, std::span<const Index> starts, std::uint64_t seed, ThreadPool &pool,
-            Progress &progress)
+    Sampler(const Hmm &model, std::span<const Index> starts, const Covariates &covariates,
+            std::uint64_t seed, ThreadPool &pool, Progress &progress)
         : emission_(*model.emission), states_(model.states()), starts_(starts), seed_(seed),
           pool_(pool), progress_(progress), transitions_(*model.transitions),
+          variation_(model.variation.get()), covariates_(covariates),
           totals_(transitions_.read_entries()) {
         totals_.insert(totals_.end(), model.initial.begin(), model.initial.end());
         for (Index from = 0; from <= states_; ++from) {
@@ -40,13 +41,25 @@ private:
         return from == states_ ? choice : transitions_.target(from, first + choice);
     }
 
+    /// `totals` is scratch.
+    Index next_varying_state(Index from, Index row, Random random, std::span<double> totals) const {
+        variation_->log_transitions(covariates_.row(row), from, totals);
+        std::transform_inclusive_scan(totals.begin(), totals.end(), totals.begin(), std::plus(),
+                                      [](double logarithm) { return std::exp(logarithm); });
+        return random.choose(totals);
+    }
+
     void draw(Index sequence, const SampleOutputs &outputs) const {
         std::vector<double> values(emission_.columns());
+        std::vector<double> totals(variation_ != nullptr ? states_ : 0);
         const Index length = starts_[sequence + 1] - starts_[sequence];
         Index state = states_;
         for (Index step = 0; step < length; ++step) {
             const Index row = starts_[sequence] + step;
-            state = next_state(state, Random(seed_, Purpose::sample_state, sequence, step));
+            const Random mover(seed_, Purpose::sample_state, sequence, step);
+            state = variation_ != nullptr && step > 0
+                        ? next_varying_state(state, row, mover, totals)
+                        : next_state(state, mover);
             if (outputs.values) {
                 Random random(seed_, Purpose::sample_emission, sequence, step);
                 emission_.sample(state, random, values);
@@ -66,15 +79,19 @@ private:
     ThreadPool &pool_;
     Progress &progress_;
     const Transitions &transitions_;
+    const Variation *variation_;
+    const Covariates &covariates_;
     /// Running totals of each row's entries, and then of the initial distribution.
     std::vector<double> totals_;
 };
 
 } // namespace
 
-void sample(const Hmm &model, std::span<const Index> starts, std::uint64_t seed,
-            const SampleOutputs &outputs, ThreadPool &pool, Progress &progress) {
-    Sampler(model, starts, seed, pool, progress).run(outputs);
+void sample(const Hmm &model, std::span<const Index> starts, const Covariates &covariates,
+            std::uint64_t seed, const SampleOutputs &outputs, ThreadPool &pool,
+            Progress &progress) {
+    model.check(covariates);
+    Sampler(model, starts, covariates, seed, pool, progress).run(outputs);
 }
 
 } // namespace markov

@@ -13,7 +13,7 @@ struct SampleOutputs {
 
 /// Draws the sequences that begin at `starts`, whose last entry is the row count. A draw depends
 /// only on the seed, its sequence and its step.
-void sample(const Hmm &model, std::span<const Index> starts, std::uint64_t seed,
-            const SampleOutputs &outputs, ThreadPool &pool, Progress &progress);
+void sample(const Hmm &model, std::span<const Index> starts, const Covariates &covariates,
+            std::uint64_t seed, const SampleOutputs &outputs, ThreadPool &pool, Progress &progress);
 
 } // namespace markov

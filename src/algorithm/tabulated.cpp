@@ -59,12 +59,14 @@ Outcome infer_from_table(const Context &context, const Job &job) {
     });
     const Shape shape{data.rows(), states};
     const Resident<Data> supplied_data(ArrayView(table.data(), MARKOV_FLOAT64, shape, "table"),
-                                       starts_of(data), std::nullopt, true);
+                                       starts_of(data), std::nullopt, true, Workers(),
+                                       data.covariates());
     GivenParameters none;
     const Resident<Hmm> supplied_model(Hmm{model.initial,
                                            model.transitions,
                                            log_likelihood_family.create({states, ""}, none, false),
-                                           {}});
+                                           {},
+                                           model.variation});
     const auto run = [&](Task task, const ArrayView &output) {
         return context.backend.infer(
             context, {task, supplied_model, supplied_data, output, {}, job.warm_up_hint});
@@ -81,7 +83,8 @@ Outcome infer_from_table(const Context &context, const Job &job) {
                                    parts[stripe].emission());
     });
     Statistics statistics(model);
-    std::ranges::copy(outcome.statistics.all(), statistics.all().begin());
+    for (const auto part : {&Statistics::initial, &Statistics::transitions, &Statistics::variation})
+        std::ranges::copy((outcome.statistics.*part)(), (statistics.*part)().begin());
     for (const Statistics &part : parts)
         statistics.add(part);
     outcome.statistics = std::move(statistics);

@@ -70,7 +70,8 @@ public:
     Statistics() = default;
     explicit Statistics(const Hmm &model)
         : states_(model.states()), entries_(model.transitions->entries()),
-          values_(entries_ + states_ * (1 + model.emission->statistics_per_state())) {}
+          varying_(model.variation ? entries_ * model.variation->statistics_per_pair() : 0),
+          values_(entries_ + states_ * (1 + model.emission->statistics_per_state()) + varying_) {}
 
     std::span<double> all() { return values_; }
     /// The expected sequences that begin in each state.
@@ -78,13 +79,18 @@ public:
     /// The expected transitions, for each entry of the matrix: from x to, if it is dense.
     std::span<double> transitions() { return all().subspan(states_, entries_); }
     /// The family's, state after state.
-    std::span<double> emission() { return all().subspan(states_ + entries_); }
+    std::span<double> emission() {
+        return all().first(values_.size() - varying_).subspan(states_ + entries_);
+    }
+    /// As Variation describes them.
+    std::span<double> variation() { return all().last(varying_); }
 
     void add(const Statistics &other);
 
 private:
     Index states_ = 0;
     Index entries_ = 0;
+    Index varying_ = 0;
     std::vector<double> values_;
 };
 

@@ -1,5 +1,7 @@
 #include "capi/arguments.hpp"
 
+#include "capi/varying.hpp"
+
 namespace markov {
 
 std::size_t checked_struct_size(const void *object, std::string_view name) {
@@ -73,6 +75,8 @@ std::shared_ptr<const Resident<Data>> read_observations(const markov_observation
         if (given.values.data != nullptr || given.lengths != nullptr || given.sequences != 0 ||
             given.has_missing_code != 0 || given.missing_code != 0)
             reject("observations.data is set, so its values, lengths and missing code must not be");
+        if (given.covariates != nullptr)
+            reject("observations.data is set, so its covariates must not be");
         return given.data->resident;
     }
     const ArrayView values(&given.values, "observations");
@@ -82,10 +86,11 @@ std::shared_ptr<const Resident<Data>> read_observations(const markov_observation
     std::optional<double> missing_code;
     if (given.has_missing_code != 0)
         missing_code = static_cast<double>(given.missing_code);
-    return std::make_shared<Resident<Data>>(
-        values.as_matrix(values.rows(), values.columns()),
-        sequence_starts(given.lengths, given.sequences, values.rows()), missing_code, borrow,
-        workers);
+    auto starts = sequence_starts(given.lengths, given.sequences, values.rows());
+    Covariates covariates = read_covariates(given.covariates, starts);
+    return std::make_shared<Resident<Data>>(values.as_matrix(values.rows(), values.columns()),
+                                            std::move(starts), missing_code, borrow, workers,
+                                            std::move(covariates));
 }
 
 } // namespace markov

@@ -19,6 +19,7 @@ markov_status markov_data_describe(const markov_data *data, markov_data_info *in
     return guard([&] {
         const Data &value = required(data, "data").resident->value;
         StructOutput(&required(info, "info"), "info")
-            .write({0, value.rows(), value.columns(), value.sequences()});
+            .write({0, value.rows(), value.columns(), value.sequences(),
+                    value.covariates().columns()});
     });
 }

@@ -1,6 +1,7 @@
 #include "algorithm/fit/fit.hpp"
 #include "algorithm/fit/prior.hpp"
 #include "capi/arguments.hpp"
+#include "capi/varying.hpp"
 
 using namespace markov;
 
@@ -30,6 +31,9 @@ std::set<std::string, std::less<>> read_fixed(std::string_view list, const marko
     std::vector<std::string_view> known{"initial", "transitions"};
     for (const Parameter &parameter : emission.parameters())
         known.emplace_back(parameter.name);
+    const auto &variation = start->resident.value.variation;
+    if (variation && variation->is_logit())
+        known.push_back(slopes_name);
     for (std::size_t begin = 0; begin <= list.size();) {
         const std::size_t end = std::min(list.find(',', begin), list.size());
         std::string_view name = list.substr(begin, end - begin);
@@ -41,6 +45,8 @@ std::set<std::string, std::less<>> read_fixed(std::string_view list, const marko
         fixed.emplace(name);
         begin = end + 1;
     }
+    if (variation && fixed.contains("transitions"))
+        fixed.emplace(slopes_name);
     return fixed;
 }
 
@@ -115,15 +121,20 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
         const StructOutput output(report, "report");
         checked.scores_result = fit_output.is_wanted() || given.progress != nullptr;
         Names names{read_names(given.column_names, given.column_name_count, "column"),
-                    read_names(given.symbol_names, given.symbol_name_count, "symbol")};
+                    read_names(given.symbol_names, given.symbol_name_count, "symbol"),
+                    read_names(given.covariate_names, given.covariate_name_count, "covariate")};
         const bool searches = given.start == nullptr;
-        const Hmm base = searches ? checked_neutral(given, states, data->value)
-                                  : checked_start(given, states, data->value);
+        const Hmm base =
+            with_requested_variation(searches ? checked_neutral(given, states, data->value)
+                                              : checked_start(given, states, data->value),
+                                     given, data->value);
         if (names.columns.empty())
             names.columns = base.names.columns;
         if (names.symbols.empty())
             names.symbols = base.names.symbols;
-        check_names(names, *base.emission);
+        if (names.covariates.empty())
+            names.covariates = base.names.covariates;
+        check_names(names, base);
         checked.rules.priors =
             read_priors(read_parameters(given.priors, given.prior_count, "prior"), base);
 

@@ -1,6 +1,7 @@
 #include "algorithm/inference.hpp"
 #include "algorithm/sample.hpp"
 #include "capi/arguments.hpp"
+#include "capi/varying.hpp"
 
 using namespace markov;
 
@@ -133,6 +134,7 @@ markov_status markov_sample(const markov_model *model, const markov_sample_optio
         Progress progress(given.progress, given.user_data);
         progress.expect_work(static_cast<double>(rows));
         progress.notify();
-        sample(hmm, starts, given.seed, outputs, model->engine->pool(), progress);
+        sample(hmm, starts, read_covariates(given.covariates, starts), given.seed, outputs,
+               model->engine->pool(), progress);
     });
 }

@@ -18,7 +18,8 @@ const markov_model::Description &describe(const markov_model &model) {
                                               hmm.parameters(),
                                               {},
                                               pointers(hmm.names.columns),
-                                              pointers(hmm.names.symbols)};
+                                              pointers(hmm.names.symbols),
+                                              pointers(hmm.names.covariates)};
         for (Parameter &parameter : description.parameters) {
             markov_array array = markov_vector(parameter.values.data(), MARKOV_FLOAT64, 0);
             array.rank = static_cast<std::int32_t>(parameter.shape.size());
@@ -39,12 +40,13 @@ markov_status markov_model_create(markov_engine *engine, const markov_model_spec
         const auto given = read_struct(&required(spec, "spec"), "spec");
         result = new markov_model(
             owner,
-            make_hmm({&required(given.family, "spec.family"), optional_text(given.covariance),
-                      read_parameters(given.parameters, given.parameter_count),
-                      given.normalise != 0,
-                      Names{read_names(given.column_names, given.column_name_count, "column"),
-                            read_names(given.symbol_names, given.symbol_name_count, "symbol")},
-                      workers_of(owner)}));
+            make_hmm(
+                {&required(given.family, "spec.family"), optional_text(given.covariance),
+                 read_parameters(given.parameters, given.parameter_count), given.normalise != 0,
+                 Names{read_names(given.column_names, given.column_name_count, "column"),
+                       read_names(given.symbol_names, given.symbol_name_count, "symbol"),
+                       read_names(given.covariate_names, given.covariate_name_count, "covariate")},
+                 workers_of(owner)}));
     });
 }
 
@@ -70,6 +72,12 @@ markov_status markov_model_describe(const markov_model *model, markov_model_info
         value.column_name_count = std::ssize(description.column_names);
         value.symbol_names = description.symbol_names.data();
         value.symbol_name_count = std::ssize(description.symbol_names);
+        if (const auto &variation = model->resident.value.variation) {
+            value.covariates = variation->covariates();
+            value.transition_matrices = variation->matrices();
+        }
+        value.covariate_names = description.covariate_names.data();
+        value.covariate_name_count = std::ssize(description.covariate_names);
         StructOutput(&required(info, "info"), "info").write(value);
     });
 }

@@ -30,6 +30,7 @@ struct markov_model {
         std::vector<markov_parameter> views;
         std::vector<const char *> column_names;
         std::vector<const char *> symbol_names;
+        std::vector<const char *> covariate_names;
     };
 
     markov_model(std::shared_ptr<markov::Engine> owner, markov::Hmm model)

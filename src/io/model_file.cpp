@@ -82,7 +82,8 @@ Hmm take_hmm(Fields &fields, const Workers &workers) {
     const std::string family = read_string(fields.take("family"), "family");
     const std::string covariance =
         fields.has("covariance") ? read_string(fields.take("covariance"), "covariance") : "";
-    Names names{take_names(fields, "column_names"), take_names(fields, "symbol_names")};
+    Names names{take_names(fields, "column_names"), take_names(fields, "symbol_names"),
+                take_names(fields, "covariate_names")};
     const auto parameters = read_parameters(fields.take("parameters"));
     fields.require_none_left();
     GivenParameters given;
@@ -114,6 +115,7 @@ std::string model_to_json(const Hmm &model) {
         result += field_line("covariance", json_string(emission.covariance()));
     result += names_line("column_names", model.names.columns);
     result += names_line("symbol_names", model.names.symbols);
+    result += names_line("covariate_names", model.names.covariates);
     const std::string indent = "    ";
     std::string_view opening = "  \"parameters\": {\n";
     for (const Parameter &parameter : model.parameters()) {

@@ -2,6 +2,7 @@
 
 #include "base/copy.hpp"
 #include "base/lazy.hpp"
+#include "model/covariates.hpp"
 #include "model/patterns.hpp"
 
 #include <functional>
@@ -43,7 +44,7 @@ public:
 
     /// `values` has rank 2. With `borrow` it is read in place for as long as this object lives.
     Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
-         bool borrow, Workers workers = {});
+         bool borrow, Workers workers = {}, Covariates covariates = {});
 
     Index rows() const { return values().rows(); }
     Index columns() const { return values().columns(); }
@@ -51,6 +52,7 @@ public:
     Index start(Index sequence) const { return starts_[sequence]; }
     Index length(Index sequence) const { return starts_[sequence + 1] - starts_[sequence]; }
     Index longest() const { return longest_; }
+    const Covariates &covariates() const { return covariates_; }
 
     const ArrayView &values() const { return values_.view(); }
     /// NaN if there is none, so that no value equals it.
@@ -82,6 +84,7 @@ private:
     std::vector<Index> starts_;
     Index longest_ = 0;
     double missing_code_;
+    Covariates covariates_;
     Lazy<Range> range_;
     Lazy<std::vector<ColumnRange>> column_ranges_;
     Lazy<bool> is_integral_;

@@ -65,7 +65,11 @@ void require_probability(double value, const ArrayView &source, Index position) 
 }
 
 void reject_bad_entry(const ArrayView &source, Index row, Index entries) {
-    const ArrayView rows = source.as_matrix(source.size() / entries, entries);
+    const std::vector<double> stacked =
+        source.rank() > 2 ? source.read_all() : std::vector<double>();
+    const Shape shape{source.size() / entries, entries};
+    const ArrayView rows = stacked.empty() ? source.as_matrix(shape[0], entries)
+                                           : ArrayView(stacked.data(), MARKOV_FLOAT64, shape, "");
     for (Index entry = 0; entry < entries; ++entry)
         require_probability(rows.at(row, entry), source, row * entries + entry);
 }
@@ -95,6 +99,9 @@ double distribution_divisor(const RowSummary &summary, const ArrayView &source, 
     if (!(summary.least >= 0 && total < infinity))
         reject_bad_entry(source, row, entries);
     return divisor_of(total, rounding_allowance(source, entries), normalise, [&] {
+        if (source.rank() == 3)
+            return text(source.name(), "[", row / source.columns(), "][", row % source.columns(),
+                        "]");
         return source.rank() < 2 ? text(source.name())
                                  : text(source.name(), "[", row, "] (row ", row, ")");
     });

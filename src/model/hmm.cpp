@@ -1,5 +1,6 @@
 #include "model/hmm.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace markov {
@@ -48,20 +49,55 @@ std::vector<Parameter> Hmm::parameters() const {
     all.push_back({"initial", {n}, initial, n - 1});
     all.push_back({"transitions", {n, n}, transitions->read_all(), n * (n - 1)});
     all.insert(all.end(), emission->parameters().begin(), emission->parameters().end());
+    if (variation) {
+        all[1] = variation->parameters().front();
+        all.insert(all.end(), variation->parameters().begin() + 1, variation->parameters().end());
+    }
     return all;
 }
 
-void check_names(const Names &names, const Emission &emission) {
-    check_list(names.columns, emission.columns(), "column");
-    check_list(names.symbols, emission.symbols(), "symbol");
+std::vector<double> Hmm::log_transitions_into(const Data &data, Index row) const {
+    std::vector<double> values = transitions->read_entries();
+    if (!variation)
+        std::ranges::transform(values, values.begin(), [](double p) { return std::log(p); });
+    for (Index from = 0; variation && from < states(); ++from)
+        variation->log_transitions(data.covariates().row(row), from,
+                                   std::span(values).subspan(from * states(), states()));
+    return values;
+}
+
+void Hmm::require_fixed_transitions(std::string_view what) const {
+    if (variation)
+        fail(MARKOV_ERROR_UNSUPPORTED, what, " cannot be combined with time-varying transitions");
+}
+
+void Hmm::check(const Covariates &covariates) const {
+    if (variation)
+        variation->check(covariates);
+    else if (!covariates.empty())
+        reject("covariates were given, but the model's transitions do not vary in time");
+}
+
+void Hmm::vary(std::shared_ptr<const Variation> replacement) {
+    variation = std::move(replacement);
+    transitions = variation->typical();
+}
+
+void check_names(const Names &names, const Hmm &model) {
+    check_list(names.columns, model.emission->columns(), "column");
+    check_list(names.symbols, model.emission->symbols(), "symbol");
+    check_list(names.covariates, model.variation ? model.variation->covariates() : 0, "covariate");
 }
 
 Hmm make_hmm(HmmSpec spec) {
     const Family &family = find_family(spec.family, spec.covariance);
     Hmm model;
-    model.transitions = std::make_shared<Transitions>(
-        spec.parameters.take("transitions"),
-        Transitions::Reading{.normalise = spec.normalise, .workers = spec.workers});
+    if (auto variation = take_variation(spec.parameters, spec.normalise))
+        model.vary(std::move(variation));
+    else
+        model.transitions = std::make_shared<Transitions>(
+            spec.parameters.take("transitions"),
+            Transitions::Reading{.normalise = spec.normalise, .workers = spec.workers});
     const Index states = model.states();
     if (const auto initial = spec.parameters.take_if_given("initial"))
         model.initial = read_distributions(*initial, {states}, spec.normalise).values;
@@ -69,7 +105,7 @@ Hmm make_hmm(HmmSpec spec) {
         model.initial.assign(states, 1 / static_cast<double>(states));
     model.emission = family.create({states, spec.covariance}, spec.parameters, spec.normalise);
     spec.parameters.require_none_left(family.name);
-    check_names(spec.names, *model.emission);
+    check_names(spec.names, model);
     model.names = std::move(spec.names);
     return model;
 }
@@ -95,12 +131,16 @@ Hmm with_states_reordered(const Hmm &model, const std::vector<Index> &order) {
     auto parameters = model.parameters();
     for (Parameter &parameter : parameters) {
         const std::vector<double> old = parameter.values;
-        const Index length = std::ssize(old) / model.states();
-        const bool is_square = parameter.name == "transitions";
-        for (Index state = 0; state < model.states() && !parameter.is_shared; ++state)
+        const Index states = model.states();
+        // Varying transitions are several squares, one after another.
+        const bool is_square = parameter.name == "transitions" || parameter.name == slopes_name;
+        const Index length = is_square ? states : std::ssize(old) / states;
+        for (Index row = 0; !parameter.is_shared && row * length < std::ssize(old); ++row) {
+            const Index source = row - row % states + order[row % states];
             for (Index entry = 0; entry < length; ++entry)
-                parameter.values[state * length + entry] =
-                    old[order[state] * length + (is_square ? order[entry] : entry)];
+                parameter.values[row * length + entry] =
+                    old[source * length + (is_square ? order[entry] : entry)];
+        }
     }
     return with_values(model, parameters, false);
 }

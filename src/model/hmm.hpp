@@ -2,13 +2,15 @@
 
 #include "model/emission.hpp"
 #include "model/transitions.hpp"
+#include "model/variation.hpp"
 
 namespace markov {
 
-/// Each list is empty, or has a distinct entry for each column or symbol.
+/// Each list is empty, or has a distinct entry for each column, symbol or covariate.
 struct Names {
     std::vector<std::string> columns;
     std::vector<std::string> symbols;
+    std::vector<std::string> covariates = {};
 };
 
 /// A checked hidden Markov model. Its large parts are shared, so copies are cheap.
@@ -17,10 +19,21 @@ struct Hmm {
     std::shared_ptr<const Transitions> transitions;
     std::shared_ptr<const Emission> emission;
     Names names;
+    /// Null unless the transitions vary in time. `transitions` is then only their typical().
+    std::shared_ptr<const Variation> variation = {};
 
     Index states() const { return transitions->states(); }
-    /// Copies of "initial", "transitions" and the family's parameters, in that order.
+    /// Copies of "initial", "transitions", the family's parameters and a logit's, in that order.
     std::vector<Parameter> parameters() const;
+
+    /// The log-probabilities of the transitions into a row, for each entry of `transitions`.
+    std::vector<double> log_transitions_into(const Data &data, Index row) const;
+    /// Refuses a model whose transitions vary in time, saying that `what` does not take one.
+    void require_fixed_transitions(std::string_view what) const;
+    /// Refuses covariates, or a lack of them, that do not suit the transitions.
+    void check(const Covariates &covariates) const;
+    /// Sets `variation`, and `transitions` to match.
+    void vary(std::shared_ptr<const Variation> replacement);
 };
 
 struct HmmSpec {
@@ -44,6 +57,6 @@ Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool
 /// The same model, in which state i is what was state order[i].
 Hmm with_states_reordered(const Hmm &model, const std::vector<Index> &order);
 
-void check_names(const Names &names, const Emission &emission);
+void check_names(const Names &names, const Hmm &model);
 
 } // namespace markov

@@ -1,5 +1,6 @@
 /* Visits every kind of kernel on input small enough for Oclgrind to simulate. */
 #include "support/agreement.h"
+#include "support/varying.h"
 
 static const char *const shape_names[] = {"narrow", "medium", "wide"};
 
@@ -55,6 +56,15 @@ static void each_family(const target *on) {
     }
 }
 
+static void transitions_that_vary(const target *on) {
+    const varying logit =
+        random_varying((varying_recipe){.states = 5, .covariates = 1}, LENGTHS(14, 9));
+    assert_varying_agrees(on, &logit, false);
+    const varying choice =
+        random_varying((varying_recipe){.states = 2, .matrices = 2}, LENGTHS(6, 3));
+    assert_varying_agrees(on, &choice, true);
+}
+
 static double *three_steps(markov_engine *engine, const hmm *model, int64_t vectors) {
     const int64_t states = model->states;
     const markov_array transitions =
@@ -85,6 +95,7 @@ int main(void) {
         TEST_ON(OPENCL, chunks_that_the_device_cuts_and_checks),
         TEST_ON(OPENCL | FLOAT64_ONLY, the_wide_range_path_in_each_shape),
         TEST_ON(OPENCL | FLOAT64_ONLY, each_family),
+        TEST_ON(OPENCL | FLOAT64_ONLY, transitions_that_vary),
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
     };
     return RUN_TESTS(tests);

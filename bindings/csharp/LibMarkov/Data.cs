@@ -24,7 +24,8 @@ public sealed unsafe class Data : IDisposable
         var info = new markov_data_info();
         call.Check(markov_data_describe(Handle, &info));
         (Rows, Columns, Sequences) = (info.rows, info.columns, info.sequences);
-        Handle.Weigh(Rows * Columns * sizeof(double));
+        Covariates = info.covariates;
+        Handle.Weigh(Rows * (Columns + Covariates) * sizeof(double));
     }
 
     /// <summary>The steps of all sequences together.</summary>
@@ -35,6 +36,9 @@ public sealed unsafe class Data : IDisposable
 
     /// <summary>The number of sequences.</summary>
     public long Sequences { get; }
+
+    /// <summary>The covariates of each step.</summary>
+    public long Covariates { get; }
 
     internal markov_data Handle { get; }
 

@@ -60,6 +60,15 @@ public sealed record FitOptions
     /// <inheritdoc cref="ModelSpec.SymbolNames"/>
     public IReadOnlyList<string>? SymbolNames { get; init; }
 
+    /// <inheritdoc cref="ModelSpec.CovariateNames"/>
+    public IReadOnlyList<string>? CovariateNames { get; init; }
+
+    /// <summary>
+    /// The matrices of transitions that the one covariate chooses from. Without it, any covariates
+    /// make the transitions a multinomial logit.
+    /// </summary>
+    public int TransitionMatrices { get; init; }
+
     /// <summary>
     /// Imagined observations that every round adds to the real ones, by name: for example,
     /// pseudo-counts under "transitions". Each array broadcasts, so one element will do.
@@ -85,6 +94,9 @@ public sealed record FitOptions
         column_name_count = ColumnNames?.Count ?? 0,
         symbol_names = call.Texts(SymbolNames),
         symbol_name_count = SymbolNames?.Count ?? 0,
+        covariate_names = call.Texts(CovariateNames),
+        covariate_name_count = CovariateNames?.Count ?? 0,
+        transition_matrices = TransitionMatrices,
         priors = call.Parameters(Priors),
         prior_count = Priors.Count,
     };

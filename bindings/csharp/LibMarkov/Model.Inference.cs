@@ -87,14 +87,14 @@ public sealed unsafe partial class Model
     /// </summary>
     /// <inheritdoc cref="SampleInto" path="/param[@name!='values' and @name!='states']"/>
     public Draws Sample(
-        int rows, ulong seed = 0, IEnumerable<long>? lengths = null,
+        int rows, ulong seed = 0, IEnumerable<long>? lengths = null, Array? covariates = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(rows);
         bool emits = Family is not ("likelihood" or "log_likelihood");
         var draws = new Draws(new double[rows, emits ? Columns : 0], new int[rows]);
         OutputView values = emits ? draws.Values : default(OutputView);
-        SampleInto(values, draws.States, seed, lengths, progress, cancellationToken);
+        SampleInto(values, draws.States, seed, lengths, covariates, progress, cancellationToken);
         return draws;
     }
 
@@ -103,12 +103,13 @@ public sealed unsafe partial class Model
     /// <param name="states">The hidden states.</param>
     /// <param name="seed">Gives the same draws on every device.</param>
     /// <param name="lengths">The rows of each sequence. Null means one sequence.</param>
+    /// <param name="covariates">As in <see cref="Observations.Covariates"/>.</param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>
     public void SampleInto(
         OutputView values = default, OutputView states = default, ulong seed = 0,
-        IEnumerable<long>? lengths = null, IProgress<ProgressInfo>? progress = null,
-        CancellationToken cancellationToken = default)
+        IEnumerable<long>? lengths = null, Array? covariates = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         using var call = new NativeCall(progress, cancellationToken);
         long[]? rows = lengths?.ToArray();
@@ -119,6 +120,7 @@ public sealed unsafe partial class Model
             seed = seed,
             lengths = call.Pin(rows),
             sequences = rows?.Length ?? 0,
+            covariates = call.Describe(covariates),
         };
         fixed (byte* pinnedValues = values.View, pinnedStates = states.View)
         {

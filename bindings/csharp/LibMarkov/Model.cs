@@ -33,6 +33,8 @@ public sealed unsafe partial class Model : IDisposable
         FreeParameters = info.free_parameters;
         ColumnNames = NativeText.Read(info.column_names, info.column_name_count);
         SymbolNames = NativeText.Read(info.symbol_names, info.symbol_name_count);
+        (Covariates, TransitionMatrices) = ((int)info.covariates, (int)info.transition_matrices);
+        CovariateNames = NativeText.Read(info.covariate_names, info.covariate_name_count);
         string[] names = new string[info.parameter_count];
         for (int index = 0; index < names.Length; index++)
         {
@@ -67,7 +69,16 @@ public sealed unsafe partial class Model : IDisposable
     /// <summary>The name of each symbol; empty if they have none.</summary>
     public IReadOnlyList<string> SymbolNames { get; }
 
-    /// <summary>"initial", "transitions", then the family's.</summary>
+    /// <summary>The columns of covariates that it needs; 0 unless its transitions vary.</summary>
+    public int Covariates { get; }
+
+    /// <summary>The matrices that its covariate chooses from; otherwise 0.</summary>
+    public int TransitionMatrices { get; }
+
+    /// <summary>The name of each covariate; empty if they have none.</summary>
+    public IReadOnlyList<string> CovariateNames { get; }
+
+    /// <summary>"initial", "transitions", the family's, then a logit's.</summary>
     public IReadOnlyList<string> ParameterNames { get; }
 
     internal markov_model Handle => _handle;

@@ -26,6 +26,9 @@ public sealed record ModelSpec(string Family)
     /// <summary>For "categorical": a distinct name for each symbol.</summary>
     public IReadOnlyList<string>? SymbolNames { get; init; }
 
+    /// <summary>If the transitions vary in time: a distinct name for each covariate.</summary>
+    public IReadOnlyList<string>? CovariateNames { get; init; }
+
     internal unsafe markov_model_spec ToNative(NativeCall call) => new()
     {
         family = call.Text(Family),
@@ -35,6 +38,8 @@ public sealed record ModelSpec(string Family)
         normalise = Normalise ? 1 : 0,
         column_names = call.Texts(ColumnNames),
         column_name_count = ColumnNames?.Count ?? 0,
+        covariate_names = call.Texts(CovariateNames),
+        covariate_name_count = CovariateNames?.Count ?? 0,
         symbol_names = call.Texts(SymbolNames),
         symbol_name_count = SymbolNames?.Count ?? 0,
     };

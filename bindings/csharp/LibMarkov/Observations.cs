@@ -28,6 +28,12 @@ public readonly ref struct Observations
 
     internal Data? Data { get; }
 
+    /// <summary>
+    /// A row for each step, for a model whose transitions vary in time. A row governs the transition
+    /// into it.
+    /// </summary>
+    public Array? Covariates { get; init; }
+
     internal int Rows => checked((int)(Data?.Rows ?? Values.Shape.FirstOrDefault()));
 
     internal long Sequences => Data?.Sequences ?? _lengths?.Length ?? 1;
@@ -53,6 +59,7 @@ public readonly ref struct Observations
     internal unsafe markov_observations At(byte* pinnedValues, NativeCall call) => new()
     {
         data = call.Use(Data?.Handle),
+        covariates = call.Describe(Covariates),
         values = Values.At(pinnedValues),
         lengths = call.Pin(_lengths),
         sequences = _lengths?.Length ?? 0,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from collections.abc import Iterable
 from typing import Any, cast
 
@@ -22,6 +23,9 @@ class Data(Resource):
 
     Strings are numbered by `symbol_names`, by default in sorted order. To use them with an existing
     model, pass its `symbol_names`.
+
+    `covariates` has a row for each step, for a model whose transitions vary in time. A row governs
+    the transition into it. A data frame's names must be the model's `covariate_names`, in order.
     """
 
     rows: int
@@ -29,6 +33,8 @@ class Data(Resource):
     sequences: int
     column_names: Names
     symbol_names: Names
+    covariates: int
+    covariate_names: Names
 
     def __init__(
         self,
@@ -37,10 +43,15 @@ class Data(Resource):
         *,
         missing: int | str | None = None,
         symbol_names: Iterable[str] | None = None,
+        covariates: ArrayLike | None = None,
         engine: Engine | None = None,
     ) -> None:
         symbols = None if symbol_names is None else tuple(symbol_names)
         given = Input(values, lengths, missing, (), symbols)
+        self.covariate_names = column_names_of(covariates)
+        if covariates is not None:
+            covariates = as_numbers(covariates, "covariates")
+            given.struct.covariates = ctypes.pointer(describe(covariates))
         owner = engine_handle(engine)
         handle = Handle(lib.markov_data_destroy, owner)
         check(lib.markov_data_create(owner, given.struct, handle.address))
@@ -48,6 +59,7 @@ class Data(Resource):
         info = sized(c.markov_data_info)
         check(lib.markov_data_describe(handle, info))
         self.rows, self.columns, self.sequences = info.rows, info.columns, info.sequences
+        self.covariates = info.covariates
         self.column_names, self.symbol_names = given.column_names, given.symbol_names
 
     @property
@@ -64,6 +76,13 @@ class Data(Resource):
 Observations = ArrayLike | Data
 
 
+def agreed_covariate_names(own: Names, wanted: Names) -> Names:
+    """Whichever of the covariates' `own` names and the model's exist. They must not differ."""
+    if own and wanted and own != wanted:
+        raise InvalidArgumentError(f"the covariates are {own}, but the model has {wanted}")
+    return wanted or own
+
+
 class Input:
     """The markov_observations of one call, which are valid as long as this object lives.
 
@@ -71,7 +90,16 @@ class Input:
     None takes the alphabet from the data.
     """
 
-    __slots__ = ("_data", "array", "column_names", "rows", "sequences", "struct", "symbol_names")
+    __slots__ = (
+        "_data",
+        "array",
+        "column_names",
+        "covariate_names",
+        "rows",
+        "sequences",
+        "struct",
+        "symbol_names",
+    )
 
     def __init__(
         self,
@@ -85,6 +113,7 @@ class Input:
         self.array: Array | None = None
         self.column_names = column_names
         self.symbol_names = symbol_names or ()
+        self.covariate_names: Names = ()
         if isinstance(values, Data):
             if lengths is not None or missing is not None:
                 raise InvalidArgumentError("give lengths and missing to the Data, not beside it")
@@ -114,6 +143,7 @@ class Input:
             if own and wanted and own != wanted:
                 raise InvalidArgumentError(f"the Data has {what} {own}, but the model has {wanted}")
             setattr(self, what, wanted or own)
+        self.covariate_names = data.covariate_names
         self._data = data._handle
         self.struct.data = self._data.address
         self.rows, self.sequences = data.rows, data.sequences

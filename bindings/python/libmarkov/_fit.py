@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from . import _generated as c
 from ._arguments import choice, count_or_default, real_or_default, seed_value, text
 from ._arrays import Parameters
-from ._data import Data, Input, Observations
+from ._data import Data, Input, Observations, agreed_covariate_names
 from ._engine import Engine, engine_handle
 from ._labels import as_column_names
 from ._library import Handle, lib, sized
@@ -75,6 +75,8 @@ def fit(
     variance_floor: float | None = None,
     column_names: Iterable[str] | None = None,
     symbol_names: Iterable[str] | None = None,
+    transition_matrices: int | None = None,
+    covariate_names: Iterable[str] | None = None,
     engine: Engine | None = None,
     progress: ProgressOption = None,
 ) -> Fit:
@@ -94,12 +96,16 @@ def fit(
         variance_floor: The least variance. The default is 1e-12 of each column's.
         column_names: The default is those of `start`, else of a data frame, from which they pick.
         symbol_names: The default is those of `start`, else the data's distinct strings.
+        transition_matrices: The matrices that the one covariate of a Data chooses from. Without
+            it, any covariates make the transitions a multinomial logit.
+        covariate_names: The default is those of `start`, else of the Data.
         engine: The default is that of `start`, else of a Data, else the default engine.
         progress: True for a bar, or a function that is also called after each round of the last
             run. An exception from it cancels the fit.
     """
     columns = as_column_names(column_names)
     alphabet = None if symbol_names is None else tuple(symbol_names)
+    steering = as_column_names(covariate_names)
     origin = None
     if start is not None:
         if not isinstance(start, Model):
@@ -107,9 +113,11 @@ def fit(
         origin = start._handle
         columns = columns or start.column_names
         alphabet = alphabet or start.symbol_names
+        steering = steering or start.covariate_names
     given = Input(observations, lengths, missing, columns, alphabet)
     if family is None and start is None and (given.symbol_names or symbols):
         family = "categorical"
+    steering = agreed_covariate_names(given.covariate_names, steering)
     pseudo_data = Parameters(priors or {})
     watch = Watch(progress)
     options = watch.options(
@@ -127,7 +135,8 @@ def fit(
         variance_floor=real_or_default(variance_floor),
         priors=pseudo_data.structs,
         prior_count=pseudo_data.count,
-        **name_fields(given.column_names, given.symbol_names),
+        transition_matrices=count_or_default(transition_matrices, "transition_matrices"),
+        **name_fields(given.column_names, given.symbol_names, steering),
     )
     source = observations if start is None and isinstance(observations, Data) else start
     owner = source._engine if engine is None and source is not None else engine_handle(engine)

@@ -232,6 +232,10 @@ class markov_observations(ctypes.Structure):
         # Non-zero if values equal to `missing_code` are missing.
         ("has_missing_code", ctypes.c_int32),
         ("missing_code", ctypes.c_int64),
+        # For a model whose transitions vary in time, and refused by any other: rows x covariates, or a
+        # vector for one. A row governs the transition into it, so the first row of each sequence is
+        # not read. No other may be missing, and `missing_code` does not apply.
+        ("covariates", ctypes.POINTER(markov_array)),
     ]
 
 
@@ -241,6 +245,8 @@ class markov_data_info(ctypes.Structure):
         ("rows", ctypes.c_int64),
         ("columns", ctypes.c_int64),
         ("sequences", ctypes.c_int64),
+        # The columns of its covariates.
+        ("covariates", ctypes.c_int64),
     ]
 
 
@@ -252,6 +258,14 @@ class markov_data_info(ctypes.Structure):
 # - "poisson": "rates" (N x D, or N), independent across columns.
 # - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
 # - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+#
+# With up to 128 states, the transitions may vary in time with the covariates x of the
+# observations:
+#
+# - If "transitions" is K x N x N, then x is one column, and chooses a matrix from 0 to K - 1.
+# - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
+#   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
+#   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
 class markov_model_spec(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
@@ -268,6 +282,9 @@ class markov_model_spec(ctypes.Structure):
         # Optional, for "categorical": a distinct name for each symbol.
         ("symbol_names", ctypes.POINTER(ctypes.c_char_p)),
         ("symbol_name_count", ctypes.c_int64),
+        # Optional, if the transitions vary: a distinct name for each covariate.
+        ("covariate_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("covariate_name_count", ctypes.c_int64),
     ]
 
 
@@ -284,13 +301,19 @@ class markov_model_info(ctypes.Structure):
         ("symbols", ctypes.c_int64),
         # The degrees of freedom of all its parameters.
         ("free_parameters", ctypes.c_int64),
-        # "initial", "transitions", then the family's: packed, read-only float64 arrays.
+        # "initial", "transitions", the family's, then a logit's: packed, read-only float64.
         ("parameters", ctypes.POINTER(markov_parameter)),
         ("parameter_count", ctypes.c_int64),
         ("column_names", ctypes.POINTER(ctypes.c_char_p)),
         ("column_name_count", ctypes.c_int64),
         ("symbol_names", ctypes.POINTER(ctypes.c_char_p)),
         ("symbol_name_count", ctypes.c_int64),
+        # The columns of covariates that it needs; 0 unless its transitions vary in time.
+        ("covariates", ctypes.c_int64),
+        # The matrices that the covariate chooses from; otherwise 0.
+        ("transition_matrices", ctypes.c_int64),
+        ("covariate_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("covariate_name_count", ctypes.c_int64),
     ]
 
 
@@ -320,6 +343,8 @@ class markov_sample_options(ctypes.Structure):
         # The rows of each sequence. NULL means one sequence that fills the outputs.
         ("lengths", ctypes.POINTER(ctypes.c_int64)),
         ("sequences", ctypes.c_int64),
+        # As in markov_observations, for a model whose transitions vary in time.
+        ("covariates", ctypes.POINTER(markov_array)),
     ]
 
 
@@ -369,6 +394,12 @@ class markov_fit_options(ctypes.Structure):
         #   them, which is its share of the real rows. They have no log-prior.
         ("priors", ctypes.POINTER(markov_parameter)),
         ("prior_count", ctypes.c_int64),
+        # If not 0, the observations' one covariate chooses among so many matrices of transitions.
+        # Otherwise any covariates make the transitions a multinomial logit, centred on their means.
+        # The default is that of `start`. Fixing a logit's "transitions" fixes its slopes too.
+        ("transition_matrices", ctypes.c_int64),
+        ("covariate_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("covariate_name_count", ctypes.c_int64),
     ]
 
 

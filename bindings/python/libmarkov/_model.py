@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _generated as c
 from ._arguments import FilePath, file_path, integer, seed_value, text, texts
-from ._arrays import Array, Parameters, as_lengths, describe, int64_pointer, output
-from ._data import Input, Observations
+from ._arrays import Array, Parameters, as_lengths, as_numbers, describe, int64_pointer, output
+from ._data import Input, Observations, agreed_covariate_names
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
-from ._labels import Names, as_column_names
+from ._labels import Names, as_column_names, column_names_of
 from ._library import Handle, Resource, check, lib, sized
 from ._progress import ProgressOption, Watch
 from ._quick import most_quick_rows, quick_score
@@ -25,7 +25,9 @@ _FAMILIES_OF_INTEGERS = ("categorical", "poisson")
 _FAMILIES_WITHOUT_DRAWS = ("likelihood", "log_likelihood")
 
 
-def name_fields(columns: Iterable[str] | None, symbols: Iterable[str] | None) -> dict[str, Any]:
+def name_fields(
+    columns: Iterable[str] | None, symbols: Iterable[str] | None, covariates: Names = ()
+) -> dict[str, Any]:
     """The fields that markov_model_spec and markov_fit_options share."""
     column_names, symbol_names = texts(columns, "column_names"), texts(symbols, "symbol_names")
     return dict(
@@ -33,6 +35,8 @@ def name_fields(columns: Iterable[str] | None, symbols: Iterable[str] | None) ->
         column_name_count=len(column_names),
         symbol_names=symbol_names,
         symbol_name_count=len(symbol_names),
+        covariate_names=texts(covariates, "covariate_names"),
+        covariate_name_count=len(covariates),
     )
 
 
@@ -47,6 +51,9 @@ class Model(Resource):
     - "categorical": `probabilities`.
     - "likelihood" and "log_likelihood": none. The observations have a column for each state.
 
+    The transitions vary in time, with the `covariates` of a Data, if `transitions` holds several
+    matrices to choose from or if there are `transition_slopes`.
+
     Inference takes rows of observations, where `lengths` counts the rows of each sequence, and NaN,
     None or the value `missing` marks a gap. A sequence of probability zero scores -inf. The other
     calls raise ImpossibleError for it, or with `allow_impossible` fill its rows with NaN or -1.
@@ -60,6 +67,9 @@ class Model(Resource):
     free_parameters: int
     column_names: Names
     symbol_names: Names
+    covariates: int
+    transition_matrices: int
+    covariate_names: Names
 
     def __init__(
         self,
@@ -69,6 +79,7 @@ class Model(Resource):
         normalise: bool = False,
         column_names: Iterable[str] | None = None,
         symbol_names: Iterable[str] | None = None,
+        covariate_names: Iterable[str] | None = None,
         engine: Engine | None = None,
         **parameters: ArrayLike | None,
     ) -> None:
@@ -80,7 +91,7 @@ class Model(Resource):
             parameters=given.structs,
             parameter_count=given.count,
             normalise=bool(normalise),
-            **name_fields(as_column_names(column_names), symbol_names),
+            **name_fields(as_column_names(column_names), symbol_names, as_column_names(covariate_names)),
         )
         handle, owner = Handle(lib.markov_model_destroy), engine_handle(engine)
         check(lib.markov_model_create(owner, spec, handle.address))
@@ -97,6 +108,9 @@ class Model(Resource):
         self.free_parameters = info.free_parameters
         self.column_names = tuple(map(bytes.decode, info.column_names[: info.column_name_count]))
         self.symbol_names = tuple(map(bytes.decode, info.symbol_names[: info.symbol_name_count]))
+        self.covariates, self.transition_matrices = info.covariates, info.transition_matrices
+        covariate_names = info.covariate_names[: info.covariate_name_count]
+        self.covariate_names = tuple(map(bytes.decode, covariate_names))
         self._quick_rows = most_quick_rows(info.states, info.columns)
         self._shapes = {
             parameter.name.decode(): parameter.values.shape[: parameter.values.rank]
@@ -243,6 +257,8 @@ class Model(Resource):
         allow_impossible: bool,
         progress: ProgressOption,
     ) -> Outcome:
+        if self.covariate_names:
+            agreed_covariate_names(given.covariate_names, self.covariate_names)
         outcome = Outcome(given.sequences, allow_impossible)
         is_brief = progress is None and given.rows <= self._quick_rows
         watch = None if is_brief else Watch(progress)
@@ -263,6 +279,7 @@ class Model(Resource):
         rows: int | None = None,
         *,
         lengths: ArrayLike | None = None,
+        covariates: ArrayLike | None = None,
         seed: int = 0,
         dtype: DTypeLike | None = None,
         progress: ProgressOption = None,
@@ -270,7 +287,7 @@ class Model(Resource):
         """Draws one sequence of `rows` steps, or a sequence for each of `lengths`.
 
         A seed gives the same draws on every device. The default `dtype` of the values is int64 for
-        counts and symbols, and otherwise float64.
+        counts and symbols, and otherwise float64. `covariates` are as for a Data, and settle `rows`.
         """
         watch = Watch(progress)
         options = watch.options(c.markov_sample_options, seed=seed_value(seed))
@@ -278,6 +295,11 @@ class Model(Resource):
             counts = as_lengths(lengths)
             options.lengths, options.sequences = int64_pointer(counts), len(counts)
             rows = sum(counts[counts > 0].tolist()) if rows is None else rows
+        if covariates is not None:
+            agreed_covariate_names(column_names_of(covariates), self.covariate_names)
+            covariates = np.atleast_1d(as_numbers(covariates, "covariates"))
+            options.covariates = ctypes.pointer(describe(covariates))
+            rows = len(covariates) if rows is None else rows
         if rows is None:
             raise InvalidArgumentError("give the rows to draw, or their lengths")
         if dtype is None:

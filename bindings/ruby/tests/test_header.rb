@@ -60,6 +60,9 @@ class HeaderTest < MarkovTest
     data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing_code: 9)
     coins(**names).score(data)
     coins.fit(data, **names, symbols: 2, fixed: :initial, priors: { transitions: 1 })
+    steered = Markov::Data.new([0, 1, 1], covariates: [0, 1, 0])
+    Model.fit(steered, states: 1, transition_matrices: 2, covariate_names: ['phase'])
+    levels(transitions: [LOPSIDED], covariate_names: ['phase']).sample(2, covariates: [0, 0])
     Model.fit(NILE, states: 2, family: :gaussian, covariance: :diag, initial: :uniform, seed: 1,
                     starts: 2, max_rounds: 3, tolerance: 0.1, variance_floor: 1)
   end

@@ -26,6 +26,15 @@ double work_per_row(const Emission &emission) {
     return 8 + states * (0.5 * states + 2 + statistics);
 }
 
+/// Transitions that vary are worked out for each row: forward, back and for their counts.
+double work_to_vary(const Hmm &model) {
+    if (!model.variation)
+        return 0;
+    const Index sums = model.variation->is_logit() ? model.variation->statistics_per_pair() : 1;
+    return static_cast<double>(model.states() * model.states()) *
+           (4 + 0.3 * static_cast<double>(sums));
+}
+
 /// The rows with the least and the greatest value of each of the first columns.
 std::vector<Index> extreme_rows(const Data &data) {
     std::vector<Index> rows;
@@ -46,7 +55,7 @@ std::vector<Index> extreme_rows(const Data &data) {
 
 Effort plan_effort(const Hmm &neutral, const Data &data, Index starts) {
     const Index states = neutral.states();
-    const double per_row = work_per_row(*neutral.emission);
+    const double per_row = work_per_row(*neutral.emission) + work_to_vary(neutral);
     const Index affordable_rows =
         std::max(static_cast<Index>(work_per_pass / per_row), least_rows_per_state * states);
     const Index rows = data.rows() > 2 * affordable_rows ? affordable_rows : data.rows();
@@ -89,6 +98,7 @@ std::unique_ptr<Resident<Data>> subsample(const Data &data, Index rows, std::uin
 
     std::vector<double> values;
     std::vector<Index> starts;
+    std::vector<Index> chosen;
     Index taken = 0;
     Index row = 0;
     Index sequence = 0;
@@ -99,14 +109,15 @@ std::unique_ptr<Resident<Data>> subsample(const Data &data, Index rows, std::uin
                 is_break = true;
             if (is_break)
                 starts.push_back(taken);
+            chosen.push_back(row);
             for (Index column = 0; column < data.columns(); ++column)
                 values.push_back(data.at(row, column));
         }
     }
     starts.push_back(taken);
     return std::make_unique<Resident<Data>>(
-        ArrayView(values.data(), MARKOV_FLOAT64, {taken, data.columns()}, "observations"),
-        std::move(starts), std::nullopt, false);
+        ArrayView(values.data(), MARKOV_FLOAT64, {taken, data.columns()}, "observations"), starts,
+        std::nullopt, false, Workers(), data.covariates().of_rows(chosen, starts));
 }
 
 } // namespace markov

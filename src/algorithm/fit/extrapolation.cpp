@@ -22,9 +22,12 @@ Extrapolation::Extrapolation(const Hmm &first, const Hmm &second, const Hmm &thi
         const auto &c = end.values;
         const auto units = third.emission->units(end.name);
         // With few sequences the initial distribution runs to a corner, at a pace of its own.
-        const bool is_measured = end.name != "initial";
-        Curve curve{
-            {}, units.empty(), std::vector<double>(c.size()), std::vector<double>(c.size())};
+        // A logit's slopes have the covariates' units, which the model does not know.
+        const bool is_measured = end.name != "initial" && !is_of_logit(end.name);
+        Curve curve{{},
+                    units.empty() && !is_of_logit(end.name),
+                    std::vector<double>(c.size()),
+                    std::vector<double>(c.size())};
         for (std::size_t entry = 0; entry < c.size(); ++entry) {
             if (curve.is_logarithmic && std::min({a[entry], b[entry], c[entry]}) < 1e-100)
                 continue;

@@ -18,6 +18,8 @@ void add_where_possible(std::span<double> counts, const Prior &prior,
 } // namespace
 
 Priors read_priors(GivenParameters given, const Hmm &model) {
+    if (given.has("transitions"))
+        model.require_fixed_transitions("the prior \"transitions\"");
     const Index states = model.states();
     std::vector<PriorForm> forms = model.emission->prior_forms();
     const Shape entries = model.transitions->is_sparse() ? Shape{model.transitions->entries()}

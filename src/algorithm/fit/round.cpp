@@ -1,6 +1,7 @@
 #include "algorithm/fit/round.hpp"
 
 #include "algorithm/chain/weights.hpp"
+#include "algorithm/fit/logit.hpp"
 #include "algorithm/fit/prior.hpp"
 #include "algorithm/fit/stationary.hpp"
 #include "algorithm/inference.hpp"
@@ -55,6 +56,20 @@ std::vector<double> proportions(std::span<const double> counts, const Transition
     return rows;
 }
 
+std::shared_ptr<const Variation> improved(const Problem &problem, const Variation &variation,
+                                          Statistics &statistics) {
+    if (variation.is_logit())
+        return improve_logit(variation, problem.data.value.covariates(), statistics,
+                             problem.rules.fixed.contains(slopes_name));
+    std::vector<Parameter> parameters = variation.parameters();
+    const std::span rows(parameters.front().values);
+    const Index states = variation.states();
+    for (Index first = 0; first < std::ssize(rows); first += states)
+        set_proportions(statistics.variation().subspan(first, states), rows.subspan(first, states),
+                        problem.least_probability);
+    return std::make_shared<Variation>(std::move(parameters));
+}
+
 std::vector<double> occupancy(Statistics &statistics, const Transitions &transitions) {
     std::vector<double> rows(statistics.initial().begin(), statistics.initial().end());
     for (Index from = 0, entry = 0; from < transitions.states(); ++from)
@@ -95,7 +110,10 @@ Estimate maximise(const Problem &problem, Estimate &from) {
     model.emission = update.emission;
     if (problem.initial == MARKOV_INITIAL_FREE && !problem.rules.fixed.contains("initial"))
         set_proportions(statistics.initial(), model.initial, least);
-    if (!problem.rules.fixed.contains("transitions")) {
+    const bool moves_transitions = !problem.rules.fixed.contains("transitions");
+    if (moves_transitions && model.variation) {
+        model.vary(improved(problem, *model.variation, statistics));
+    } else if (moves_transitions) {
         auto rows = proportions(statistics.transitions(), *model.transitions, least);
         if (problem.initial == MARKOV_INITIAL_STATIONARY)
             maximise_stationary(statistics, std::move(rows), least, model);
@@ -131,6 +149,7 @@ Hmm with_initial_rule(Hmm model, markov_initial initial) {
     if (initial == MARKOV_INITIAL_UNIFORM)
         std::ranges::fill(model.initial, 1 / static_cast<double>(model.states()));
     if (initial == MARKOV_INITIAL_STATIONARY) {
+        model.require_fixed_transitions("a stationary options.initial");
         model.transitions->require_dense("options.initial is stationary, which");
         model.initial = sole_stationary_distribution(*model.transitions);
         if (model.initial.empty())

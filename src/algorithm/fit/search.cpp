@@ -53,7 +53,8 @@ Hmm widened(const Hmm &model, const Hmm &neutral, double share) {
     auto parameters = model.parameters();
     const auto targets = neutral.parameters();
     for (std::size_t index = 0; index < parameters.size(); ++index) {
-        if (!model.emission->units(parameters[index].name).empty())
+        if (is_of_logit(parameters[index].name) ||
+            !model.emission->units(parameters[index].name).empty())
             continue; // Only probabilities and rates can rule a value out.
         auto &values = parameters[index].values;
         std::ranges::transform(values, targets[index].values, values.begin(),

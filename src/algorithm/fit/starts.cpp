@@ -266,9 +266,11 @@ std::shared_ptr<const Emission> Starts::emission_of(const std::vector<Index> &la
 Hmm Starts::assemble(std::vector<double> transition_weights,
                      std::shared_ptr<const Emission> emission) const {
     make_distributions(transition_weights, states_, problem_.least_probability);
-    Hmm start = with_initial_rule({neutral_.initial, make_transitions(transition_weights, states_),
-                                   std::move(emission), Names()},
-                                  problem_.initial);
+    Hmm start{neutral_.initial, make_transitions(transition_weights, states_), std::move(emission),
+              Names()};
+    if (neutral_.variation)
+        start.vary(neutral_.variation->resting_at(transition_weights));
+    start = with_initial_rule(std::move(start), problem_.initial);
     return matched_to_priors(std::move(start), problem_.rules.priors, problem_.context.progress);
 }
 

@@ -43,6 +43,10 @@ Group<Real>::Group(const GroupSetup<Real> &setup, std::span<const std::int32_t> 
     own_.is_own = true;
     const Index longest = std::max({lead_.longest, own_.longest, trail_.longest});
     block_steps_ = std::min(block_steps_, round_up(longest, setup.tiling.width / lanes_));
+    if (setup.job.model.value.variation)
+        varying_.emplace(setup.job, setup.forward.layout,
+                         setup.tiling.varying(setup.sweep.semiring),
+                         statistics != nullptr ? block_steps_ : 1);
 }
 
 /// Points the buffers into `memory`, if there is any, and returns the bytes that they take.

@@ -4,9 +4,11 @@
 
 #include "backend/cpu/arrivals.hpp"
 #include "backend/cpu/emission_source.hpp"
+#include "backend/cpu/varying_matrix.hpp"
 #include "base/memory.hpp"
 
 #include <array>
+#include <optional>
 
 namespace markov::cpu {
 
@@ -114,6 +116,8 @@ private:
     Buffers buffers_{};
     PerLane first_rows_{};
     PerLane last_rows_{};
+    /// Takes the place of the setup's matrices.
+    std::optional<VaryingMatrix<Real>> varying_;
 };
 
 } // namespace markov::cpu

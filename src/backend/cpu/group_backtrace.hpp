@@ -84,13 +84,16 @@ void Group<Real>::backtrace(const Phase &phase) {
         }
         const Index steps = end - step;
         const Real *frames = phase.filtered + step * frame_;
-        if (setup_.kernels.backtrace != nullptr)
-            setup_.kernels.backtrace(
-                {setup_.forward, static_cast<int>(steps), frames, states.data(), path.data()});
+        const BacktraceBlock<Real> block{setup_.forward, static_cast<int>(steps), frames,
+                                         states.data(), path.data()};
+        if (varying_)
+            varying_->backtrace(rows_for(phase, step), block);
+        else if (setup_.kernels.backtrace != nullptr)
+            setup_.kernels.backtrace(block);
         for (Index w = 0; w < size_; ++w) {
             if (phase.steps[w] < end)
                 continue;
-            if (setup_.kernels.backtrace == nullptr)
+            if (setup_.kernels.backtrace == nullptr && !varying_)
                 follow_back(frames + w, steps, static_cast<Index>(states[w]), &path[w]);
             states[w] = path[w];
         }

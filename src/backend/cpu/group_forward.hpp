@@ -48,10 +48,11 @@ void Group<Real>::advance(const Phase &phase) {
         {
             const FlushToZero flush;
             fill_densities(phase, step, steps);
-            setup_.kernels.forward({setup_.forward, static_cast<int>(steps), buffers_.frames,
-                                    buffers_.vector, buffers_.weighted, buffers_.totals,
-                                    filters ? buffers_.ratios : history(phase.filtered),
-                                    history(phase.predicted), filters});
+            setup_.kernels.forward(
+                {varying_ ? varying_->forward(rows_for(phase, step)) : setup_.forward,
+                 static_cast<int>(steps), buffers_.frames, buffers_.vector, buffers_.weighted,
+                 buffers_.totals, filters ? buffers_.ratios : history(phase.filtered),
+                 history(phase.predicted), filters});
         }
         if (phase.is_own)
             add_scores(step, steps);

@@ -25,10 +25,11 @@ void Group<Real>::retrace(const Phase &phase) {
         const Index steps = end - step;
         {
             const FlushToZero flush;
-            setup_.kernels.backward({setup_.backward, static_cast<int>(steps),
-                                     phase.filtered + step * frame_,
-                                     phase.predicted + step * frame_, buffers_.vector,
-                                     buffers_.weighted, buffers_.frames, buffers_.ratios});
+            setup_.kernels.backward(
+                {varying_ ? varying_->backward(rows_for(phase, step), steps) : setup_.backward,
+                 static_cast<int>(steps), phase.filtered + step * frame_,
+                 phase.predicted + step * frame_, buffers_.vector, buffers_.weighted,
+                 buffers_.frames, buffers_.ratios});
             if (phase.is_own && statistics_ != nullptr)
                 add_statistics(step, steps);
         }
@@ -69,10 +70,14 @@ void Group<Real>::add_statistics(Index step, Index steps) {
             for (Index state = 0; state < states_; ++state)
                 buffers_.ratios[(steps - 1) * frame_ + at(state, w)] = zero_;
     const Tiles tiles = tiles_for(steps);
-    setup_.kernels.count_transitions(
-        tiles, as_tiles(own_.filtered + step * frame_, steps, zero_, buffers_.tiles),
-        as_tiles(buffers_.ratios, steps, zero_, buffers_.more_tiles), setup_.log_matrix,
-        statistics_->transitions().data());
+    if (varying_)
+        varying_->count(rows_for(own_, step), tiles, own_.filtered + step * frame_, buffers_.ratios,
+                        *statistics_);
+    else
+        setup_.kernels.count_transitions(
+            tiles, as_tiles(own_.filtered + step * frame_, steps, zero_, buffers_.tiles),
+            as_tiles(buffers_.ratios, steps, zero_, buffers_.more_tiles), setup_.log_matrix,
+            statistics_->transitions().data());
     setup_.source.accumulate(rows_for(own_, step), tiles, buffers_.features,
                              as_tiles(buffers_.frames, steps, 0, buffers_.tiles),
                              statistics_->emission());

@@ -7,6 +7,7 @@
 // items are lanes; across states it is one lane's vector, and a tile's items are successive steps.
 #pragma once
 
+#include "backend/cpu/varying_kernels.hpp"
 #include "backend/lanes/semiring.hpp"
 #include "model/density.hpp"
 
@@ -184,6 +185,7 @@ struct Kernels {
     void (*frames_to_tiles)(const Tiles &tiles, std::int64_t frame, const Real *from, Real *to);
     /// In place, on whole rows of a tile. They are float64 so that narrowing can come afterwards.
     void (*take_logarithms)(double *values, std::int64_t count);
+    VaryingKernels<Real> (*varying)(Semiring semiring);
 };
 
 struct InstructionSet {

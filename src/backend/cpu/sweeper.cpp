@@ -50,7 +50,7 @@ public:
 
         const Index width = kernels_.width;
         const Index left_over = std::ssize(order) % width;
-        const Index singles = left_over < fewest_across_lanes(width) ? left_over : 0;
+        const Index singles = left_over < fewest_across_lanes(width) && !varies() ? left_over : 0;
         const Index grouped = std::ssize(order) - singles;
         const Index full_groups = divide_up(grouped, width);
         auto together = grouped > 0 ? std::optional(setup(sweep, Across::lanes)) : std::nullopt;
@@ -73,6 +73,9 @@ public:
     }
 
 private:
+    /// Transitions that vary run across lanes, in a layout that can delegate its products.
+    bool varies() const { return job_.model.value.variation != nullptr; }
+
     /// Whether groups had better run in turn and share out their products, although the rest of
     /// each step then has one thread.
     bool are_too_few(Index groups, const GroupSetup<Real> &setup) const {
@@ -119,9 +122,9 @@ private:
     GroupSetup<Real> setup(const Sweep &sweep, Across across) const {
         const Transitions &transitions = *job_.model.value.transitions;
         const Copies &copies = job_.model.copies;
-        const Layout layout =
-            kernels_.layout(static_cast<int>(states_), across, shape_ == KernelShape::narrow,
-                            shape_ == KernelShape::wide, sweep.semiring);
+        const Layout layout = kernels_.layout(static_cast<int>(states_), across,
+                                              shape_ == KernelShape::narrow && !varies(),
+                                              shape_ == KernelShape::wide, sweep.semiring);
         const auto panels = [&](MatrixForm form) {
             return Panels<Real>::view(transitions, copies, form, layout, context_.progress);
         };

@@ -29,6 +29,9 @@ double memory_of(const Transitions &transitions, Index steps) {
 // mean or rate that was itself rounded, in proportion to the leverage. The products round like a
 // size of 2.
 std::optional<double> float32_reach(const Job &job) {
+    // No estimate bounds how slowly transitions that vary may forget.
+    if (job.model.value.variation)
+        return std::nullopt;
     const Transitions &transitions = *job.model.value.transitions;
     const Index steps = job.data.value.longest();
     const double leverage = job.model.value.emission->float32_leverage(job.data.value);

@@ -18,7 +18,7 @@ std::vector<double> guessed_vector(Index states) {
 
 void sweep_and_weigh(Sweeper &sweeper, const Hmm &model, Sweep sweep) {
     Statistics *const total = sweep.statistics;
-    if (total == nullptr || sweep.semiring != Semiring::scaled)
+    if (total == nullptr || sweep.semiring != Semiring::scaled || model.variation)
         return sweeper.run(sweep);
     Statistics gathered(model);
     sweep.statistics = &gathered;

@@ -96,7 +96,7 @@ struct Sweep {
     std::span<LaneResult> results;
     Boundaries &boundaries;
     /// Added to by Task::expect, unless null. The scaled semiring adds alpha x ratio for the
-    /// transitions, and leaves it to the caller to multiply that by A.
+    /// transitions, and leaves it to the caller to multiply that by A, unless A varies in time.
     Statistics *statistics;
     /// If not 0, the lanes are whole sequences, which the back end cuts and checks by itself. One
     /// scores NaN if a piece fails, or else infinity if two disagree; the statistics are then

@@ -34,7 +34,8 @@ bool has_column_per_state(Density density) {
 
 /// Fetching ahead hides the wait for memory, and costs registers and code.
 Index steps_ahead(const ProgramKey &key, const Dialect &dialect) {
-    if (dialect.is_processor || key.semiring == Semiring::logarithmic || key.team.owned > 8)
+    if (dialect.is_processor || key.semiring == Semiring::logarithmic || key.team.owned > 8 ||
+        key.covariates > 0)
         return 1;
     return key.team.members == 1 ? 4 : 2;
 }
@@ -56,6 +57,8 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
              {"FIXED_COLUMNS", key.columns},
              {"FIXED_STATISTICS", key.statistics},
              {"COLUMN_PER_STATE", has_column_per_state(key.density)},
+             {"COVARIATES", key.covariates},
+             {"LOGIT", key.is_logit},
              {"PITCH", key.pitch},
              {"TEAM", key.team.members},
              {"GROUP", key.team.group()},
@@ -66,6 +69,7 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
     return text(source, kernel_source("emission"),
                 kernel_source(text("densities/", density_files[static_cast<int>(key.density)])),
                 kernel_source("sweep"), kernel_source("team"), kernel_source("step"),
+                key.covariates > 0 ? kernel_source("varying") : "",
                 kernel_source(is_wide ? "wide" : "whole_lanes"),
                 kernel_source(key.semiring == Semiring::max_plus ? "backtrace" : "results"));
 }

@@ -34,6 +34,9 @@ struct ProgramKey {
     bool data_is_float = false;
     Index columns = 0;
     Index statistics = 0;
+    /// These two are for transitions that vary in time.
+    Index covariates = 0;
+    bool is_logit = false;
 
     bool is_wide() const { return pitch == 0; }
     std::strong_ordering operator<=>(const ProgramKey &) const = default;

@@ -55,6 +55,8 @@ public:
                       return upload_emission<Real>(device_, model_, packed);
                   });
               })) {
+        if (model_.variation)
+            variation_.emplace(device, job, shape);
         // Half the budget is for data, and half for scratch.
         const Index budget = context.tuning.device_memory > 0 ? context.tuning.device_memory
                                                               : device_.info().memory_bytes / 2;
@@ -102,18 +104,22 @@ public:
     void run(const Sweep &sweep) override {
         checked([&] {
             const auto workspace = device_.lease_workspace();
-            const WaveSetup setup{device_,
-                                  *workspace,
-                                  context_,
-                                  job_,
-                                  sweep,
-                                  sweep_program(shape_, matrix_.precision, sweep.semiring,
-                                                *model_.emission, emission_->density,
-                                                rows_.is_float()),
-                                  form(),
-                                  matrix_,
-                                  emission_->constants,
-                                  scratch_bytes_ / 8};
+            WaveSetup setup{device_,
+                            *workspace,
+                            context_,
+                            job_,
+                            sweep,
+                            sweep_program(shape_, matrix_.precision, sweep.semiring,
+                                          *model_.emission, emission_->density, rows_.is_float()),
+                            form(),
+                            matrix_,
+                            emission_->constants,
+                            scratch_bytes_ / 8};
+            if (variation_) {
+                setup.variation = &*variation_;
+                setup.program.covariates = model_.variation->covariates();
+                setup.program.is_logit = model_.variation->is_logit();
+            }
             for (Index first = 0; first < std::ssize(sweep.lanes);) {
                 const Extent wave = next_wave(sweep.lanes.subspan(first), sweep);
                 if (!data_)
@@ -211,6 +217,7 @@ private:
     /// Null if the data is too large to stay, and is streamed a wave at a time.
     std::shared_ptr<const DataCopy> data_;
     Index scratch_bytes_ = 0;
+    std::optional<DeviceVariation> variation_;
 };
 
 } // namespace

@@ -6,6 +6,8 @@ namespace markov::opencl {
 namespace {
 
 bool float_holds(const Data &data) {
+    if (!data.covariates().empty())
+        return false;
     const markov_type type = data.values().type();
     return type == MARKOV_FLOAT32 ||
            (type != MARKOV_FLOAT64 && std::max(-data.range().least, data.range().most) <= 0x1p24);
@@ -27,7 +29,11 @@ void convert(const Data &data, Index first, Index rows, Index stride, Datum *tar
                 return static_cast<Datum>(value == code ? not_a_number : value);
             });
     });
-    if (stride == data.columns())
+    const Index covariates = data.covariates().columns();
+    for (Index row = 0; row < rows && covariates > 0; ++row)
+        std::copy_n(data.covariates().row(first + row + 1), covariates,
+                    target + (row + 1) * stride - covariates);
+    if (stride == data.columns() + covariates)
         return;
     const Patterns &patterns = data.patterns();
     for (Index row = 0; row < rows; ++row)
@@ -37,8 +43,9 @@ void convert(const Data &data, Index first, Index rows, Index stride, Datum *tar
 } // namespace
 
 DeviceRows::DeviceRows(const Data &data, bool with_patterns)
-    : data_(data), stride_(data.columns() + (with_patterns ? 1 : 0)), is_float_(float_holds(data)) {
-}
+    : data_(data), has_patterns_(with_patterns),
+      stride_(data.columns() + (with_patterns ? 1 : 0) + data.covariates().columns()),
+      is_float_(float_holds(data)) {}
 
 void DeviceRows::upload(const Link &link, const Buffer &target, Index begin, Index end) const {
     const auto fill = [&](Index first, Index rows, void *piece) {

@@ -7,12 +7,13 @@
 namespace markov::opencl {
 
 /// Data as the kernels read it: packed rows of float or double, with NaN where a value is missing.
+/// A row ends with the covariates of the next, which govern the transitions out of it.
 class DeviceRows {
 public:
     DeviceRows(const Data &data, bool with_patterns);
 
     bool is_float() const { return is_float_; }
-    bool has_patterns() const { return stride_ > data_.columns(); }
+    bool has_patterns() const { return has_patterns_; }
     Index stride() const { return stride_; }
     Index row_bytes() const { return stride_ * (is_float_ ? 4 : 8); }
 
@@ -22,6 +23,7 @@ public:
 
 private:
     const Data &data_;
+    bool has_patterns_;
     Index stride_;
     bool is_float_;
 };

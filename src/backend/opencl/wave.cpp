@@ -77,7 +77,8 @@ decltype(auto) Wave::with_sweep_arguments(const Use &use) const {
 }
 
 void Wave::launch(std::string_view name, MatrixForm form) {
-    const Buffer &matrix = setup_.matrix.in_form(form);
+    const Buffer &matrix =
+        setup_.variation != nullptr ? setup_.variation->matrix() : setup_.matrix.in_form(form);
     with_sweep_arguments([&](const auto &...arguments) {
         device_.launch(setup_.program, name, teams(roster_.places()), arguments..., matrix);
     });
@@ -161,9 +162,12 @@ void Wave::count_statistics() {
     const Buffer &matrix = setup_.sweep.semiring == Semiring::scaled
                                ? none
                                : setup_.matrix.in_form({Encoding::logarithm});
-    device_.launch(setup_.program, "count_transitions", {squares * slices, plain_group}, form,
-                   workspace_.filtered.get(), workspace_.predicted.get(), matrix,
-                   cl_long{roster_.own_slots()}, static_cast<cl_int>(slices), partial);
+    if (setup_.variation != nullptr)
+        count_varying(slices, partial);
+    else
+        device_.launch(setup_.program, "count_transitions", {squares * slices, plain_group}, form,
+                       workspace_.filtered.get(), workspace_.predicted.get(), matrix,
+                       cl_long{roster_.own_slots()}, static_cast<cl_int>(slices), partial);
     device_.launch(setup_.program, "count_emissions", {form.states * slices, plain_group}, form,
                    data_, setup_.constants, workspace_.posteriors.get(), workspace_.rows.get(),
                    cl_long{roster_.own_slots()}, static_cast<cl_int>(slices), partial);
@@ -171,6 +175,18 @@ void Wave::count_statistics() {
                    cl_long{count}, static_cast<cl_int>(slices), static_cast<cl_int>(sharers),
                    workspace_.statistics.get());
     workspace_.statistics.download(device_, bytes);
+}
+
+void Wave::count_varying(Index slices, const Buffer &partial) {
+    Statistics &statistics = *setup_.sweep.statistics;
+    const Index per_pair = setup_.job.model.value.variation->statistics_per_pair();
+    device_.launch(setup_.program, "count_varying", {setup_.form.states * slices, plain_group},
+                   setup_.form, data_, setup_.constants, workspace_.filtered.get(),
+                   workspace_.predicted.get(), workspace_.rows.get(), setup_.variation->matrix(),
+                   setup_.variation->standards(),
+                   cl_long{statistics.variation().data() - statistics.all().data()},
+                   static_cast<cl_int>(per_pair), cl_long{roster_.own_slots()},
+                   static_cast<cl_int>(slices), partial);
 }
 
 void Wave::fetch_rows() {

@@ -4,6 +4,7 @@
 #include "backend/opencl/product.hpp"
 #include "backend/opencl/roster.hpp"
 #include "backend/opencl/transfer.hpp"
+#include "backend/opencl/variation.hpp"
 
 namespace markov::opencl {
 
@@ -33,6 +34,8 @@ struct WaveSetup {
     const Buffer &constants;
     /// What the slices of the statistics may take.
     Index partial_bytes;
+    /// If not null, takes the place of `matrix`.
+    const DeviceVariation *variation = nullptr;
 };
 
 class Wave {
@@ -48,6 +51,7 @@ private:
     void sweep_wide();
     void retrace_wide();
     void count_statistics();
+    void count_varying(Index slices, const Buffer &partial);
     void fetch_rows();
 
     /// A team for each of the first `count` places.

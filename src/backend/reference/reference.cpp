@@ -91,6 +91,12 @@ public:
     }
 
 private:
+    /// Makes `transitions_` those into a row.
+    void move_into(Index row) {
+        if (job_.model.value.variation)
+            transitions_ = job_.model.value.log_transitions_into(data_, row);
+    }
+
     /// Multiplies by the row's densities and normalises; returns the factor that was divided out.
     double observe(Vector &values, Index row, Combine combine) const {
         Vector densities(states_);
@@ -132,6 +138,7 @@ private:
                 alphas.clear();
                 break;
             }
+            move_into(row + 1);
             for (Index to = 0; to < states_; ++to)
                 predicted[to] =
                     inward_[to].empty() ? -infinity : combine(ways_over(inward_[to], alpha));
@@ -145,9 +152,10 @@ private:
         return alphas;
     }
 
-    void backtrace(Index first, const std::vector<Vector> &alphas) const {
+    void backtrace(Index first, const std::vector<Vector> &alphas) {
         Index state = -1;
         for (Index step = std::ssize(alphas) - 1; step >= 0; --step) {
+            move_into(first + step + 1);
             const Vector ways = state < 0 ? alphas[step] : ways_over(inward_[state], alphas[step]);
             const Index best = std::ranges::max_element(ways) - ways.begin();
             state = state < 0 ? best : inward_[state][best].state;
@@ -163,7 +171,7 @@ private:
                     if (alphas[step + 1][state] == -infinity)
                         beta[state] = -infinity; // Out of reach, it must not set the scale.
                 observe(beta, first + step + 1, maximum);
-                beta = step_back(alphas[step], beta);
+                beta = step_back(alphas[step], first + step + 1, beta);
             }
             Vector gamma = sum(alphas[step], beta);
             normalise(gamma, log_sum_exp);
@@ -181,19 +189,24 @@ private:
         }
     }
 
-    /// Returns a step's beta from `future`, the next step's beta times its densities. An E-step
-    /// counts the transitions between the two.
-    Vector step_back(const Vector &alpha, const Vector &future) {
+    /// Returns a step's beta from `future`, the beta of the next `row` times its densities. An
+    /// E-step counts the transitions between the two.
+    Vector step_back(const Vector &alpha, Index row, const Vector &future) {
+        move_into(row);
         Vector beta(states_);
         for (Index from = 0; from < states_; ++from)
             beta[from] = log_sum_exp(ways_over(outward_[from], future));
         if (job_.task == Task::expect) {
             const double total = log_sum_exp(sum(alpha, beta));
-            const auto counts = outcome_.statistics.transitions();
+            Vector moves(transitions_.size());
             for (Index from = 0; from < states_; ++from)
                 for (const auto &[to, entry] : outward_[from])
-                    counts[entry] +=
-                        std::exp(alpha[from] + transitions_[entry] + future[to] - total);
+                    moves[entry] = std::exp(alpha[from] + transitions_[entry] + future[to] - total);
+            const auto counts = outcome_.statistics.transitions();
+            std::ranges::transform(counts, moves, counts.begin(), std::plus());
+            if (const auto &variation = job_.model.value.variation)
+                variation->accumulate(data_.covariates(), row, moves,
+                                      outcome_.statistics.variation());
         }
         return beta;
     }

@@ -64,6 +64,10 @@ internal sealed unsafe class NativeCall(
     public markov_parameter* Parameters(IReadOnlyDictionary<string, Array>? parameters) =>
         Pin(parameters?.Select(entry => Parameter(entry.Key, entry.Value)).ToArray());
 
+    public markov_array* Describe(
+        Array? values, [CallerArgumentExpression(nameof(values))] string name = "") =>
+        values is null ? null : Pin([Parameter(name, values).values]);
+
     /// <summary>The input, or a copy of it if the library could overwrite it while reading.</summary>
     public markov_array Apart(markov_array input, markov_array output)
     {

@@ -207,6 +207,10 @@ internal unsafe struct markov_observations
     // Non-zero if values equal to `missing_code` are missing.
     public int @has_missing_code;
     public long @missing_code;
+    // For a model whose transitions vary in time, and refused by any other: rows x covariates, or a
+    // vector for one. A row governs the transition into it, so the first row of each sequence is
+    // not read. No other may be missing, and `missing_code` does not apply.
+    public markov_array* @covariates;
 
     public markov_observations() => struct_size = (ulong)sizeof(markov_observations);
 }
@@ -218,6 +222,8 @@ internal unsafe struct markov_data_info
     public long @rows;
     public long @columns;
     public long @sequences;
+    // The columns of its covariates.
+    public long @covariates;
 
     public markov_data_info() => struct_size = (ulong)sizeof(markov_data_info);
 }
@@ -230,6 +236,14 @@ internal unsafe struct markov_data_info
 // - "poisson": "rates" (N x D, or N), independent across columns.
 // - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
 // - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+//
+// With up to 128 states, the transitions may vary in time with the covariates x of the
+// observations:
+//
+// - If "transitions" is K x N x N, then x is one column, and chooses a matrix from 0 to K - 1.
+// - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
+//   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
+//   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct markov_model_spec
 {
@@ -247,6 +261,9 @@ internal unsafe struct markov_model_spec
     // Optional, for "categorical": a distinct name for each symbol.
     public byte** @symbol_names;
     public long @symbol_name_count;
+    // Optional, if the transitions vary: a distinct name for each covariate.
+    public byte** @covariate_names;
+    public long @covariate_name_count;
 
     public markov_model_spec() => struct_size = (ulong)sizeof(markov_model_spec);
 }
@@ -265,13 +282,19 @@ internal unsafe struct markov_model_info
     public long @symbols;
     // The degrees of freedom of all its parameters.
     public long @free_parameters;
-    // "initial", "transitions", then the family's: packed, read-only float64 arrays.
+    // "initial", "transitions", the family's, then a logit's: packed, read-only float64.
     public markov_parameter* @parameters;
     public long @parameter_count;
     public byte** @column_names;
     public long @column_name_count;
     public byte** @symbol_names;
     public long @symbol_name_count;
+    // The columns of covariates that it needs; 0 unless its transitions vary in time.
+    public long @covariates;
+    // The matrices that the covariate chooses from; otherwise 0.
+    public long @transition_matrices;
+    public byte** @covariate_names;
+    public long @covariate_name_count;
 
     public markov_model_info() => struct_size = (ulong)sizeof(markov_model_info);
 }
@@ -305,6 +328,8 @@ internal unsafe struct markov_sample_options
     // The rows of each sequence. NULL means one sequence that fills the outputs.
     public long* @lengths;
     public long @sequences;
+    // As in markov_observations, for a model whose transitions vary in time.
+    public markov_array* @covariates;
 
     public markov_sample_options() => struct_size = (ulong)sizeof(markov_sample_options);
 }
@@ -356,6 +381,12 @@ internal unsafe struct markov_fit_options
     //   them, which is its share of the real rows. They have no log-prior.
     public markov_parameter* @priors;
     public long @prior_count;
+    // If not 0, the observations' one covariate chooses among so many matrices of transitions.
+    // Otherwise any covariates make the transitions a multinomial logit, centred on their means.
+    // The default is that of `start`. Fixing a logit's "transitions" fixes its slopes too.
+    public long @transition_matrices;
+    public byte** @covariate_names;
+    public long @covariate_name_count;
 
     public markov_fit_options() => struct_size = (ulong)sizeof(markov_fit_options);
 }

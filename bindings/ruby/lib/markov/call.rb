@@ -89,10 +89,11 @@ module Markov
     end
 
     # The fields for the names of columns and symbols.
-    def names(columns, symbols)
-      columns, symbols = [columns, symbols].map { Array(_1) }
+    def names(columns, symbols, covariates)
+      columns, symbols, covariates = [columns, symbols, covariates].map { Array(_1) }
       { column_names: strings(columns), column_name_count: columns.size,
-        symbol_names: strings(symbols), symbol_name_count: symbols.size }
+        symbol_names: strings(symbols), symbol_name_count: symbols.size,
+        covariate_names: strings(covariates), covariate_name_count: covariates.size }
     end
 
     # An array of markov_parameter, from a Hash of names and arrays.

@@ -5,16 +5,18 @@ module Markov
   class Data
     include Resource
 
-    attr_reader :rows, :columns, :sequences, :symbol_names, :engine
+    attr_reader :rows, :columns, :sequences, :covariates, :symbol_names, :engine
 
     # If the values are names, `symbol_names` gives their order; the default is sorted.
-    def initialize(values, lengths: nil, missing_code: nil, symbol_names: nil,
+    # `covariates` has a row for each step, for a model whose transitions vary in time.
+    def initialize(values, lengths: nil, missing_code: nil, symbol_names: nil, covariates: nil,
                    engine: Engine.default)
       @symbol_names = (symbol_names || Nested.names_in(values))&.map { -_1.to_s }.freeze
       @engine = engine
       @handle = Handle.new(:markov_data_destroy)
       Call.open do |call|
         input = Observations.new(call, values, @symbol_names, lengths:, missing_code:)
+        input.add_covariates(call, covariates)
         call.invoke(:markov_data_create, call.use(engine, Engine), input.struct, @handle.slot)
         describe(call)
       end
@@ -30,6 +32,7 @@ module Markov
       @rows = info[:rows]
       @columns = info[:columns]
       @sequences = info[:sequences]
+      @covariates = info[:covariates]
     end
   end
 end

@@ -3,8 +3,8 @@
 module Markov
   # What markov_model_describe says about a model, copied into Ruby.
   class Description
-    COUNTS = %i[states columns symbols free_parameters].freeze
-    FACTS = (%i[family covariance column_names symbol_names] + COUNTS).freeze
+    COUNTS = %i[states columns symbols free_parameters covariates transition_matrices].freeze
+    FACTS = (%i[family covariance column_names symbol_names covariate_names] + COUNTS).freeze
 
     # `shapes` maps the name of each parameter to its shape.
     attr_reader(*FACTS, :shapes)
@@ -12,9 +12,9 @@ module Markov
     def initialize(info)
       @family = symbol(info[:family])
       @covariance = symbol(info[:covariance])
-      @states, @columns, @symbols, @free_parameters = COUNTS.map { info[_1] }
-      @column_names = names(info[:column_names], info[:column_name_count])
-      @symbol_names = names(info[:symbol_names], info[:symbol_name_count])
+      COUNTS.each { instance_variable_set(:"@#{_1}", info[_1]) }
+      @column_names, @symbol_names, @covariate_names =
+        %w[column symbol covariate].map { names(info, _1) }
       @shapes = Array.new(info[:parameter_count]) { shape(info[:parameters], _1) }.to_h
     end
 
@@ -22,7 +22,9 @@ module Markov
 
     def symbol(pointer) = Call.text(pointer).then { _1.to_sym unless _1.empty? }
 
-    def names(pointer, count)
+    def names(info, what)
+      pointer = info[:"#{what}_names"]
+      count = info[:"#{what}_name_count"]
       pointer.get_array_of_pointer(0, count).map { Call.text(_1) }.freeze unless count.zero?
     end
 

@@ -3,9 +3,10 @@
 module Markov
   # One run of markov_fit.
   class Fitting
-    LIMITS = %i[symbols starts max_rounds tolerance variance_floor].freeze
+    LIMITS = %i[symbols starts max_rounds tolerance variance_floor transition_matrices].freeze
     INPUT = %i[lengths missing_code].freeze
-    OTHERS = %i[family covariance start fixed initial priors seed column_names symbol_names].freeze
+    OTHERS = %i[family covariance start fixed initial priors seed column_names symbol_names
+                covariate_names].freeze
 
     def initialize(call, observations, keywords)
       unknown = keywords.keys - LIMITS - INPUT - OTHERS
@@ -39,7 +40,8 @@ module Markov
     def options
       @call.options(Native::MarkovFitOptions,
                     **Limits.fields(**@keywords.slice(*LIMITS)), **strings, **priors,
-                    **@call.names(@keywords[:column_names], @symbol_names),
+                    **@call.names(@keywords[:column_names], @symbol_names,
+                                  @keywords[:covariate_names]),
                     start: @start, seed: @keywords[:seed],
                     initial: Enum::INITIAL.code(@keywords[:initial]))
     end

@@ -236,6 +236,10 @@ module Markov
         # Non-zero if values equal to `missing_code` are missing.
         :has_missing_code, :int32,
         :missing_code, :int64,
+        # For a model whose transitions vary in time, and refused by any other: rows x covariates, or a
+        # vector for one. A row governs the transition into it, so the first row of each sequence is
+        # not read. No other may be missing, and `missing_code` does not apply.
+        :covariates, :pointer,
       )
     end
 
@@ -245,6 +249,8 @@ module Markov
         :rows, :int64,
         :columns, :int64,
         :sequences, :int64,
+        # The columns of its covariates.
+        :covariates, :int64,
       )
     end
 
@@ -256,6 +262,14 @@ module Markov
     # - "poisson": "rates" (N x D, or N), independent across columns.
     # - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
     # - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+    #
+    # With up to 128 states, the transitions may vary in time with the covariates x of the
+    # observations:
+    #
+    # - If "transitions" is K x N x N, then x is one column, and chooses a matrix from 0 to K - 1.
+    # - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
+    #   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
+    #   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
     class MarkovModelSpec < FFI::Struct
       layout(
         :struct_size, :uint64,
@@ -272,6 +286,9 @@ module Markov
         # Optional, for "categorical": a distinct name for each symbol.
         :symbol_names, :pointer,
         :symbol_name_count, :int64,
+        # Optional, if the transitions vary: a distinct name for each covariate.
+        :covariate_names, :pointer,
+        :covariate_name_count, :int64,
       )
     end
 
@@ -288,13 +305,19 @@ module Markov
         :symbols, :int64,
         # The degrees of freedom of all its parameters.
         :free_parameters, :int64,
-        # "initial", "transitions", then the family's: packed, read-only float64 arrays.
+        # "initial", "transitions", the family's, then a logit's: packed, read-only float64.
         :parameters, :pointer,
         :parameter_count, :int64,
         :column_names, :pointer,
         :column_name_count, :int64,
         :symbol_names, :pointer,
         :symbol_name_count, :int64,
+        # The columns of covariates that it needs; 0 unless its transitions vary in time.
+        :covariates, :int64,
+        # The matrices that the covariate chooses from; otherwise 0.
+        :transition_matrices, :int64,
+        :covariate_names, :pointer,
+        :covariate_name_count, :int64,
       )
     end
 
@@ -324,6 +347,8 @@ module Markov
         # The rows of each sequence. NULL means one sequence that fills the outputs.
         :lengths, :pointer,
         :sequences, :int64,
+        # As in markov_observations, for a model whose transitions vary in time.
+        :covariates, :pointer,
       )
     end
 
@@ -373,6 +398,12 @@ module Markov
         #   them, which is its share of the real rows. They have no log-prior.
         :priors, :pointer,
         :prior_count, :int64,
+        # If not 0, the observations' one covariate chooses among so many matrices of transitions.
+        # Otherwise any covariates make the transitions a multinomial logit, centred on their means.
+        # The default is that of `start`. Fixing a logit's "transitions" fixes its slopes too.
+        :transition_matrices, :int64,
+        :covariate_names, :pointer,
+        :covariate_name_count, :int64,
       )
     end
 

@@ -43,13 +43,13 @@ module Markov
 
     # `parameters` are `transitions:`, perhaps `initial:`, and those of the family.
     def initialize(family, covariance: nil, normalise: false, column_names: nil, symbol_names: nil,
-                   engine: Engine.default, **parameters)
+                   covariate_names: nil, engine: Engine.default, **parameters)
       create(engine) do |call, slot|
         spec = call.struct(Native::MarkovModelSpec,
                            family: call.string(family), covariance: call.string(covariance),
                            parameters: call.parameters(parameters), normalise:,
                            parameter_count: parameters.size,
-                           **call.names(column_names, symbol_names))
+                           **call.names(column_names, symbol_names, covariate_names))
         call.invoke(:markov_model_create, call.use(engine, Engine), spec, slot)
       end
     end
@@ -91,9 +91,12 @@ module Markov
       infer(observations, input, progress) { _1.viterbi(packed) }
     end
 
-    # Draws `rows` steps, or a sequence for each of `lengths`.
-    def sample(rows = nil, lengths: nil, seed: Random.rand(1 << 64), packed: false, &progress)
-      Call.open(progress) { Sampling.new(_1, self, rows, lengths:, seed:).run(packed) }
+    # Draws `rows` steps, or a sequence for each of `lengths`. `covariates` are as for a Data.
+    def sample(rows = nil, lengths: nil, covariates: nil, seed: Random.rand(1 << 64), packed: false,
+               &progress)
+      Call.open(progress) do |call|
+        Sampling.new(call, self, rows, lengths:, seed:).steer(covariates).run(packed)
+      end
     end
 
     # Continues fitting from this model.

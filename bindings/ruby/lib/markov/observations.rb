@@ -19,6 +19,10 @@ module Markov
       end
     end
 
+    def add_covariates(call, covariates)
+      @struct[:covariates] = call.array(Nested.pack(covariates, 'covariates')) if covariates
+    end
+
     private
 
     def point_to_data(call, data, symbol_names)

@@ -17,6 +17,11 @@ module Markov
       @states = Packed.output(:int32, [rows])
     end
 
+    def steer(covariates)
+      @options[:covariates] = @call.array(Nested.pack(covariates, 'covariates')) if covariates
+      self
+    end
+
     def run(packed)
       @call.run(:markov_sample, @call.use(@model, Model), @options, @call.array(@values),
                 @call.array(@states))

@@ -7,6 +7,7 @@
 #include "backend/cpu/simd/recursion.hpp"
 #include "backend/cpu/simd/transition_counts.hpp"
 #include "backend/cpu/simd/transpose.hpp"
+#include "backend/cpu/simd/varying.hpp"
 
 #ifdef MARKOV_HIGHWAY_TARGET
 static_assert(HWY_TARGET == MARKOV_HIGHWAY_TARGET, "the flags chose another Highway target");
@@ -123,7 +124,7 @@ void take_logarithms(double *values, Offset count) {
 template <class Real>
 constexpr Kernels<Real> kernels{width<Real>,     layout<Real>,          density<Real>,
                                 recursion<Real>, transpose<true, Real>, transpose<false, Real>,
-                                take_logarithms};
+                                take_logarithms, varying::kernels<Real>};
 
 } // namespace
 } // namespace markov::cpu::HWY_NAMESPACE
