@@ -18,6 +18,9 @@ typedef struct {
     int statistics;
     // A step fails if its peak, or its total's logarithm, is further than this from zero.
     float reach;
+    // The row at which the data on the device begins, and the rows that there are in all.
+    long origin;
+    long all_rows;
 } Form;
 
 typedef struct {

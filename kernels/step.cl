@@ -7,6 +7,8 @@ typedef struct {
 #else
     Row rows[1];
 #endif
+    // Read only if the host defines KNOWN_STATES.
+    int rule;
 } Input;
 
 // Padding states read the last state's column and parameters, so that no load branches.
@@ -24,7 +26,24 @@ Input fetch_input(const Sweep *sweep, int step) {
 #else
     input.rows[0] = fetch_row(&sweep->emission, row, 0);
 #endif
+#ifdef KNOWN_STATES
+    input.rule = sweep->known[sweep->emission.form.origin + row];
+#endif
     return input;
+}
+
+bool is_allowed(const Sweep *sweep, const Input *input, int state) {
+    if (state >= sweep->emission.form.states)
+        return false;
+#ifdef KNOWN_STATES
+    if (input->rule >= 0)
+        return state == input->rule;
+    if (input->rule < -1)
+        return (sweep->known[sweep->emission.form.all_rows - input->rule - 2 + state / 32] >>
+                (state % 32)) &
+               1;
+#endif
+    return true;
 }
 
 Owned log_densities(const Sweep *sweep, const Input *input) {
@@ -32,7 +51,7 @@ Owned log_densities(const Sweep *sweep, const Input *input) {
     FOR_OWNED (k) {
         const Row *row = &input->rows[sizeof input->rows > sizeof(Row) ? k : 0];
         const real value = log_density(&sweep->emission, row, last_if_padding(sweep, STATE(k)));
-        values.of[k] = STATE(k) < sweep->emission.form.states ? value : MINUS_INFINITY;
+        values.of[k] = is_allowed(sweep, input, STATE(k)) ? value : MINUS_INFINITY;
     }
     return values;
 }

@@ -5,12 +5,13 @@ enum { KEEP_FILTERED = 1, KEEP_PREDICTED = 2 };
 // The boundaries are [part][lane][state], and the histories [slot][state]. A retrace replaces each
 // own row's predicted vector by the ratios of the step after, and notes the row in `rows`: doubled,
 // plus 1 if it opens a sequence. Decoding writes its path there: as bytes if they hold the states,
-// else as ints.
+// else as ints. `known` is packed as model/known_states.hpp says, for all the rows.
 #define SWEEP_PARAMETERS                                                                           \
     EMISSION_PARAMETERS, global const Lane *restrict lanes, const int lane_count,                  \
         global Result *restrict results, global real *restrict boundaries, const int keeps,        \
         global real *restrict filtered, global real *restrict predicted,                           \
-        global real *restrict posteriors, global long *restrict rows
+        global real *restrict posteriors, global long *restrict rows,                              \
+        global const int *restrict known
 
 // Those parameters, as one lane sees them.
 typedef struct {
@@ -26,13 +27,14 @@ typedef struct {
     global real *predicted;
     global real *posteriors;
     global long *rows;
+    global const int *known;
 } Sweep;
 
 #define SWEEP(index)                                                                               \
     {                                                                                              \
         EMISSION, lanes[index], lanes[index].length + lanes[index].trail, results + (index),       \
             boundaries + (long)(index)*form.pitch, (long)lane_count *form.pitch, keeps, filtered,  \
-            predicted, posteriors, rows                                                            \
+            predicted, posteriors, rows, known                                                     \
     }
 
 global real *boundary(const Sweep *sweep, int part) {

@@ -36,6 +36,13 @@ typedef struct markov_observations {
      * not read. No other may be missing, and `missing_code` does not apply.
      */
     const markov_array *covariates;
+    /**
+     * Optional: a vector with each row's state, or -1 or NaN where it is unknown. Every result is
+     * then for the paths that agree, and a score is the joint log-probability with that.
+     */
+    const markov_array *labels;
+    /** Optional, likewise: rows x states, with 1 where a row may be in a state and 0 elsewhere. */
+    const markov_array *allowed;
 } markov_observations;
 
 MARKOV_API markov_status markov_data_create(markov_engine *engine,

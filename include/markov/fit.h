@@ -56,6 +56,7 @@ typedef struct markov_fit_options {
      *
      * - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
      *   negative. They are a Dirichlet's concentrations less 1.
+     * - "stickiness" (N): further pseudo-counts for staying in each state.
      * - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
      *   N, otherwise N x D).
      * - "covariances_scatter" (full N x D x D, tied D x D, otherwise N x D): the summed squared
@@ -105,8 +106,8 @@ typedef struct markov_fit_report {
 /**
  * Fits a model by Baum-Welch. By default it tries many starts and carries the best to convergence,
  * then orders the states: by the first column's mean or rate, or by the mean symbol, unless priors
- * tell them apart. `states` may be 0 where `start` or a likelihood family settles it. An impossible
- * sequence is refused.
+ * or known states tell them apart. `states` may be 0 where `start`, a likelihood family or known
+ * states settle it. An impossible sequence is refused.
  */
 MARKOV_API markov_status markov_fit(markov_engine *engine, const markov_observations *observations,
                                     int64_t states, const markov_fit_options *options,

@@ -56,6 +56,7 @@ Outcome infer_from_table(const Context &context, const Job &job) {
     std::vector<double> table(data.rows() * states);
     for_each_row(context, data.rows(), [&](Index, Index row) {
         model.emission->log_densities(data, row, row_of(table, row));
+        data.known().rule_out(row, row_of(table, row));
     });
     const Shape shape{data.rows(), states};
     const Resident<Data> supplied_data(ArrayView(table.data(), MARKOV_FLOAT64, shape, "table"),

@@ -3,6 +3,19 @@
 #include "capi/varying.hpp"
 
 namespace markov {
+namespace {
+
+KnownStates read_known_states(const markov_observations &given, Index rows) {
+    std::optional<ArrayView> labels;
+    std::optional<ArrayView> allowed;
+    if (given.labels != nullptr)
+        labels.emplace(given.labels, "observations.labels");
+    if (given.allowed != nullptr)
+        allowed.emplace(given.allowed, "observations.allowed");
+    return {labels ? &*labels : nullptr, allowed ? &*allowed : nullptr, rows};
+}
+
+} // namespace
 
 std::size_t checked_struct_size(const void *object, std::string_view name) {
     constexpr std::uint64_t largest = 4096;
@@ -75,8 +88,8 @@ std::shared_ptr<const Resident<Data>> read_observations(const markov_observation
         if (given.values.data != nullptr || given.lengths != nullptr || given.sequences != 0 ||
             given.has_missing_code != 0 || given.missing_code != 0)
             reject("observations.data is set, so its values, lengths and missing code must not be");
-        if (given.covariates != nullptr)
-            reject("observations.data is set, so its covariates must not be");
+        if (given.covariates != nullptr || given.labels != nullptr || given.allowed != nullptr)
+            reject("observations.data is set, so its covariates, labels and allowed must not be");
         return given.data->resident;
     }
     const ArrayView values(&given.values, "observations");
@@ -88,9 +101,9 @@ std::shared_ptr<const Resident<Data>> read_observations(const markov_observation
         missing_code = static_cast<double>(given.missing_code);
     auto starts = sequence_starts(given.lengths, given.sequences, values.rows());
     Covariates covariates = read_covariates(given.covariates, starts);
-    return std::make_shared<Resident<Data>>(values.as_matrix(values.rows(), values.columns()),
-                                            std::move(starts), missing_code, borrow, workers,
-                                            std::move(covariates));
+    return std::make_shared<Resident<Data>>(
+        values.as_matrix(values.rows(), values.columns()), std::move(starts), missing_code, borrow,
+        workers, std::move(covariates), read_known_states(given, values.rows()));
 }
 
 } // namespace markov

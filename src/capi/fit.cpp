@@ -97,9 +97,12 @@ Hmm checked_neutral(const markov_fit_options &given, Index states, const Data &d
     const Family &family = find_family(name.empty() ? "gaussian" : name, covariance);
     if (states == 0 && family.has_column_per_state)
         states = data.columns();
+    if (states == 0)
+        states = data.known().least_states();
     if (states < 1 || states > most_searched_states)
         reject("states is ", states, ", but must be from 1 to ", most_searched_states);
     const Index symbols = given.symbols > 0 ? given.symbols : given.symbol_name_count;
+    data.known().check(states);
     Hmm neutral = neutral_model(family, {states, covariance, symbols}, data);
     if (given.symbols > 0 && neutral.emission->symbols() == 0)
         reject("options.symbols is ", given.symbols, ", but the ", family.name, " family has none");

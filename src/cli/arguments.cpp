@@ -57,6 +57,7 @@ void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &de
         ->delimiter(',')
         ->allow_extra_args(false);
     sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
+    sub.add_option("--labels", arguments.labels, "The column with each row's state, where known");
 }
 
 void add_fit(CLI::App &app, Arguments &arguments) {
@@ -123,6 +124,8 @@ void check_combinations(const Arguments &arguments) {
             throw UsageError("--columns names " + quote(name) + " twice");
         if (name == arguments.sequence)
             throw UsageError("--columns and --sequence both name " + quote(name));
+        if (name == arguments.labels)
+            throw UsageError("--columns and --labels both name " + quote(name));
     }
 }
 

@@ -23,6 +23,7 @@ struct Arguments {
     std::string table_path;
     std::vector<std::string> columns;
     std::optional<std::string> sequence;
+    std::optional<std::string> labels;
 
     int64_t states = 0;
     std::string family = "gaussian";

@@ -195,8 +195,11 @@ std::string fit(const Arguments &arguments) {
     if (arguments.output_path)
         check_output_path(*arguments.output_path, arguments.table_path);
     const Table table(arguments.table_path);
-    const Series series = read_series(
-        table, {arguments.columns, arguments.sequence, arguments.family == "categorical", {}});
+    const Series series = read_series(table, {arguments.columns,
+                                              arguments.sequence,
+                                              arguments.family == "categorical",
+                                              {},
+                                              arguments.labels});
     const Fit result = run_fit(arguments, engine, table, series);
     std::string output = arguments.json ? as_json(result, series) : as_summary(result, series);
     if (arguments.output_path)

@@ -57,8 +57,11 @@ std::vector<std::string> default_columns(const Table &table, const SeriesRequest
     std::vector<std::string> names = table.names();
     if (request.sequence)
         std::erase(names, *request.sequence);
+    if (request.labels)
+        std::erase(names, *request.labels);
     if (names.empty())
-        throw Failure(table.path() + ": the sequence column is the only column");
+        throw Failure(table.path() + ": the " + (request.labels ? "label" : "sequence") +
+                      " column is the only column");
     for (const std::string &name : names) {
         const size_t column = table.column(name);
         if (parse_number(name))
@@ -176,6 +179,15 @@ std::vector<double> numbers(const Table &table, const std::vector<size_t> &colum
     return values;
 }
 
+std::vector<double> known_states(const Table &table, size_t column) {
+    std::vector<double> labels = numbers(table, {column});
+    for (size_t row = 0; row < labels.size(); ++row)
+        if (!std::isnan(labels[row]) && (labels[row] < 0 || labels[row] != std::rint(labels[row])))
+            throw Failure(table.place(row, column) +
+                          ": a label must be a state's number, counting from 0, or be left empty");
+    return labels;
+}
+
 void point_out_missing_values(const Table &table, const Series &series) {
     const auto is_missing = [](double value) { return std::isnan(value); };
     const size_t first = std::ranges::find_if(series.values, is_missing) - series.values.begin();
@@ -194,6 +206,7 @@ markov_observations Series::observations() const {
     result.values = markov_matrix(values.data(), MARKOV_FLOAT64, rows(), std::ssize(columns));
     result.lengths = lengths.data();
     result.sequences = std::ssize(lengths);
+    result.labels = label_array.get();
     return result;
 }
 
@@ -217,6 +230,11 @@ Series read_series(const Table &table, const SeriesRequest &request) {
     } else {
         refuse_summary_row(table);
         series.values = numbers(table, series.columns);
+    }
+    if (request.labels) {
+        series.labels = known_states(table, table.column(*request.labels));
+        series.label_array = std::make_unique<markov_array>(
+            markov_vector(series.labels.data(), MARKOV_FLOAT64, series.rows()));
     }
     point_out_missing_values(table, series);
     return series;

@@ -5,6 +5,8 @@
 
 #include <markov/markov.h>
 
+#include <memory>
+
 namespace markov::cli {
 
 /// What to take from a table.
@@ -17,6 +19,8 @@ struct SeriesRequest {
     bool symbolic = false;
     /// The symbols in order. Empty means those in the table, sorted.
     std::vector<std::string> symbols;
+    /// The column that holds each row's state, where it is known.
+    std::optional<std::string> labels = {};
 };
 
 /// Has a row for each row of its table.
@@ -28,6 +32,9 @@ struct Series {
     /// Rows x columns, with NaN where a cell is missing and a symbol's index for the symbol.
     std::vector<double> values;
     std::vector<int64_t> lengths;
+    /// Empty unless states are known. The array describes the vector, and moves with it.
+    std::vector<double> labels;
+    std::unique_ptr<markov_array> label_array;
 
     int64_t rows() const { return static_cast<int64_t>(values.size() / columns.size()); }
 

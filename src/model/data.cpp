@@ -126,9 +126,10 @@ std::vector<Index> sequence_starts(const Index *lengths, Index sequences, Index 
 }
 
 Data::Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
-           bool borrow, Workers workers, Covariates covariates)
+           bool borrow, Workers workers, Covariates covariates, KnownStates known)
     : workers_(std::move(workers)), values_(values, borrow, workers_), starts_(std::move(starts)),
-      missing_code_(missing_code.value_or(not_a_number)), covariates_(std::move(covariates)) {
+      missing_code_(missing_code.value_or(not_a_number)), covariates_(std::move(covariates)),
+      known_(std::move(known)) {
     for (Index sequence = 0; sequence < sequences(); ++sequence)
         longest_ = std::max(longest_, length(sequence));
 }

@@ -3,6 +3,7 @@
 #include "base/copy.hpp"
 #include "base/lazy.hpp"
 #include "model/covariates.hpp"
+#include "model/known_states.hpp"
 #include "model/patterns.hpp"
 
 #include <functional>
@@ -44,7 +45,7 @@ public:
 
     /// `values` has rank 2. With `borrow` it is read in place for as long as this object lives.
     Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
-         bool borrow, Workers workers = {}, Covariates covariates = {});
+         bool borrow, Workers workers = {}, Covariates covariates = {}, KnownStates known = {});
 
     Index rows() const { return values().rows(); }
     Index columns() const { return values().columns(); }
@@ -62,6 +63,9 @@ public:
         const double value = values().at(row, column);
         return value == missing_code_ ? not_a_number : value;
     }
+
+    /// Whoever takes log-densities from an Emission passes them through known().rule_out().
+    const KnownStates &known() const { return known_; }
 
     const Range &range() const;
     const std::vector<ColumnRange> &column_ranges() const;
@@ -85,6 +89,7 @@ private:
     Index longest_ = 0;
     double missing_code_;
     Covariates covariates_;
+    KnownStates known_;
     Lazy<Range> range_;
     Lazy<std::vector<ColumnRange>> column_ranges_;
     Lazy<bool> is_integral_;

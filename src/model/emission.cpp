@@ -12,6 +12,7 @@ void Emission::check(const Data &data) const {
         reject("observations has ", data.columns(), " columns, but this ", family(),
                " model needs ", columns_);
     check_values(data);
+    data.known().check(states_);
 }
 
 Support Emission::support(Index) const {

@@ -34,6 +34,8 @@ static uint64_t hash_of(const problem *given) {
     hash = hash_bytes(hash, &model->width, 1, sizeof model->width);
     hash = hash_bytes(hash, given->lengths, given->sequences, sizeof(int64_t));
     hash = hash_bytes(hash, given->values, given->rows * column_count(model), sizeof(double));
+    hash = hash_bytes(hash, given->labels, given->rows, sizeof(double));
+    hash = hash_bytes(hash, given->allowed, given->rows * model->states, sizeof(double));
     hash = hash_bytes(hash, model->initial, model->states, sizeof(double));
     hash = hash_bytes(hash, model->transitions, model->states * model->states, sizeof(double));
     hash = hash_bytes(hash, model->emissions, model->states * model->width, sizeof(double));

@@ -83,6 +83,10 @@ static double log_density(const hmm *model, int64_t state, const double *row) {
 
 double log_step(const problem *given, int64_t row, int64_t previous, int64_t state) {
     const hmm *model = &given->model;
+    if ((given->labels && given->labels[row] >= 0 && given->labels[row] != (double)state) ||
+        (given->allowed && given->allowed[row * model->states + state] == 0)) {
+        return -INFINITY;
+    }
     const double *entry =
         previous < 0 ? model->initial : model->transitions + previous * model->states;
     return log(entry[state]) + log_density(model, state, given->values + row * column_count(model));

@@ -113,5 +113,13 @@ markov_observations observations_of(const problem *given) {
         markov_matrix(given->values, MARKOV_FLOAT64, given->rows, column_count(&given->model));
     observations.lengths = given->lengths;
     observations.sequences = given->sequences;
+    if (!given->labels && !given->allowed) {
+        return observations;
+    }
+    markov_array *known = SCRATCH(markov_array, 2);
+    known[0] = markov_vector(given->labels, MARKOV_FLOAT64, given->rows);
+    known[1] = markov_matrix(given->allowed, MARKOV_FLOAT64, given->rows, given->model.states);
+    observations.labels = given->labels ? &known[0] : NULL;
+    observations.allowed = given->allowed ? &known[1] : NULL;
     return observations;
 }

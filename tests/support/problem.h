@@ -36,6 +36,9 @@ typedef struct problem {
     /** NULL for one sequence. */
     const int64_t *lengths;
     int64_t sequences;
+    /** Known states, as in markov_observations; or NULL. */
+    double *labels;
+    double *allowed;
 } problem;
 
 /** Array literals, for small problems. */

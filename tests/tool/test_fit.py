@@ -8,6 +8,17 @@ FIT_NILE = ["fit", NILE, "--states", 2, "--columns", "volume"]
 
 
 class Fit(ToolTest):
+    def test_labels_name_the_states(self):
+        self.write("x,kind\n9,0\n11,\n10,\n1,1\n3,\n2,\n")
+        fit = ["fit", "data.csv", "--states", 2, "--labels", "kind"]
+        result = self.json(*fit, "-o", "model.json")
+        self.assert_close(result["parameters"]["means"], [[10], [2]], 1e-6)
+        self.write("x,kind\n10,\n10,1\n")
+        decoded = self.json("decode", "model.json", "data.csv", "--labels", "kind")
+        self.assertEqual(decoded["path"], [0, 1])
+        self.write("x,kind\n10,\n10,0.5\n")
+        self.fails(fit, "line 3", "kind", "a state's number")
+
     def test_one_state_has_a_closed_form(self):
         self.write("x\n1\n2\n6\n")
         result = self.json("fit", "data.csv", "--states", 1)

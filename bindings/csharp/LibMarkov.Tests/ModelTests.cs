@@ -16,6 +16,18 @@ internal static class ModelTests
         Near(model.Score(data).LogLikelihood, model.FitReport.LogLikelihood, 1e-8);
     }
 
+    public static void KnownStatesNameTheStatesOfAFit()
+    {
+        var observations = new Observations(new double[] { 9, 11, 1, 3 })
+        {
+            Labels = new[] { 0, 0, 1, -1 },
+            Allowed = new byte[,] { { 1, 1 }, { 1, 1 }, { 1, 1 }, { 0, 1 } },
+        };
+        using Model model = Model.Fit(observations, 2);
+        Near(new[] { 10.0, 2.0 }, model.GetVector("means"), 1e-9);
+        Equal(1L, model.FitReport!.Rounds);
+    }
+
     public static void AModelDescribesItselfAfterSavingAndLoading()
     {
         using var model = new Model(Visible with { ColumnNames = ["ciel"], SymbolNames = ["été", "雨"] });

@@ -24,6 +24,12 @@ public readonly ref struct Observations
 
     private Observations(Data data) => Data = data ?? throw new ArgumentNullException(nameof(data));
 
+    /// <summary>A vector with each row's state where it is known, and -1 or NaN elsewhere.</summary>
+    public Array? Labels { get; init; }
+
+    /// <summary>Rows by states, with 1 where a row may be in a state and 0 elsewhere.</summary>
+    public Array? Allowed { get; init; }
+
     internal ArrayView Values { get; }
 
     internal Data? Data { get; }
@@ -65,5 +71,7 @@ public readonly ref struct Observations
         sequences = _lengths?.Length ?? 0,
         has_missing_code = _missingCode.HasValue ? 1 : 0,
         missing_code = _missingCode ?? 0,
+        labels = call.Describe(Labels),
+        allowed = call.Describe(Allowed),
     };
 }

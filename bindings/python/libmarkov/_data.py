@@ -26,6 +26,9 @@ class Data(Resource):
 
     `covariates` has a row for each step, for a model whose transitions vary in time. A row governs
     the transition into it. A data frame's names must be the model's `covariate_names`, in order.
+
+    `labels` gives each row's state where it is known, and -1, NaN or None elsewhere. `allowed` is
+    rows x states, and true where a row may be in a state.
     """
 
     rows: int
@@ -44,6 +47,8 @@ class Data(Resource):
         missing: int | str | None = None,
         symbol_names: Iterable[str] | None = None,
         covariates: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        allowed: ArrayLike | None = None,
         engine: Engine | None = None,
     ) -> None:
         symbols = None if symbol_names is None else tuple(symbol_names)
@@ -52,6 +57,12 @@ class Data(Resource):
         if covariates is not None:
             covariates = as_numbers(covariates, "covariates")
             given.struct.covariates = ctypes.pointer(describe(covariates))
+        if labels is not None:
+            labels = as_numbers(labels, "labels")
+            given.struct.labels = ctypes.pointer(describe(labels))
+        if allowed is not None:
+            allowed = as_numbers(allowed, "allowed")
+            given.struct.allowed = ctypes.pointer(describe(allowed))
         owner = engine_handle(engine)
         handle = Handle(lib.markov_data_destroy, owner)
         check(lib.markov_data_create(owner, given.struct, handle.address))

@@ -236,6 +236,11 @@ class markov_observations(ctypes.Structure):
         # vector for one. A row governs the transition into it, so the first row of each sequence is
         # not read. No other may be missing, and `missing_code` does not apply.
         ("covariates", ctypes.POINTER(markov_array)),
+        # Optional: a vector with each row's state, or -1 or NaN where it is unknown. Every result is
+        # then for the paths that agree, and a score is the joint log-probability with that.
+        ("labels", ctypes.POINTER(markov_array)),
+        # Optional, likewise: rows x states, with 1 where a row may be in a state and 0 elsewhere.
+        ("allowed", ctypes.POINTER(markov_array)),
     ]
 
 
@@ -385,6 +390,7 @@ class markov_fit_options(ctypes.Structure):
         #
         # - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
         #   negative. They are a Dirichlet's concentrations less 1.
+        # - "stickiness" (N): further pseudo-counts for staying in each state.
         # - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
         #   N, otherwise N x D).
         # - "covariances_scatter" (full N x D x D, tied D x D, otherwise N x D): the summed squared
@@ -678,8 +684,8 @@ def declare(library: ctypes.CDLL) -> None:
 
     # Fits a model by Baum-Welch. By default it tries many starts and carries the best to convergence,
     # then orders the states: by the first column's mean or rate, or by the mean symbol, unless priors
-    # tell them apart. `states` may be 0 where `start` or a likelihood family settles it. An impossible
-    # sequence is refused.
+    # or known states tell them apart. `states` may be 0 where `start`, a likelihood family or known
+    # states settle it. An impossible sequence is refused.
     library.markov_fit.restype = ctypes.c_int
     library.markov_fit.argtypes = [
         ctypes.c_void_p,  # engine

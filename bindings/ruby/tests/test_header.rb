@@ -57,7 +57,8 @@ class HeaderTest < MarkovTest
     Chain.new(LOPSIDED, normalise: true)
     levels(covariance: :diag, normalise: true).sample(lengths: [2, 3])
     names = { column_names: ['toss'], symbol_names: %w[heads tails] }
-    data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing_code: 9)
+    data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing_code: 9,
+                                          labels: [0, nil, nil, 1], allowed: [[1, 1]] * 4)
     coins(**names).score(data)
     coins.fit(data, **names, symbols: 2, fixed: :initial, priors: { transitions: 1 })
     steered = Markov::Data.new([0, 1, 1], covariates: [0, 1, 0])

@@ -15,6 +15,13 @@ class InputTest < MarkovTest
       end
   end
 
+  def test_known_states
+    model = Model.new(:likelihood, transitions: [[0.5, 0.5], [0.5, 0.5]])
+    data = Markov::Data.new([[1, 2], [3, 4]], labels: [0, nil], allowed: [[1, 1], [1, 0]])
+    assert_close Math.log(0.5 * 1.5), model.score(data).log_likelihood
+    assert_equal [0, 0], model.viterbi(data).path
+  end
+
   def test_a_column_major_matrix
     matrix = Packed.new([0.7, 0.2, 0.3, 0.8].pack('d*'), shape: [2, 2], strides: [8, 16])
     assert_equal LOPSIDED, matrix.to_a

@@ -117,7 +117,8 @@ std::unique_ptr<Resident<Data>> subsample(const Data &data, Index rows, std::uin
     starts.push_back(taken);
     return std::make_unique<Resident<Data>>(
         ArrayView(values.data(), MARKOV_FLOAT64, {taken, data.columns()}, "observations"), starts,
-        std::nullopt, false, Workers(), data.covariates().of_rows(chosen, starts));
+        std::nullopt, false, Workers(), data.covariates().of_rows(chosen, starts),
+        data.known().of_rows(chosen));
 }
 
 } // namespace markov

@@ -74,7 +74,7 @@ Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Dat
     problem.least_probability = least_searched_probability;
     const Found found = search(problem, neutral, {options.seed, options.starts, tolerance});
     Fit fit = summarise(found.run, rows, tolerance, options);
-    if (options.rules.priors.treat_states_alike())
+    if (options.rules.priors.treat_states_alike() && data.value.known().empty())
         fit.model = in_stable_order(fit.model);
     fit.report.starts = found.starts;
     fit.report.agreeing_starts = found.agreeing_starts;

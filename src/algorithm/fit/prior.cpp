@@ -1,5 +1,6 @@
 #include "algorithm/fit/prior.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -15,6 +16,25 @@ void add_where_possible(std::span<double> counts, const Prior &prior,
         counts[entry] += probabilities[entry] > 0 ? prior[entry] : 0;
 }
 
+Priors with_stickiness_in_transitions(const Priors &priors, const std::vector<PriorForm> &forms,
+                                      const Hmm &model) {
+    if (priors["stickiness"].values().empty())
+        return priors;
+    std::vector<double> counts(model.transitions->entries());
+    std::ranges::copy(priors["transitions"].values(), counts.begin());
+    for (Index from = 0; from < model.states(); ++from)
+        model.transitions->for_each_in_row(from, [&](Index to, double, Index entry) {
+            counts[entry] += to == from ? priors["stickiness"][from] : 0;
+        });
+    GivenParameters given;
+    for (const PriorForm &form : forms)
+        if (const auto values = form.name == "transitions" ? std::span<const double>(counts)
+                                                           : priors[form.name].values();
+            form.name != "stickiness" && !values.empty())
+            given.add({values.data(), MARKOV_FLOAT64, form.shape, form.name});
+    return {std::move(given), forms, model.emission->family()};
+}
+
 } // namespace
 
 Priors read_priors(GivenParameters given, const Hmm &model) {
@@ -25,7 +45,9 @@ Priors read_priors(GivenParameters given, const Hmm &model) {
     const Shape entries = model.transitions->is_sparse() ? Shape{model.transitions->entries()}
                                                          : Shape{states, states};
     forms.insert(forms.begin(), {{"initial", {states}}, {"transitions", entries}});
-    Priors priors(std::move(given), forms, model.emission->family());
+    forms.push_back({"stickiness", {states}});
+    const std::string_view family = model.emission->family();
+    Priors priors = with_stickiness_in_transitions({std::move(given), forms, family}, forms, model);
     model.emission->check_priors(priors);
     return priors;
 }

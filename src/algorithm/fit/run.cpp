@@ -1,6 +1,7 @@
 #include "algorithm/fit/run.hpp"
 
 #include "algorithm/fit/extrapolation.hpp"
+#include "algorithm/fit/known_labels.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -49,6 +50,8 @@ void Run::take_plain_round(Estimate next) {
     // optimum. So may any round under a prior that has no density.
     if (rounds_ == 1 || !problem_->rules.priors.keep_rounds_monotone())
         gain_ = std::abs(gain_);
+    if (rounds_ == 1 && is_settled_by_labels(*problem_, next))
+        gain_ = 0;
     if (pace_ == Pace::accelerated && rounds_ >= rounds_before_jumps)
         previous_ = estimate_.resident;
     estimate_ = std::move(next);

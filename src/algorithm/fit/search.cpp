@@ -134,6 +134,15 @@ Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &op
         static_cast<double>(searched.data.value.rows()) / static_cast<double>(data.rows());
     searched.rules.priors = problem.rules.priors.scaled(share);
     const Starts starts(searched, neutral, options.seed);
+    if (data.known().is_complete()) {
+        const Hmm start = widened(starts.fresh(0), neutral, 1 / static_cast<double>(data.rows()));
+        Run run(problem, estimate_of(with_initial_rule(start, problem.initial)), Run::Pace::plain);
+        run.advance(1, options.tolerance, [] { return true; });
+        if (run.meets(options.tolerance)) {
+            announce_round(problem, run, options.tolerance, 0);
+            return {std::move(run), 1, 1};
+        }
+    }
     const Race race{searched, starts.pooled(), std::max(race_tolerance, options.tolerance * share),
                     effort.has_small_passes && problem.context.backend.overlaps_jobs()};
     const double fraction = 0.3 + 0.6 * share;

@@ -1,5 +1,6 @@
 #include "algorithm/fit/starts.hpp"
 
+#include "algorithm/fit/known_labels.hpp"
 #include "algorithm/fit/prior.hpp"
 #include "algorithm/inference.hpp"
 
@@ -131,7 +132,8 @@ Hmm Starts::fresh(Index number) const {
     Random random(seed_, Purpose::fit_start, number);
     if (background_.empty())
         return assemble(random_transitions(states_, number % 2 == 0 ? 0.9 : 0, random), pooled_);
-    const auto labels = label(points_, states_, criterion_of(number), random);
+    auto labels = label(points_, states_, criterion_of(number), random);
+    conform_labels(labels, data_.known(), states_, random);
     const double blur = random.below(2) == 0 ? 0 : log_uniform(0.03, 1, random);
     const Index kind = random.below(4);
     const double stay = kind == 0 ? 0 : 1 - log_uniform(0.02, 0.3, random);
@@ -241,6 +243,7 @@ Hmm Starts::regrouped(Index number, const Allocation &allocation) const {
         divide(labels, state, merger.from, criterion_of(random.below(std::ssize(criteria))),
                random);
     }
+    conform_labels(labels, data_.known(), states_, random);
     // A state cannot take up symbols or counts that its own rows happened to lack.
     const double blur = random.below(2) == 0 ? 0 : log_uniform(0.003, 0.1, random);
     return assemble(counted_transitions(data_, labels, states_), emission_of(labels, blur));
@@ -271,6 +274,8 @@ Hmm Starts::assemble(std::vector<double> transition_weights,
     if (neutral_.variation)
         start.vary(neutral_.variation->resting_at(transition_weights));
     start = with_initial_rule(std::move(start), problem_.initial);
+    if (!data_.known().empty())
+        return start;
     return matched_to_priors(std::move(start), problem_.rules.priors, problem_.context.progress);
 }
 

@@ -82,6 +82,21 @@ void gather_values(const ArrayView &values, const Gathering<Real> &whole, const 
     });
 }
 
+template <class Real>
+void rule_out(const KnownStates &known, const TileRows &rows, const Tiles &tiles, Index width,
+              Real *values) {
+    for (Index item = 0; item < width; ++item)
+        for (Index tile = 0; tile < tiles.count; ++tile) {
+            const Index row = rows.at(tile, item);
+            if (known.label(row) == KnownStates::unknown)
+                continue;
+            for (Index state = 0; state < tiles.states; ++state)
+                if (!known.allows(row, state))
+                    values[tile * tiles.stride + state * width + item] =
+                        -std::numeric_limits<Real>::infinity();
+        }
+}
+
 } // namespace
 
 template <class Real>
@@ -161,6 +176,8 @@ void EmissionSource<Real>::fill(const TileRows &rows, const Tiles &tiles, Real *
         fill_supplied(rows, tiles, values);
     else
         kernels_.log_densities(gather(rows, tiles, scratch), values);
+    if (!data_.known().empty())
+        rule_out(data_.known(), rows, tiles, width_, values);
 }
 
 template <class Real>

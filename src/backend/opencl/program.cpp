@@ -59,6 +59,7 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
              {"COLUMN_PER_STATE", has_column_per_state(key.density)},
              {"COVARIATES", key.covariates},
              {"LOGIT", key.is_logit},
+             {"KNOWN_STATES", key.has_known_states},
              {"PITCH", key.pitch},
              {"TEAM", key.team.members},
              {"GROUP", key.team.group()},

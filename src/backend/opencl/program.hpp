@@ -37,6 +37,7 @@ struct ProgramKey {
     /// These two are for transitions that vary in time.
     Index covariates = 0;
     bool is_logit = false;
+    bool has_known_states = false;
 
     bool is_wide() const { return pitch == 0; }
     std::strong_ordering operator<=>(const ProgramKey &) const = default;

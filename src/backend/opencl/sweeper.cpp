@@ -16,6 +16,10 @@ struct DataCopy {
     Buffer buffer;
 };
 
+struct KnownCopy {
+    Buffer buffer;
+};
+
 struct EmissionCopy {
     Buffer constants;
     Density density;
@@ -57,6 +61,13 @@ public:
               })) {
         if (model_.variation)
             variation_.emplace(device, job, shape);
+        known_ = job.data.copies.get<KnownCopy>(device, 0, [&] {
+            const KnownStates &known = job.data.value.known();
+            return known.empty()
+                       ? KnownCopy{}
+                       : KnownCopy{device_.allocate(static_cast<Index>(known.packed().size_bytes()),
+                                                    known.packed().data())};
+        });
         // Half the budget is for data, and half for scratch.
         const Index budget = context.tuning.device_memory > 0 ? context.tuning.device_memory
                                                               : device_.info().memory_bytes / 2;
@@ -114,7 +125,9 @@ public:
                             form(),
                             matrix_,
                             emission_->constants,
+                            known_->buffer,
                             scratch_bytes_ / 8};
+            setup.program.has_known_states = !job_.data.value.known().empty();
             if (variation_) {
                 setup.variation = &*variation_;
                 setup.program.covariates = model_.variation->covariates();
@@ -127,8 +140,8 @@ public:
                                  workspace->streamed.reserve(
                                      device_, (wave.end_row - wave.first_row) * rows_.row_bytes()),
                                  wave.first_row, wave.end_row);
-                Wave(setup, first, wave.lanes, data_ ? data_->buffer : workspace->streamed.get(),
-                     data_ ? 0 : wave.first_row)
+                setup.form.origin = data_ ? 0 : wave.first_row;
+                Wave(setup, first, wave.lanes, data_ ? data_->buffer : workspace->streamed.get())
                     .run();
                 first += wave.lanes;
             }
@@ -202,7 +215,9 @@ private:
                 narrow(rows_.stride()),
                 narrow(emission_->stride),
                 narrow(model_.emission->statistics_per_state()),
-                static_cast<cl_float>(reach_)};
+                static_cast<cl_float>(reach_),
+                0,
+                job_.data.value.rows()};
     }
 
     Device &device_;
@@ -216,6 +231,7 @@ private:
     std::shared_ptr<const EmissionCopy> emission_;
     /// Null if the data is too large to stay, and is streamed a wave at a time.
     std::shared_ptr<const DataCopy> data_;
+    std::shared_ptr<const KnownCopy> known_;
     Index scratch_bytes_ = 0;
     std::optional<DeviceVariation> variation_;
 };

@@ -7,16 +7,16 @@ namespace {
 
 /// Mirrors kernels/sweep.cl.
 enum Keep : cl_int { keep_filtered = 1, keep_predicted = 2 };
-constexpr cl_uint sweep_parameters = 12;
+constexpr cl_uint sweep_parameters = 13;
 /// Room for a lane's two of Carry, in kernels/wide.cl.
 constexpr Index carry_bytes = 64;
 
 } // namespace
 
-Wave::Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data, Index origin)
+Wave::Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data)
     : setup_(setup), device_(setup.device), workspace_(setup.workspace), task_(setup.sweep.task),
       roster_(device_, workspace_, setup.sweep, first, count, setup.program, setup.form.pitch),
-      data_(data), origin_(origin) {
+      data_(data) {
     if (task_ != Task::score)
         keeps_ =
             keep_filtered | (task_ == Task::smooth || task_ == Task::expect ? keep_predicted : 0);
@@ -24,7 +24,7 @@ Wave::Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data,
 
 void Wave::run() {
     reserve_histories();
-    roster_.send(origin_);
+    roster_.send(setup_.form.origin);
     if (setup_.program.is_wide())
         sweep_wide();
     else
@@ -73,7 +73,7 @@ decltype(auto) Wave::with_sweep_arguments(const Use &use) const {
                workspace_.boundaries.get(), keeps_, keeps_ != 0 ? workspace_.filtered.get() : none,
                smooths ? workspace_.predicted.get() : none,
                smooths ? workspace_.posteriors.get() : none,
-               retraces(task_) ? workspace_.rows.get() : none);
+               retraces(task_) ? workspace_.rows.get() : none, setup_.known);
 }
 
 void Wave::launch(std::string_view name, MatrixForm form) {

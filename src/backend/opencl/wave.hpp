@@ -17,6 +17,8 @@ struct DeviceForm {
     cl_int parameter_stride;
     cl_int statistics;
     cl_float reach;
+    cl_long origin;
+    cl_long all_rows;
 };
 
 /// What all the waves of a sweep share.
@@ -32,6 +34,8 @@ struct WaveSetup {
     /// The centres, the initial distribution and the guess as doubles, then the emission's
     /// parameters.
     const Buffer &constants;
+    /// KnownStates::packed(), or empty.
+    const Buffer &known;
     /// What the slices of the statistics may take.
     Index partial_bytes;
     /// If not null, takes the place of `matrix`.
@@ -40,8 +44,8 @@ struct WaveSetup {
 
 class Wave {
 public:
-    /// Takes `count` of the sweep's lanes from `first`. `data` begins at row `origin`.
-    Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data, Index origin);
+    /// Takes `count` of the sweep's lanes from `first`. `data` begins at the form's origin.
+    Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data);
 
     void run();
 
@@ -71,7 +75,6 @@ private:
     Task task_;
     Roster roster_;
     const Buffer &data_;
-    Index origin_;
     cl_int keeps_ = 0;
 };
 

@@ -101,6 +101,7 @@ private:
     double observe(Vector &values, Index row, Combine combine) const {
         Vector densities(states_);
         emission_.log_densities(data_, row, densities);
+        data_.known().rule_out(row, densities);
         // The winning state's density comes off first, or a huge one would round `values` away.
         const Vector joint = sum(values, densities);
         const auto best = std::ranges::max_element(joint);

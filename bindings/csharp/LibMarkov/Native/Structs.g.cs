@@ -211,6 +211,11 @@ internal unsafe struct markov_observations
     // vector for one. A row governs the transition into it, so the first row of each sequence is
     // not read. No other may be missing, and `missing_code` does not apply.
     public markov_array* @covariates;
+    // Optional: a vector with each row's state, or -1 or NaN where it is unknown. Every result is
+    // then for the paths that agree, and a score is the joint log-probability with that.
+    public markov_array* @labels;
+    // Optional, likewise: rows x states, with 1 where a row may be in a state and 0 elsewhere.
+    public markov_array* @allowed;
 
     public markov_observations() => struct_size = (ulong)sizeof(markov_observations);
 }
@@ -372,6 +377,7 @@ internal unsafe struct markov_fit_options
     //
     // - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
     //   negative. They are a Dirichlet's concentrations less 1.
+    // - "stickiness" (N): further pseudo-counts for staying in each state.
     // - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
     //   N, otherwise N x D).
     // - "covariances_scatter" (full N x D x D, tied D x D, otherwise N x D): the summed squared

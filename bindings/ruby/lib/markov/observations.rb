@@ -23,6 +23,11 @@ module Markov
       @struct[:covariates] = call.array(Nested.pack(covariates, 'covariates')) if covariates
     end
 
+    def add_known_states(call, labels: nil, allowed: nil)
+      @struct[:labels] = call.array(Nested.pack(labels, 'labels')) if labels
+      @struct[:allowed] = call.array(Nested.pack(allowed, 'allowed')) if allowed
+    end
+
     private
 
     def point_to_data(call, data, symbol_names)
