@@ -22,8 +22,7 @@ int main(void) {
     printf(", \"round\": %zu", offsetof(markov_progress, round));
     printf(", \"log_likelihood\": %zu", offsetof(markov_progress, log_likelihood));
     printf("}}");
-    printf(",\n\"markov_call_options\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_call_options));
+    printf(",\n\"markov_call_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_call_options));
     printf("\"struct_size\": %zu", offsetof(markov_call_options, struct_size));
     printf(", \"progress\": %zu", offsetof(markov_call_options, progress));
     printf(", \"user_data\": %zu", offsetof(markov_call_options, user_data));
@@ -50,21 +49,18 @@ int main(void) {
     printf(", \"memory_bytes\": %zu", offsetof(markov_device_info, memory_bytes));
     printf(", \"has_float64\": %zu", offsetof(markov_device_info, has_float64));
     printf("}}");
-    printf(",\n\"markov_engine_options\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_engine_options));
+    printf(",\n\"markov_engine_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_engine_options));
     printf("\"struct_size\": %zu", offsetof(markov_engine_options, struct_size));
     printf(", \"device\": %zu", offsetof(markov_engine_options, device));
     printf(", \"precision\": %zu", offsetof(markov_engine_options, precision));
     printf(", \"threads\": %zu", offsetof(markov_engine_options, threads));
     printf("}}");
-    printf(",\n\"markov_chain_options\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_chain_options));
+    printf(",\n\"markov_chain_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_chain_options));
     printf("\"struct_size\": %zu", offsetof(markov_chain_options, struct_size));
     printf(", \"normalise\": %zu", offsetof(markov_chain_options, normalise));
     printf(", \"borrow\": %zu", offsetof(markov_chain_options, borrow));
     printf("}}");
-    printf(",\n\"markov_converge_options\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_converge_options));
+    printf(",\n\"markov_converge_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_converge_options));
     printf("\"struct_size\": %zu", offsetof(markov_converge_options, struct_size));
     printf(", \"progress\": %zu", offsetof(markov_converge_options, progress));
     printf(", \"user_data\": %zu", offsetof(markov_converge_options, user_data));
@@ -72,8 +68,7 @@ int main(void) {
     printf(", \"max_steps\": %zu", offsetof(markov_converge_options, max_steps));
     printf(", \"method\": %zu", offsetof(markov_converge_options, method));
     printf("}}");
-    printf(",\n\"markov_converge_report\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_converge_report));
+    printf(",\n\"markov_converge_report\": {\"size\": %zu, \"fields\": {", sizeof(markov_converge_report));
     printf("\"struct_size\": %zu", offsetof(markov_converge_report, struct_size));
     printf(", \"converged\": %zu", offsetof(markov_converge_report, converged));
     printf(", \"method\": %zu", offsetof(markov_converge_report, method));
@@ -82,8 +77,7 @@ int main(void) {
     printf(", \"residual\": %zu", offsetof(markov_converge_report, residual));
     printf(", \"error_estimate\": %zu", offsetof(markov_converge_report, error_estimate));
     printf("}}");
-    printf(",\n\"markov_observations\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_observations));
+    printf(",\n\"markov_observations\": {\"size\": %zu, \"fields\": {", sizeof(markov_observations));
     printf("\"struct_size\": %zu", offsetof(markov_observations, struct_size));
     printf(", \"data\": %zu", offsetof(markov_observations, data));
     printf(", \"values\": %zu", offsetof(markov_observations, values));
@@ -101,6 +95,12 @@ int main(void) {
     printf(", \"columns\": %zu", offsetof(markov_data_info, columns));
     printf(", \"sequences\": %zu", offsetof(markov_data_info, sequences));
     printf(", \"covariates\": %zu", offsetof(markov_data_info, covariates));
+    printf("}}");
+    printf(",\n\"markov_distribution\": {\"size\": %zu, \"fields\": {", sizeof(markov_distribution));
+    printf("\"struct_size\": %zu", offsetof(markov_distribution, struct_size));
+    printf(", \"family\": %zu", offsetof(markov_distribution, family));
+    printf(", \"parameters\": %zu", offsetof(markov_distribution, parameters));
+    printf(", \"parameter_count\": %zu", offsetof(markov_distribution, parameter_count));
     printf("}}");
     printf(",\n\"markov_model_spec\": {\"size\": %zu, \"fields\": {", sizeof(markov_model_spec));
     printf("\"struct_size\": %zu", offsetof(markov_model_spec, struct_size));
@@ -135,15 +135,13 @@ int main(void) {
     printf(", \"covariate_names\": %zu", offsetof(markov_model_info, covariate_names));
     printf(", \"covariate_name_count\": %zu", offsetof(markov_model_info, covariate_name_count));
     printf("}}");
-    printf(",\n\"markov_sequence_results\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_sequence_results));
+    printf(",\n\"markov_sequence_results\": {\"size\": %zu, \"fields\": {", sizeof(markov_sequence_results));
     printf("\"struct_size\": %zu", offsetof(markov_sequence_results, struct_size));
     printf(", \"sequences\": %zu", offsetof(markov_sequence_results, sequences));
     printf(", \"scores\": %zu", offsetof(markov_sequence_results, scores));
     printf(", \"impossible_steps\": %zu", offsetof(markov_sequence_results, impossible_steps));
     printf("}}");
-    printf(",\n\"markov_sample_options\": {\"size\": %zu, \"fields\": {",
-           sizeof(markov_sample_options));
+    printf(",\n\"markov_sample_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_sample_options));
     printf("\"struct_size\": %zu", offsetof(markov_sample_options, struct_size));
     printf(", \"progress\": %zu", offsetof(markov_sample_options, progress));
     printf(", \"user_data\": %zu", offsetof(markov_sample_options, user_data));

@@ -10,6 +10,7 @@
 %include "markov/engine.h"
 %include "markov/chain.h"
 %include "markov/data.h"
+%include "markov/distribution.h"
 %include "markov/model.h"
 %include "markov/inference.h"
 %include "markov/fit.h"

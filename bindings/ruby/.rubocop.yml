@@ -21,6 +21,9 @@ Metrics/MethodLength:
 Metrics/ParameterLists:
   CountKeywordArgs: false
 
+Naming/VariableNumber:
+  CheckSymbols: false
+
 Style/Documentation:
   Exclude:
     - tests/**/*

@@ -19,6 +19,7 @@
 #include <markov/base.h>
 #include <markov/chain.h>
 #include <markov/data.h>
+#include <markov/distribution.h>
 #include <markov/engine.h>
 #include <markov/fit.h>
 #include <markov/inference.h>

@@ -57,7 +57,7 @@ double poisson_deviance(double count, double rate) {
     }
     if (std::abs(gap) < 0.5 * rate)
         return count * std::log1p(gap / rate) - gap;
-    return count * (std::log(count) - std::log(rate)) - gap;
+    return rate == infinity ? rate : count * (std::log(count) - std::log(rate)) - gap;
 }
 
 double poisson_peak(double count) {

@@ -63,6 +63,8 @@ double lower_beta_tail(double a, double b, double x, double rest) {
     const double leading = std::exp(poisson_peak(a) + poisson_peak(b) - poisson_peak(n) -
                                     poisson_deviance(a, n * x) - poisson_deviance(b, n * rest)) *
                            a * (b / n);
+    if (!(leading > 0))
+        return 0;
     const double gap = a * rest - b * x + 1;
     return leading / continued_fraction(a * gap / (a + 1), [&](double m) {
                const double step = m * (b - m) * x / (a + 2 * m - 1);
@@ -109,12 +111,23 @@ Tails poisson_tails(double rate, double value) {
     return mirrored(gamma_tails(std::floor(value) + 1, rate));
 }
 
+double largest_poisson_draw(double rate) {
+    return rate + 10 * std::sqrt(rate) + 40;
+}
+
 Tails symbol_tails(std::span<const double> probabilities, double value) {
     Tails tails{0, 0};
     for (Index symbol = 0; symbol < std::ssize(probabilities); ++symbol)
         (static_cast<double>(symbol) <= value ? tails.lower : tails.upper) += probabilities[symbol];
     const double total = tails.lower + tails.upper;
     return {tails.lower / total, tails.upper / total};
+}
+
+double mean_symbol(std::span<const double> probabilities) {
+    double total = 0;
+    for (Index symbol = 0; symbol < std::ssize(probabilities); ++symbol)
+        total += static_cast<double>(symbol) * probabilities[symbol];
+    return total;
 }
 
 } // namespace markov

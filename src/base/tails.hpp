@@ -23,7 +23,11 @@ Tails beta_tails(double a, double b, double x, double rest);
 /// `value` need not be a count.
 Tails poisson_tails(double rate, double value);
 
+/// Passed less often than 1e-21, which is beyond the reach of 52-bit uniform draws.
+double largest_poisson_draw(double rate);
+
 /// Of the symbols 0, 1 and so on.
 Tails symbol_tails(std::span<const double> probabilities, double value);
+double mean_symbol(std::span<const double> probabilities);
 
 } // namespace markov

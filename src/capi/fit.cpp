@@ -103,9 +103,10 @@ Hmm checked_neutral(const markov_fit_options &given, Index states, const Data &d
         reject("states is ", states, ", but must be from 1 to ", most_searched_states);
     const Index symbols = given.symbols > 0 ? given.symbols : given.symbol_name_count;
     data.known().check(states);
-    Hmm neutral = neutral_model(family, {states, covariance, symbols}, data);
+    Hmm neutral = neutral_model(family, {states, covariance, symbols, name}, data);
     if (given.symbols > 0 && neutral.emission->symbols() == 0)
-        reject("options.symbols is ", given.symbols, ", but the ", family.name, " family has none");
+        reject("options.symbols is ", given.symbols, ", but the ", neutral.emission->family(),
+               " family has none");
     return neutral;
 }
 

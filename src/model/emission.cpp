@@ -1,6 +1,7 @@
 #include "model/emission.hpp"
 
 #include "model/families/families.hpp"
+#include "model/families/scalar_columns.hpp"
 
 namespace markov {
 
@@ -78,7 +79,16 @@ const Family &find_family(std::string_view name, std::string_view covariance) {
         }
         known += text(known.empty() ? "" : ", ", family->name);
     }
-    reject("family is \"", name, "\", but must be one of ", known);
+    if (names_scalar_columns(name)) {
+        if (!covariance.empty())
+            reject("covariance is \"", covariance, "\", but the ", name, " family has none");
+        return scalar_columns_family;
+    }
+    for (const ScalarFamily *family : scalar_families())
+        if (known.find(text(family->name, ",")) == std::string::npos)
+            known += text(", ", family->name);
+    reject("family is \"", name, "\", but must be one of ", known,
+           ", or a list with a scalar family for each column");
 }
 
 } // namespace markov

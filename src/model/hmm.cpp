@@ -103,8 +103,9 @@ Hmm make_hmm(HmmSpec spec) {
         model.initial = read_distributions(*initial, {states}, spec.normalise).values;
     else
         model.initial.assign(states, 1 / static_cast<double>(states));
-    model.emission = family.create({states, spec.covariance}, spec.parameters, spec.normalise);
-    spec.parameters.require_none_left(family.name);
+    model.emission =
+        family.create({states, spec.covariance, 0, spec.family}, spec.parameters, spec.normalise);
+    spec.parameters.require_none_left(spec.family);
     check_names(spec.names, model);
     model.names = std::move(spec.names);
     return model;

@@ -2,6 +2,7 @@
 
 from ._chain import Chain, LongRun, Step
 from ._data import Data
+from ._distribution import Distribution
 from ._engine import Device, Engine, default_engine, devices
 from ._errors import (
     CancelledError,
@@ -34,6 +35,7 @@ __all__ = [
     "Decoding",
     "Device",
     "DeviceError",
+    "Distribution",
     "Engine",
     "FileError",
     "Fit",

@@ -14,7 +14,7 @@ from ._arguments import integer
 from ._arrays import Array, as_lengths, as_numbers, describe, int64_pointer
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
-from ._labels import MISSING_SYMBOL, Names, column_names_of, read_values, recode, select_columns
+from ._labels import MISSING_SYMBOL, Names, column_names_of, read_mixed, read_values, recode, select_columns
 from ._library import Handle, Resource, check, lib, sized
 
 
@@ -172,6 +172,8 @@ class Input:
         if present := column_names_of(values):
             self.column_names = self.column_names or present
             values = select_columns(values, present, self.column_names)
+        if self.symbol_names and (mixed := read_mixed(values, self.symbol_names)) is not None:
+            return mixed, missing
         array, symbols = read_values(values)
         if symbols is None:
             return array, missing

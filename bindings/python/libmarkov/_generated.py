@@ -50,6 +50,15 @@ MARKOV_CONVERGE_ELIMINATION = 1
 # An accelerated iteration on the engine's device.
 MARKOV_CONVERGE_ITERATION = 2
 
+# enum markov_quantity
+# -inf outside the support. For counts, and for an inflated zero, the log-probability.
+MARKOV_QUANTITY_LOG_DENSITY = 0
+MARKOV_QUANTITY_DENSITY = 1
+# The probability of the value or less. An angle is first brought within -pi to pi.
+MARKOV_QUANTITY_CDF = 2
+# 1 minus that, but accurate in the far upper tail.
+MARKOV_QUANTITY_SURVIVAL = 3
+
 # enum markov_initial
 # How a fit treats the initial distribution, which all sequences share.
 MARKOV_INITIAL_FREE = 0
@@ -252,6 +261,32 @@ class markov_data_info(ctypes.Structure):
         ("sequences", ctypes.c_int64),
         # The columns of its covariates.
         ("covariates", ctypes.c_int64),
+    ]
+
+
+# A scalar family and its parameters:
+#
+# - "gaussian": "means" and "variances".
+# - "student_t": "locations", "scales" and "degrees_of_freedom".
+# - "log_normal": "log_means" and "log_variances", which are those of the logarithm.
+# - "exponential": "rates".
+# - "gamma": "shapes" and "scales".
+# - "zero_inflated_gamma": those, and "zero_probabilities".
+# - "von_mises": "means" and "concentrations". Angles are in radians.
+# - "bernoulli": "probabilities".
+# - "poisson": "rates".
+# - "negative_binomial": "means" and "dispersions". The variance is mean + mean^2 / dispersion.
+# - "uniform": "lows" and "highs". Models do not have it.
+#
+# The parameters and the values broadcast to the shape of the output: last dimensions are aligned,
+# and those that are absent or of extent 1 repeat. The calls run in float64 on the engine's
+# threads, and the output may overlap the inputs.
+class markov_distribution(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("family", ctypes.c_char_p),
+        ("parameters", ctypes.POINTER(markov_parameter)),
+        ("parameter_count", ctypes.c_int64),
     ]
 
 
@@ -557,6 +592,29 @@ def declare(library: ctypes.CDLL) -> None:
     library.markov_data_describe.argtypes = [
         ctypes.c_void_p,  # data
         ctypes.POINTER(markov_data_info),  # info
+    ]
+
+    # Finds a markov_quantity at each value. A value affects only its own result, which is NaN only if
+    # the value is.
+    library.markov_distribution_evaluate.restype = ctypes.c_int
+    library.markov_distribution_evaluate.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_distribution),  # distribution
+        ctypes.c_int32,  # quantity
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # results
+    ]
+
+    # Fills `draws`, which may hold integers if the family gives counts. Each draw depends only on the
+    # seed, its parameters and its position in C order.
+    library.markov_distribution_sample.restype = ctypes.c_int
+    library.markov_distribution_sample.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_distribution),  # distribution
+        ctypes.c_uint64,  # seed
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # draws
     ]
 
     library.markov_model_create.restype = ctypes.c_int

@@ -60,6 +60,19 @@ def read_values(values: Any) -> tuple[Array, Names | None]:
     return array, None
 
 
+def read_mixed(values: Any, symbols: Names) -> Array | None:
+    """Numbers the strings in rows of several columns, among which numbers stay as they are."""
+    first = values[0] if isinstance(values, (list, tuple)) and values else None
+    shape = (1, len(first)) if isinstance(first, (list, tuple)) else getattr(values, "shape", ())
+    if len(shape) != 2 or shape[1] == 1:
+        return None
+    array = as_array(values, "observations")
+    if array.dtype.kind != "O":
+        return None
+    code_of = {name: code for code, name in enumerate(symbols)}
+    return np.asarray(np.frompyfunc(lambda value: code_of.get(value, value), 1, 1)(array))
+
+
 def _read_strings(array: Array) -> tuple[Array, Names]:
     values = array.ravel().tolist()
     names = sorted({value for value in values if isinstance(value, str)})

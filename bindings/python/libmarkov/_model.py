@@ -13,6 +13,7 @@ from . import _generated as c
 from ._arguments import FilePath, file_path, integer, seed_value, text, texts
 from ._arrays import Array, Parameters, as_lengths, as_numbers, describe, int64_pointer, output
 from ._data import Input, Observations, agreed_covariate_names
+from ._distribution import FAMILIES_OF_INTEGERS
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
 from ._labels import Names, as_column_names, column_names_of
@@ -21,7 +22,6 @@ from ._progress import ProgressOption, Watch
 from ._quick import most_quick_rows, quick_score
 from ._results import Decoding, Outcome, Posterior, Sample, Score
 
-_FAMILIES_OF_INTEGERS = ("categorical", "poisson")
 _FAMILIES_WITHOUT_DRAWS = ("likelihood", "log_likelihood")
 
 
@@ -50,6 +50,8 @@ class Model(Resource):
     - "poisson": `rates`.
     - "categorical": `probabilities`.
     - "likelihood" and "log_likelihood": none. The observations have a column for each state.
+    - A scalar family such as "gamma", or a list with one for each column such as "gamma,von_mises":
+      see docs/distributions.md.
 
     The transitions vary in time, with the `covariates` of a Data, if `transitions` holds several
     matrices to choose from or if there are `transition_slopes`.
@@ -303,7 +305,8 @@ class Model(Resource):
         if rows is None:
             raise InvalidArgumentError("give the rows to draw, or their lengths")
         if dtype is None:
-            dtype = np.int64 if self.family in _FAMILIES_OF_INTEGERS else np.float64
+            is_discrete = FAMILIES_OF_INTEGERS.issuperset(self.family.split(","))
+            dtype = np.int64 if is_discrete else np.float64
         columns = 0 if self.family in _FAMILIES_WITHOUT_DRAWS else self.columns
         values = output(None, (integer(rows, "rows", least=0), columns), dtype)
         states = np.empty(rows, np.int64)

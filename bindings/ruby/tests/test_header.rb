@@ -51,6 +51,7 @@ class HeaderTest < MarkovTest
 
   def use_every_option
     Markov.devices
+    Markov::Distribution.new(:poisson, rates: 1).sample
     engine = Engine.new(device: :cpu, precision: :float32, threads: 1)
     matrix = Packed.new(LOPSIDED.transpose.flatten.pack('d*'), shape: [2, 2], strides: [8, 16])
     Chain.new(matrix, borrow: true, engine:).converge(tolerance: 1e-6, max_steps: 50, &:itself)

@@ -183,6 +183,15 @@ Points points_of(const Data &data, Index symbols, Random &random) {
     return points;
 }
 
+Points points_of(const Data &data, const Emission &emission, Random &random) {
+    const auto values = emission.coordinates(data);
+    if (values.empty())
+        return points_of(data, emission.symbols(), random);
+    const ArrayView view(values.data(), MARKOV_FLOAT64,
+                         {data.rows(), std::ssize(values) / data.rows()}, "coordinates");
+    return points_of(Data(view, {0, data.rows()}, std::nullopt, true), 0, random);
+}
+
 std::vector<Index> label(Points points, Index groups, Criterion criterion, Random &random) {
     if (points.values.empty())
         return {};

@@ -18,6 +18,8 @@ struct Points {
 
 /// Standardised columns, or a code for each of `symbols`. A missing value repeats the one before.
 Points points_of(const Data &data, Index symbols, Random &random);
+/// Likewise, of the emission's own coordinates if it has any.
+Points points_of(const Data &data, const Emission &emission, Random &random);
 
 /// What tells the groups apart.
 enum class Criterion {

@@ -118,7 +118,7 @@ Starts::Starts(const Problem &problem, const Hmm &neutral, std::uint64_t seed)
     if (background_.empty())
         return;
     Random random(seed, Purpose::fit_start, 0, 1);
-    points_ = points_of(data_, neutral.emission->symbols(), random);
+    points_ = points_of(data_, *neutral.emission, random);
     const std::vector weights(states_, 1 / static_cast<double>(data_.rows()));
     for (Index row = 0; row < data_.rows(); ++row) {
         neutral.emission->accumulate(data_, row, weights, {}, background_);

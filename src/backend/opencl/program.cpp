@@ -1,6 +1,7 @@
 #include "backend/opencl/program.hpp"
 
 #include "backend/opencl/sources.hpp"
+#include "model/families/scalar_columns.hpp"
 
 #include <array>
 
@@ -11,8 +12,9 @@ constexpr Index most_unrolled_columns = 8;
 constexpr Index most_register_statistics = 48;
 
 constexpr std::array<std::string_view, 3> semiring_macros{"SCALED", "LOGARITHMIC", "MAX_PLUS"};
-constexpr std::array<std::string_view, 6> density_files{
-    "likelihood", "log_likelihood", "categorical", "poisson", "diagonal_gaussian", "full_gaussian"};
+constexpr std::array<std::string_view, 7> density_files{
+    "likelihood",        "log_likelihood", "categorical",   "poisson",
+    "diagonal_gaussian", "full_gaussian",  "scalar_columns"};
 
 template <class Value>
 std::string define(std::string_view name, const Value &value) {
@@ -30,6 +32,30 @@ std::string define_limits(std::string_view type) {
 
 bool has_column_per_state(Density density) {
     return density == Density::likelihood || density == Density::log_likelihood;
+}
+
+/// A density's snippet, after those that it builds on.
+std::string density_source(Density density) {
+    const auto snippet = [](std::string_view name) {
+        return std::string(kernel_source(text("densities/", name)));
+    };
+    const std::string own = snippet(density_files[static_cast<int>(density)]);
+    return density == Density::poisson || density == Density::scalar_columns
+               ? snippet("deviance") + own
+               : own;
+}
+
+/// Scalar columns take much code each, so fewer are unrolled.
+void specialise_on_kinds(const std::vector<ColumnKind> &kinds, ProgramKey &key) {
+    constexpr Index most_unrolled_kinds = 4;
+    if (key.columns > most_unrolled_kinds)
+        key.columns = key.statistics = 0;
+    for (Index column = 0; column < std::ssize(kinds); ++column) {
+        const auto kind = static_cast<Index>(kinds[column]);
+        key.kinds |= key.columns > 0 ? kind << 4 * column : Index{1} << kind;
+        if (kinds[column] == ColumnKind::categorical)
+            key.statistics = 0;
+    }
 }
 
 /// Fetching ahead hides the wait for memory, and costs registers and code.
@@ -67,8 +93,8 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
              {"AHEAD", steps_ahead(key, dialect)},
              {"FUSED_STATES", may_fuse ? fused_states : 0}})
         source += count > 0 ? define(name, count) : "";
-    return text(source, kernel_source("emission"),
-                kernel_source(text("densities/", density_files[static_cast<int>(key.density)])),
+    source += key.density == Density::scalar_columns ? define("KINDS", key.kinds) : "";
+    return text(source, kernel_source("emission"), density_source(key.density),
                 kernel_source("sweep"), kernel_source("team"), kernel_source("step"),
                 key.covariates > 0 ? kernel_source("varying") : "",
                 kernel_source(is_wide ? "wide" : "whole_lanes"),
@@ -91,6 +117,8 @@ ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiri
         const Index statistics = emission.statistics_per_state();
         key.statistics = statistics <= most_register_statistics ? statistics : 0;
     }
+    if (density == Density::scalar_columns)
+        specialise_on_kinds(column_kinds(emission), key);
     return key;
 }
 

@@ -38,6 +38,8 @@ struct ProgramKey {
     Index covariates = 0;
     bool is_logit = false;
     bool has_known_states = false;
+    /// KINDS in densities/scalar_columns.cl.
+    Index kinds = 0;
 
     bool is_wide() const { return pitch == 0; }
     std::strong_ordering operator<=>(const ProgramKey &) const = default;

@@ -58,12 +58,7 @@ public:
         return symbol_tails(of_state(state), value).upper;
     }
 
-    double mean(Index state, Index) const override {
-        double total = 0;
-        for (Index symbol = 0; symbol < symbols_; ++symbol)
-            total += static_cast<double>(symbol) * of_state(state)[symbol];
-        return total;
-    }
+    double mean(Index state, Index) const override { return mean_symbol(of_state(state)); }
 
     double location(Index state) const override { return mean(state, 0); }
 

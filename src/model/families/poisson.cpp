@@ -42,9 +42,7 @@ public:
     }
 
     std::optional<Index> largest_draw() const override {
-        // Less probable than 1e-21, which is beyond the reach of 52-bit uniform draws.
-        const double highest = std::ranges::max(parameters()[0].values);
-        return static_cast<Index>(highest + 10 * std::sqrt(highest) + 40);
+        return static_cast<Index>(largest_poisson_draw(std::ranges::max(parameters()[0].values)));
     }
 
     void sample(Index state, Random &random, std::span<double> row) const override {

@@ -22,6 +22,13 @@ internal enum markov_precision {
   MARKOV_PRECISION_FLOAT32 = 1
 }
 
+internal enum markov_quantity {
+  MARKOV_QUANTITY_LOG_DENSITY = 0,
+  MARKOV_QUANTITY_DENSITY = 1,
+  MARKOV_QUANTITY_CDF = 2,
+  MARKOV_QUANTITY_SURVIVAL = 3
+}
+
 internal enum markov_status {
   MARKOV_OK = 0,
   MARKOV_ERROR_INVALID_ARGUMENT = 1,
@@ -93,6 +100,12 @@ internal static unsafe partial class NativeMethods {
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_data_describe(markov_data data, markov_data_info* info);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_distribution_evaluate(markov_engine engine, markov_distribution* distribution, int quantity, markov_array* values, markov_call_options* options, markov_array* results);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_distribution_sample(markov_engine engine, markov_distribution* distribution, ulong seed, markov_call_options* options, markov_array* draws);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_model_create(markov_engine engine, markov_model_spec* spec, out markov_model model);

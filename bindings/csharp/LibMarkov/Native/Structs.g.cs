@@ -233,6 +233,34 @@ internal unsafe struct markov_data_info
     public markov_data_info() => struct_size = (ulong)sizeof(markov_data_info);
 }
 
+// A scalar family and its parameters:
+//
+// - "gaussian": "means" and "variances".
+// - "student_t": "locations", "scales" and "degrees_of_freedom".
+// - "log_normal": "log_means" and "log_variances", which are those of the logarithm.
+// - "exponential": "rates".
+// - "gamma": "shapes" and "scales".
+// - "zero_inflated_gamma": those, and "zero_probabilities".
+// - "von_mises": "means" and "concentrations". Angles are in radians.
+// - "bernoulli": "probabilities".
+// - "poisson": "rates".
+// - "negative_binomial": "means" and "dispersions". The variance is mean + mean^2 / dispersion.
+// - "uniform": "lows" and "highs". Models do not have it.
+//
+// The parameters and the values broadcast to the shape of the output: last dimensions are aligned,
+// and those that are absent or of extent 1 repeat. The calls run in float64 on the engine's
+// threads, and the output may overlap the inputs.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_distribution
+{
+    public ulong @struct_size;
+    public byte* @family;
+    public markov_parameter* @parameters;
+    public long @parameter_count;
+
+    public markov_distribution() => struct_size = (ulong)sizeof(markov_distribution);
+}
+
 // A model with N states has the parameters "transitions" (N x N), "initial" (N; uniform if left
 // out), and those of its family, for D columns or M symbols:
 //

@@ -25,6 +25,7 @@ module Markov
     PRECISION = new('precision', 'MARKOV_PRECISION_')
     CONVERGE_METHOD = new('method', 'MARKOV_CONVERGE_')
     INITIAL = new('initial', 'MARKOV_INITIAL_')
+    QUANTITY = new('quantity', 'MARKOV_QUANTITY_')
   end
   private_constant :Enum
 end

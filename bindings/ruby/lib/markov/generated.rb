@@ -57,6 +57,15 @@ module Markov
     # An accelerated iteration on the engine's device.
     MARKOV_CONVERGE_ITERATION = 2
 
+    # enum markov_quantity
+    # -inf outside the support. For counts, and for an inflated zero, the log-probability.
+    MARKOV_QUANTITY_LOG_DENSITY = 0
+    MARKOV_QUANTITY_DENSITY = 1
+    # The probability of the value or less. An angle is first brought within -pi to pi.
+    MARKOV_QUANTITY_CDF = 2
+    # 1 minus that, but accurate in the far upper tail.
+    MARKOV_QUANTITY_SURVIVAL = 3
+
     # enum markov_initial
     # How a fit treats the initial distribution, which all sequences share.
     MARKOV_INITIAL_FREE = 0
@@ -256,6 +265,32 @@ module Markov
         :sequences, :int64,
         # The columns of its covariates.
         :covariates, :int64,
+      )
+    end
+
+    # A scalar family and its parameters:
+    #
+    # - "gaussian": "means" and "variances".
+    # - "student_t": "locations", "scales" and "degrees_of_freedom".
+    # - "log_normal": "log_means" and "log_variances", which are those of the logarithm.
+    # - "exponential": "rates".
+    # - "gamma": "shapes" and "scales".
+    # - "zero_inflated_gamma": those, and "zero_probabilities".
+    # - "von_mises": "means" and "concentrations". Angles are in radians.
+    # - "bernoulli": "probabilities".
+    # - "poisson": "rates".
+    # - "negative_binomial": "means" and "dispersions". The variance is mean + mean^2 / dispersion.
+    # - "uniform": "lows" and "highs". Models do not have it.
+    #
+    # The parameters and the values broadcast to the shape of the output: last dimensions are aligned,
+    # and those that are absent or of extent 1 repeat. The calls run in float64 on the engine's
+    # threads, and the output may overlap the inputs.
+    class MarkovDistribution < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :family, :pointer,
+        :parameters, :pointer,
+        :parameter_count, :int64,
       )
     end
 
@@ -544,6 +579,27 @@ module Markov
     attach_function :markov_data_describe, [
       :pointer, # data
       :pointer, # info
+    ], :int, blocking: true
+
+    # Finds a markov_quantity at each value. A value affects only its own result, which is NaN only if
+    # the value is.
+    attach_function :markov_distribution_evaluate, [
+      :pointer, # engine
+      :pointer, # distribution
+      :int32, # quantity
+      :pointer, # values
+      :pointer, # options
+      :pointer, # results
+    ], :int, blocking: true
+
+    # Fills `draws`, which may hold integers if the family gives counts. Each draw depends only on the
+    # seed, its parameters and its position in C order.
+    attach_function :markov_distribution_sample, [
+      :pointer, # engine
+      :pointer, # distribution
+      :uint64, # seed
+      :pointer, # options
+      :pointer, # draws
     ], :int, blocking: true
 
     attach_function :markov_model_create, [

@@ -3,7 +3,8 @@
 module Markov
   # One run of markov_sample.
   class Sampling
-    ELEMENTS = { categorical: :int32, poisson: :int64, likelihood: nil, log_likelihood: nil }.freeze
+    ELEMENTS = { categorical: :int32, poisson: :int64, bernoulli: :int32, negative_binomial: :int64,
+                 likelihood: nil, log_likelihood: nil }.freeze
 
     def initialize(call, model, rows, lengths:, seed:)
       @call = call
@@ -34,7 +35,11 @@ module Markov
 
     def named(values)
       names = @model.symbol_names
-      names ? values.map { names[_1] } : values
+      return values unless names
+      return values.map { names[_1] } if @model.columns == 1
+
+      column = @model.family.to_s.split(',').index('categorical')
+      values.each { _1[column] = names[_1[column].to_i] }
     end
   end
   private_constant :Sampling

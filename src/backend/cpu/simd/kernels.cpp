@@ -3,6 +3,7 @@
 #include "backend/cpu/densities/diagonal_gaussian.hpp"
 #include "backend/cpu/densities/full_gaussian.hpp"
 #include "backend/cpu/densities/poisson.hpp"
+#include "backend/cpu/densities/scalar_columns.hpp"
 #include "backend/cpu/simd/backtrace.hpp"
 #include "backend/cpu/simd/recursion.hpp"
 #include "backend/cpu/simd/transition_counts.hpp"
@@ -65,6 +66,8 @@ DensityKernels<Real> density(Density kind) {
         return kernels_of<DiagonalGaussianDensity<Real>, Real>;
     case Density::full_gaussian:
         return kernels_of<FullGaussianDensity<Real>, Real>;
+    case Density::scalar_columns:
+        return kernels_of<ScalarColumnsDensity<Real>, Real>;
     default:
         return {};
     }
