@@ -1,6 +1,5 @@
 #include "jobs.h"
 
-#include <array>
 #include <sstream>
 #include <stdexcept>
 
@@ -47,18 +46,23 @@ Jobs::Jobs(const Recipe &recipe, const std::string &device, markov_precision pre
 }
 
 void Jobs::create_model() {
-    const std::array<markov_parameter, 4> parameters{{
-        {"initial", view(workload_.initial, MARKOV_FLOAT64)},
-        {"transitions", workload_.transitions.view()},
-        {"means", workload_.means.view()},
-        {"covariances", workload_.variances.view()},
-    }};
+    std::vector<markov_parameter> parameters{{"transitions", workload_.transitions.view()},
+                                             {"initial", view(workload_.initial, MARKOV_FLOAT64)}};
+    if (recipe_.kind == Kind::sparse) {
+        parameters.front().values.rank = 1;
+        parameters.push_back({"transition_starts", view(workload_.starts, MARKOV_INT64)});
+        parameters.push_back({"transition_targets", view(workload_.targets, MARKOV_INT64)});
+    }
     const bool given = recipe_.kind == Kind::given;
+    if (!given) {
+        parameters.push_back({"means", workload_.means.view()});
+        parameters.push_back({"covariances", workload_.variances.view()});
+    }
     auto spec = sized<markov_model_spec>();
     spec.family = given ? "log_likelihood" : "gaussian";
     spec.covariance = given ? nullptr : "diag";
     spec.parameters = parameters.data();
-    spec.parameter_count = given ? 2 : 4;
+    spec.parameter_count = static_cast<int64_t>(parameters.size());
     markov_model *model = nullptr;
     check(markov_model_create(engine_.get(), &spec, &model));
     model_.reset(model);

@@ -33,6 +33,7 @@ std::vector<Entry> entries_for(const std::string &device) {
         {"wide", {Kind::given, 1024, cpu ? 16 : 256, cpu ? 200 : 500, 0}, {score, viterbi}},
         {"sticky", {Kind::sticky, 2, 1, 1'000'000, 1}, {score, em, viterbi}},
         {"banded", {Kind::banded, 32, 1, 200'000, 1}, {score, em, viterbi}},
+        {"sparse", {Kind::sparse, 20'000, 1, 2000, 1}, {score, em, viterbi}},
         {"tiny", {Kind::gaussian, 3, 1, 100, 1}, {score}},
     };
     if (!cpu) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <set>
 
 namespace bench {
 
@@ -31,6 +32,8 @@ markov_array Matrix::view() const {
 namespace {
 
 constexpr double sticky_stay = 0.9999;
+constexpr int64_t sparse_successors = 5;
+constexpr double sparse_stay = 0.6;
 
 class Random {
 public:
@@ -70,6 +73,33 @@ Matrix advancing_transitions(int64_t states, double advance, bool cyclic) {
     return transitions;
 }
 
+void add_sparse_transitions(int64_t states, Random &random, Workload &workload) {
+    workload.transitions = Matrix(states * sparse_successors, 1);
+    workload.starts = {0};
+    for (int64_t from = 0; from < states; ++from) {
+        std::set<int64_t> successors{from};
+        while (successors.size() < sparse_successors) {
+            successors.insert(random.below(states));
+        }
+        for (const int64_t to : successors) {
+            workload.transitions.set(static_cast<int64_t>(workload.targets.size()), 0,
+                                     to == from ? sparse_stay
+                                                : (1 - sparse_stay) / (sparse_successors - 1));
+            workload.targets.push_back(to);
+        }
+        workload.starts.push_back((from + 1) * sparse_successors);
+    }
+}
+
+int64_t sparse_successor(const Workload &workload, int64_t state, Random &random) {
+    int64_t entry = workload.starts[state];
+    double rest = random.uniform() - workload.transitions.at(entry, 0);
+    while (rest > 0 && entry + 1 < workload.starts[state + 1]) {
+        rest -= workload.transitions.at(++entry, 0);
+    }
+    return workload.targets[entry];
+}
+
 Matrix transitions_of(const Recipe &recipe, markov_type type, Random &random) {
     const double pace = static_cast<double>(recipe.states) / static_cast<double>(recipe.steps);
     switch (recipe.kind) {
@@ -84,7 +114,7 @@ Matrix transitions_of(const Recipe &recipe, markov_type type, Random &random) {
     }
 }
 
-int64_t next_state(const Recipe &recipe, const Matrix &transitions, int64_t step, int64_t state,
+int64_t next_state(const Recipe &recipe, const Workload &workload, int64_t step, int64_t state,
                    Random &random) {
     if (recipe.kind == Kind::gaussian) {
         return step % 10 == 0 ? random.below(recipe.states) : state;
@@ -92,7 +122,11 @@ int64_t next_state(const Recipe &recipe, const Matrix &transitions, int64_t step
     if (step == 0) {
         return recipe.kind == Kind::banded ? 0 : random.below(recipe.states);
     }
-    return random.uniform() < transitions.at(state, state) ? state : (state + 1) % recipe.states;
+    if (recipe.kind == Kind::sparse) {
+        return sparse_successor(workload, state, random);
+    }
+    return random.uniform() < workload.transitions.at(state, state) ? state
+                                                                    : (state + 1) % recipe.states;
 }
 
 void add_gaussians(const Recipe &recipe, markov_type type, Random &random, Workload &workload) {
@@ -110,7 +144,7 @@ void add_gaussians(const Recipe &recipe, markov_type type, Random &random, Workl
     workload.values = Matrix(rows, recipe.features, type);
     int64_t state = 0;
     for (int64_t row = 0; row < rows; ++row) {
-        state = next_state(recipe, workload.transitions, row % recipe.steps, state, random);
+        state = next_state(recipe, workload, row % recipe.steps, state, random);
         for (int64_t feature = 0; feature < recipe.features; ++feature) {
             workload.values.set(row, feature, workload.means.at(state, feature) + random.normal());
         }
@@ -133,7 +167,11 @@ Matrix given_log_likelihoods(const Recipe &recipe, markov_type type, Random &ran
 Workload generate(const Recipe &recipe, markov_type type) {
     Random random(0);
     Workload workload;
-    workload.transitions = transitions_of(recipe, type, random);
+    if (recipe.kind == Kind::sparse) {
+        add_sparse_transitions(recipe.states, random, workload);
+    } else {
+        workload.transitions = transitions_of(recipe, type, random);
+    }
     workload.lengths.assign(recipe.sequences, recipe.steps);
     if (recipe.kind == Kind::banded) {
         workload.initial.assign(recipe.states, 0);

@@ -35,6 +35,10 @@ enum class Kind {
     /// Left-to-right from state 0, advancing with probability states / steps, sampled from the
     /// model.
     banded,
+    /// Sparse transitions: each state stays with probability 0.6, or moves to one of 4 random
+    /// others.
+    /// The data is sampled from the model.
+    sparse,
     /// Transitions alone.
     chain
 };
@@ -56,6 +60,9 @@ struct Workload {
     Matrix variances;
     Matrix values;
     std::vector<int64_t> lengths;
+    /// Only for sparse transitions, whose probabilities are then a column.
+    std::vector<int64_t> starts;
+    std::vector<int64_t> targets;
 };
 
 /// `type` is that of the bulk input: the observations, or a chain's matrix.

@@ -83,18 +83,18 @@ void fetch_term(const Emission *emission, global const real *weights, long slot,
     term->opens_sequence = note & 1;
 }
 
-// A work-item takes one state: its initial count, and its family's statistics.
+// A work-item takes one state: its initial count, and its family's statistics, which begin at
+// `first_statistic`.
 kernel void count_emissions(EMISSION_PARAMETERS, global const real *restrict posteriors,
                             global const long *restrict rows, const long slots, const int slices,
-                            global double *restrict partial) {
+                            const long first_statistic, global double *restrict partial) {
     const long slice = get_global_id(0) / form.states;
     if (slice >= slices)
         return;
     const int state = get_global_id(0) % form.states;
     const Emission emission = EMISSION;
     global double *target =
-        partial + (form.states * (1L + form.states) + (long)state * form.statistics) * slices +
-        slice;
+        partial + (first_statistic + (long)state * form.statistics) * slices + slice;
 #ifdef FIXED_STATISTICS
     double sums[FIXED_STATISTICS] = {0};
 #else

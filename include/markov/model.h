@@ -28,6 +28,12 @@ typedef struct markov_model markov_model;
  * - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
  *   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
  *   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
+ *
+ * Sparse transitions are compressed sparse rows. "transitions" is then a vector of E probabilities,
+ * row after row, with two more parameters that hold whole numbers of any type:
+ *
+ * - "transition_starts" (N + 1): each row's first entry, and then E. No row may be empty.
+ * - "transition_targets" (E): each entry's column. Within a row they must ascend without repeats.
  */
 typedef struct markov_model_spec {
     uint64_t struct_size;
@@ -67,7 +73,10 @@ typedef struct markov_model_info {
     int64_t symbols;
     /** The degrees of freedom of all its parameters. */
     int64_t free_parameters;
-    /** "initial", "transitions", the family's, then a logit's: packed, read-only float64. */
+    /**
+     * "initial", "transitions", the family's, then those of a logit or of sparse transitions:
+     * packed, read-only float64.
+     */
     const markov_parameter *parameters;
     int64_t parameter_count;
     const char *const *column_names;
@@ -84,11 +93,17 @@ typedef struct markov_model_info {
 
 MARKOV_API markov_status markov_model_describe(const markov_model *model, markov_model_info *info);
 
-/** Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out. */
+/**
+ * Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out. Only
+ * "transition_starts" and "transition_targets" may be copied into integers.
+ */
 MARKOV_API markov_status markov_model_get(const markov_model *model, const char *name,
                                           const markov_array *values);
 
-/** Makes a new model like `model`, with `count` parameters replaced. */
+/**
+ * Makes a new model like `model`, with `count` parameters replaced. In a sparse model, a vector of
+ * "transitions" replaces the entries' values, and a matrix makes the new model dense.
+ */
 MARKOV_API markov_status markov_model_set(const markov_model *model,
                                           const markov_parameter *parameters, int64_t count,
                                           markov_model **changed);

@@ -149,7 +149,7 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
         workload.passes =
             searches ? passes_of_a_search : std::min(checked.max_rounds, passes_of_a_run);
         workload.small_passes = searches ? small_passes_of_a_search : 0;
-        const Context context = owner->context(workload, progress);
+        const Context context = owner->context(base, workload, progress);
         Fit fit = searches ? fit_by_search(context, base, *data, checked)
                            : fit_from(context, given.start->resident, *data, checked);
 

@@ -49,7 +49,7 @@ void run(Task task, const markov_model *model, const markov_observations *observ
     progress.expect_work(static_cast<double>(data.rows()));
     progress.notify();
     const Context context = model->engine->context(
-        workload_of(task, hmm, data, observations->data != nullptr), progress);
+        hmm, workload_of(task, hmm, data, observations->data != nullptr), progress);
     const Outcome outcome = infer(context, {task, model->resident, *resident, rows});
 
     if (results.total != nullptr)

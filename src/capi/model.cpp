@@ -91,7 +91,10 @@ markov_status markov_model_get(const markov_model *model, const char *name,
         if (found == parameters.end())
             reject("a ", description.family, " model has no parameter \"", name, "\"");
         const auto output = ArrayView::output(values, "values");
-        output.require_reals();
+        if (is_of_sparsity(found->name) && !output.holds_reals())
+            output.require_integers_up_to(static_cast<Index>(std::ranges::max(found->values)));
+        else
+            output.require_reals();
         output.require_shape(found->shape);
         output.write_all(found->values);
     });

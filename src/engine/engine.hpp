@@ -27,6 +27,10 @@ public:
     ThreadPool &pool() { return pool_; }
 
     Context context(const Workload &workload, Progress &progress);
+    /// The costs are those of dense products, so "auto" keeps a sparse model on the CPU.
+    Context context(const Hmm &model, const Workload &workload, Progress &progress) {
+        return context(model.transitions->is_sparse() ? Workload() : workload, progress);
+    }
 
 private:
     Backend &choose(const Workload &workload);

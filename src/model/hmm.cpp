@@ -47,12 +47,15 @@ std::vector<Parameter> Hmm::parameters() const {
     const Index n = states();
     std::vector<Parameter> all;
     all.push_back({"initial", {n}, initial, n - 1});
-    all.push_back({"transitions", {n, n}, transitions->read_all(), n * (n - 1)});
+    all.push_back({"transitions", transitions->shape(), transitions->read_entries(),
+                   transitions->entries() - n});
     all.insert(all.end(), emission->parameters().begin(), emission->parameters().end());
     if (variation) {
         all[1] = variation->parameters().front();
         all.insert(all.end(), variation->parameters().begin() + 1, variation->parameters().end());
     }
+    if (transitions->is_sparse())
+        transitions->sparsity()->describe(all);
     return all;
 }
 
@@ -92,12 +95,13 @@ void check_names(const Names &names, const Hmm &model) {
 Hmm make_hmm(HmmSpec spec) {
     const Family &family = find_family(spec.family, spec.covariance);
     Hmm model;
+    if (spec.parameters.has(starts_name) && spec.parameters.has(slopes_name))
+        fail(MARKOV_ERROR_UNSUPPORTED, slopes_name, " cannot be combined with sparse transitions");
     if (auto variation = take_variation(spec.parameters, spec.normalise))
         model.vary(std::move(variation));
     else
-        model.transitions = std::make_shared<Transitions>(
-            spec.parameters.take("transitions"),
-            Transitions::Reading{.normalise = spec.normalise, .workers = spec.workers});
+        model.transitions = take_transitions(
+            spec.parameters, {.normalise = spec.normalise, .workers = spec.workers});
     const Index states = model.states();
     if (const auto initial = spec.parameters.take_if_given("initial"))
         model.initial = read_distributions(*initial, {states}, spec.normalise).values;
@@ -113,8 +117,12 @@ Hmm make_hmm(HmmSpec spec) {
 
 Hmm with_parameters(const Hmm &model, GivenParameters replacements) {
     const auto current = model.parameters();
+    // A whole matrix takes the place of a sparse one.
+    const auto matrix = GivenParameters(replacements).take_if_given("transitions");
+    const bool keeps_sparsity = !matrix || matrix->rank() < 2;
     for (const Parameter &parameter : current)
-        if (!replacements.has(parameter.name))
+        if (!replacements.has(parameter.name) &&
+            (keeps_sparsity || !is_of_sparsity(parameter.name)))
             replacements.add(parameter.view());
     return make_hmm({model.emission->family(), model.emission->covariance(),
                      std::move(replacements), false, model.names, model.transitions->workers()});
@@ -129,6 +137,7 @@ Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool
 }
 
 Hmm with_states_reordered(const Hmm &model, const std::vector<Index> &order) {
+    model.transitions->require_dense("reordering the states");
     auto parameters = model.parameters();
     for (Parameter &parameter : parameters) {
         const std::vector<double> old = parameter.values;

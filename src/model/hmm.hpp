@@ -23,7 +23,8 @@ struct Hmm {
     std::shared_ptr<const Variation> variation = {};
 
     Index states() const { return transitions->states(); }
-    /// Copies of "initial", "transitions", the family's parameters and a logit's, in that order.
+    /// Copies of "initial", "transitions", the family's parameters and a logit's or a Sparsity's,
+    /// in that order.
     std::vector<Parameter> parameters() const;
 
     /// The log-probabilities of the transitions into a row, for each entry of `transitions`.

@@ -46,6 +46,13 @@ Index Sparsity::find(Index from, Index to) const {
     return found != end && *found == to ? found - targets.begin() : -1;
 }
 
+void Sparsity::describe(std::vector<Parameter> &parameters) const {
+    parameters.push_back(
+        {std::string(starts_name), {std::ssize(starts)}, {starts.begin(), starts.end()}});
+    parameters.push_back(
+        {std::string(targets_name), {std::ssize(targets)}, {targets.begin(), targets.end()}});
+}
+
 Sparsity read_sparsity(const ArrayView &starts, const ArrayView &targets) {
     Sparsity sparsity{read_starts(starts, targets), {}};
     sparsity.targets = read_whole_numbers<std::int32_t>(targets, sparsity.states() - 1);
@@ -56,6 +63,13 @@ Sparsity read_sparsity(const ArrayView &starts, const ArrayView &targets) {
                        sparsity.targets[entry - 1], ", but the targets of row ", from,
                        " must ascend without repeats");
     return sparsity;
+}
+
+std::shared_ptr<const Sparsity> take_sparsity(GivenParameters &given) {
+    if (!given.has(starts_name) && !given.has(targets_name))
+        return nullptr;
+    const ArrayView starts = given.take(starts_name);
+    return std::make_shared<Sparsity>(read_sparsity(starts, given.take(targets_name)));
 }
 
 } // namespace markov

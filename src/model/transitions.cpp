@@ -84,8 +84,7 @@ std::vector<double> Transitions::read_entries() const {
 
 std::shared_ptr<const Transitions>
 Transitions::with_entries(std::span<const double> probabilities) const {
-    const ArrayView values(probabilities.data(), MARKOV_FLOAT64,
-                           sparsity_ ? Shape{entries()} : Shape{states(), states()}, "transitions");
+    const ArrayView values(probabilities.data(), MARKOV_FLOAT64, shape(), "transitions");
     const Reading reading{.workers = workers_};
     return sparsity_ ? std::make_shared<Transitions>(sparsity_, values, reading)
                      : std::make_shared<Transitions>(values, reading);
@@ -127,6 +126,14 @@ bool Transitions::is_regular() const {
 
 double Transitions::relaxation_time() const {
     return relaxation_time_.get([this] { return estimate_relaxation_time(*this); });
+}
+
+std::shared_ptr<const Transitions> take_transitions(GivenParameters &given,
+                                                    const Transitions::Reading &reading) {
+    const ArrayView values = given.take("transitions");
+    auto sparsity = take_sparsity(given);
+    return sparsity ? std::make_shared<Transitions>(std::move(sparsity), values, reading)
+                    : std::make_shared<Transitions>(values, reading);
 }
 
 } // namespace markov

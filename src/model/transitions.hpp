@@ -56,6 +56,8 @@ public:
     }
 
     Index entries() const { return first_entry(states()); }
+    /// That of the "transitions" parameter, which holds the entries.
+    Shape shape() const { return sparsity_ ? Shape{entries()} : Shape{states(), states()}; }
     /// `from` may be states(), to end the last row.
     Index first_entry(Index from) const {
         return sparsity_ ? sparsity_->starts[from] : from * states();
@@ -96,5 +98,9 @@ private:
     Lazy<double> relaxation_time_;
     std::shared_ptr<const Sparsity> sparsity_;
 };
+
+/// Takes a model's "transitions" from `given`, with the parameters that may make them sparse.
+std::shared_ptr<const Transitions> take_transitions(GivenParameters &given,
+                                                    const Transitions::Reading &reading);
 
 } // namespace markov

@@ -65,6 +65,16 @@ static void transitions_that_vary(const target *on) {
     assert_varying_agrees(on, &choice, true);
 }
 
+static void sparse_transitions(const target *on) {
+    const hmm model = {GAUSSIAN_DIAG, 2,          1, REALS(.5, .5), REALS(.5, .5, 0, 1),
+                       REALS(0, 50),  REALS(1, 1)};
+    const problem given = {
+        .model = model, .values = REALS(50, 0, 0, 25, 25), .rows = 5, .lengths = LENGTHS(3, 2)};
+    const job_reports reports =
+        assert_agrees_as(on, &given, (array_layout){.sparse_transitions = true});
+    assert_reports(reports, SMOOTH, report.wide_range_lanes == 1);
+}
+
 static double *three_steps(markov_engine *engine, const hmm *model, int64_t vectors) {
     const int64_t states = model->states;
     const markov_array transitions =
@@ -96,6 +106,7 @@ int main(void) {
         TEST_ON(OPENCL | FLOAT64_ONLY, the_wide_range_path_in_each_shape),
         TEST_ON(OPENCL | FLOAT64_ONLY, each_family),
         TEST_ON(OPENCL | FLOAT64_ONLY, transitions_that_vary),
+        TEST_ON(OPENCL | FLOAT64_ONLY, sparse_transitions),
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
     };
     return RUN_TESTS(tests);

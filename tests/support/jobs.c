@@ -1,5 +1,7 @@
 #include "support/jobs.h"
 
+#include "support/sparse.h"
+
 const char *job_label(job_kind job) {
     static const char *const labels[JOB_COUNT] = {"score", "filter", "smooth", "Viterbi", "EM"};
     return labels[job];
@@ -47,7 +49,8 @@ job_call prepare_job(job_kind job, markov_engine *engine, const problem *given,
                      array_layout layout) {
     const int64_t sequences = sequence_count(given);
     job_call call = {.job = job, .engine = engine, .total = 1};
-    call.model = create_model(engine, &given->model);
+    call.model =
+        (layout.sparse_transitions ? create_sparse_model : create_model)(engine, &given->model);
     call.observations = lay_out(engine, given, layout);
     call.options.struct_size = sizeof call.options;
     call.output = output_for(job, given, layout);
@@ -109,7 +112,8 @@ outcome run_job_as(job_kind job, markov_engine *engine, const problem *given, ar
     result.output = drain_buffer(&call.output);
     result.output_count = call.output.rows * call.output.columns;
     if (job == EM_ROUND) {
-        result.fitted = read_model(call.fitted, &given->model);
+        result.fitted = read_model(layout.sparse_transitions ? densified(call.fitted) : call.fitted,
+                                   &given->model);
     }
     return result;
 }

@@ -17,6 +17,7 @@ typedef struct array_layout {
     /** If not 0, stands for NaN in the input. */
     int64_t missing_code;
     bool in_data_handle;
+    bool sparse_transitions;
 } array_layout;
 
 /** The arguments of a job, which a test may spoil before it makes the call. */

@@ -1,6 +1,7 @@
 """markov score, decode, filter and smooth, against the enumeration of every path."""
 
 import itertools
+import json
 import math
 
 from harness import ToolTest
@@ -65,6 +66,22 @@ class Gaussian(ToolTest):
         self.assertEqual(result["sequence_lengths"], [4, 2])
         self.assert_close(result["sequence_scores"], scores)
         self.assert_close(result["log_likelihood"], sum(scores))
+
+    def test_sparse_transitions(self):
+        weights = path_weights(self.parameters | {"transitions": [[0.75, 0.25], [0, 1]]}, SERIES)
+        model = json.loads((self.folder / "model.json").read_text())
+        model["parameters"] |= {
+            "transitions": [0.75, 0.25, 1],
+            "transition_starts": [0, 2, 3],
+            "transition_targets": [0, 1, 1],
+        }
+        self.write(json.dumps(model), "model.json")
+        self.assert_close(self.json("score", *self.inputs)["log_likelihood"], log_total(weights))
+        best = max(weights, key=weights.get)
+        self.assertEqual(self.json("decode", *self.inputs)["path"], list(best))
+        model["parameters"]["transition_targets"] = [0, 1, 2]
+        self.write(json.dumps(model), "model.json")
+        self.fails(["score", *self.inputs], "model.json", "transition_targets[2] is 2")
 
     def test_decode(self):
         best = max(self.weights, key=self.weights.get)

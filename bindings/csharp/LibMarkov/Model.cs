@@ -78,7 +78,7 @@ public sealed unsafe partial class Model : IDisposable
     /// <summary>The name of each covariate; empty if they have none.</summary>
     public IReadOnlyList<string> CovariateNames { get; }
 
-    /// <summary>"initial", "transitions", the family's, then a logit's.</summary>
+    /// <summary>"initial", "transitions", the family's, then a logit's or a sparse matrix's.</summary>
     public IReadOnlyList<string> ParameterNames { get; }
 
     internal markov_model Handle => _handle;

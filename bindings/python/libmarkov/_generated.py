@@ -306,6 +306,12 @@ class markov_distribution(ctypes.Structure):
 # - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
 #   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
 #   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
+#
+# Sparse transitions are compressed sparse rows. "transitions" is then a vector of E probabilities,
+# row after row, with two more parameters that hold whole numbers of any type:
+#
+# - "transition_starts" (N + 1): each row's first entry, and then E. No row may be empty.
+# - "transition_targets" (E): each entry's column. Within a row they must ascend without repeats.
 class markov_model_spec(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
@@ -341,7 +347,8 @@ class markov_model_info(ctypes.Structure):
         ("symbols", ctypes.c_int64),
         # The degrees of freedom of all its parameters.
         ("free_parameters", ctypes.c_int64),
-        # "initial", "transitions", the family's, then a logit's: packed, read-only float64.
+        # "initial", "transitions", the family's, then those of a logit or of sparse transitions:
+        # packed, read-only float64.
         ("parameters", ctypes.POINTER(markov_parameter)),
         ("parameter_count", ctypes.c_int64),
         ("column_names", ctypes.POINTER(ctypes.c_char_p)),
@@ -635,7 +642,8 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.POINTER(markov_model_info),  # info
     ]
 
-    # Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out.
+    # Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out. Only
+    # "transition_starts" and "transition_targets" may be copied into integers.
     library.markov_model_get.restype = ctypes.c_int
     library.markov_model_get.argtypes = [
         ctypes.c_void_p,  # model
@@ -643,7 +651,8 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.POINTER(markov_array),  # values
     ]
 
-    # Makes a new model like `model`, with `count` parameters replaced.
+    # Makes a new model like `model`, with `count` parameters replaced. In a sparse model, a vector of
+    # "transitions" replaces the entries' values, and a matrix makes the new model dense.
     library.markov_model_set.restype = ctypes.c_int
     library.markov_model_set.argtypes = [
         ctypes.c_void_p,  # model

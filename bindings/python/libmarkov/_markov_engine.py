@@ -93,7 +93,7 @@ class MarkovEngine:
             model = fit(
                 likelihoods, start=model, fixed="initial", max_rounds=n_iters, tolerance=tolerance
             ).model
-        return model["transitions"]
+        return model.parameters["transitions"]
 
     def _model(self, transitions: ArrayLike, normalise: bool = False) -> Model:
         return Model(

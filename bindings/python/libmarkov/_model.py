@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any, Literal, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -21,6 +21,7 @@ from ._library import Handle, Resource, check, lib, sized
 from ._progress import ProgressOption, Watch
 from ._quick import most_quick_rows, quick_score
 from ._results import Decoding, Outcome, Posterior, Sample, Score
+from ._sparse import STARTS, TARGETS, SparseMatrix, csr_array, expanded
 
 _FAMILIES_WITHOUT_DRAWS = ("likelihood", "log_likelihood")
 
@@ -56,6 +57,8 @@ class Model(Resource):
     The transitions vary in time, with the `covariates` of a Data, if `transitions` holds several
     matrices to choose from or if there are `transition_slopes`.
 
+    A SciPy sparse matrix of `transitions` makes a model that `is_sparse`.
+
     Inference takes rows of observations, where `lengths` counts the rows of each sequence, and NaN,
     None or the value `missing` marks a gap. A sequence of probability zero scores -inf. The other
     calls raise ImpossibleError for it, or with `allow_impossible` fill its rows with NaN or -1.
@@ -83,9 +86,9 @@ class Model(Resource):
         symbol_names: Iterable[str] | None = None,
         covariate_names: Iterable[str] | None = None,
         engine: Engine | None = None,
-        **parameters: ArrayLike | None,
+        **parameters: ArrayLike | SparseMatrix | None,
     ) -> None:
-        given = Parameters(parameters)
+        given = Parameters(expanded(parameters))
         spec = sized(
             c.markov_model_spec,
             family=text(family, "family"),
@@ -129,20 +132,34 @@ class Model(Resource):
     def _engine(self) -> Handle:
         return cast(Handle, self._handle.borrowed)
 
-    def __getitem__(self, name: str) -> NDArray[np.float64]:
-        """A copy of the parameter `name`."""
+    @property
+    def is_sparse(self) -> bool:
+        """Whether only some entries of the transitions are stored."""
+        return STARTS in self._shapes
+
+    @overload
+    def __getitem__(self, name: Literal["transitions"]) -> Any: ...
+    @overload
+    def __getitem__(self, name: str) -> NDArray[np.float64]: ...
+    def __getitem__(self, name: str) -> Any:
+        """A copy of the parameter `name`. Sparse transitions are a SciPy csr_array."""
+        if name == "transitions" and self.is_sparse:
+            return csr_array(*map(self._array, (name, STARTS, TARGETS)))
+        return self._array(name)
+
+    def _array(self, name: str) -> NDArray[np.float64]:
         values = np.empty(self._shapes.get(name, ()))
         check(lib.markov_model_get(self._handle, text(name, "name"), describe(values)))
         return values
 
     @property
     def parameters(self) -> dict[str, NDArray[np.float64]]:
-        """A copy of every parameter, by name."""
-        return {name: self[name] for name in self._shapes}
+        """A copy of every parameter, by name. Sparse transitions are their three vectors."""
+        return {name: self._array(name) for name in self._shapes}
 
-    def replace(self, **parameters: ArrayLike) -> Model:
+    def replace(self, **parameters: ArrayLike | SparseMatrix) -> Model:
         """Makes a new model like this one, with some parameters replaced."""
-        given = Parameters(parameters)
+        given = Parameters(expanded(parameters))
         handle = Handle(lib.markov_model_destroy)
         check(lib.markov_model_set(self._handle, given.structs, given.count, handle.address))
         return self._from_handle(handle, self._engine)

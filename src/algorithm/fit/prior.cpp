@@ -42,9 +42,8 @@ Priors read_priors(GivenParameters given, const Hmm &model) {
         model.require_fixed_transitions("the prior \"transitions\"");
     const Index states = model.states();
     std::vector<PriorForm> forms = model.emission->prior_forms();
-    const Shape entries = model.transitions->is_sparse() ? Shape{model.transitions->entries()}
-                                                         : Shape{states, states};
-    forms.insert(forms.begin(), {{"initial", {states}}, {"transitions", entries}});
+    forms.insert(forms.begin(),
+                 {{"initial", {states}}, {"transitions", model.transitions->shape()}});
     forms.push_back({"stickiness", {states}});
     const std::string_view family = model.emission->family();
     Priors priors = with_stickiness_in_transitions({std::move(given), forms, family}, forms, model);

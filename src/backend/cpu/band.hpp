@@ -8,7 +8,7 @@
 
 namespace markov::cpu {
 
-/// The Diagonals of a matrix in panels, if they make for fewer terms than its panels' rows.
+/// The Diagonals of a matrix, if its products are faster by them than as it is stored.
 template <class Real>
 class Band {
 public:
@@ -25,16 +25,48 @@ public:
         Index panel_terms = 0;
         for (int column = 0; column < layout.pitch; ++column) {
             const int *range = &matrix.row_ranges[2 * (column / width)];
-            for (int row = range[0]; row < range[1]; ++row, ++panel_terms) {
-                if (at(row, column) == zero || std::ranges::count(offsets, row - column) > 0)
-                    continue;
-                if (std::ssize(offsets) == most_diagonals)
+            for (int row = range[0]; row < range[1]; ++row, ++panel_terms)
+                if (at(row, column) != zero && !admit(offsets, row - column))
                     return;
-                offsets.push_back(row - column);
-            }
         }
-        if (std::ssize(offsets) * layout.pitch >= panel_terms)
-            return;
+        if (std::ssize(offsets) * layout.pitch < panel_terms)
+            pack(offsets, layout, at);
+    }
+
+    /// From the compressed rows of a sparse matrix's transpose.
+    Band(const SparseMatrix<Real> &transposed, const Layout &layout, Real zero) {
+        // A term that is gathered costs about as much as this many that are loaded.
+        constexpr Index gather_cost = 3;
+        const Index states = transposed.slices;
+        const Index *starts = transposed.starts;
+        std::vector<int> offsets;
+        for (int column = 0; column < states; ++column)
+            for (Index entry = starts[column]; entry < starts[column + 1]; ++entry)
+                if (!admit(offsets, transposed.columns[entry] - column))
+                    return;
+        const auto at = [&](Index row, Index column) {
+            if (column < states)
+                for (Index entry = starts[column]; entry < starts[column + 1]; ++entry)
+                    if (transposed.columns[entry] == row)
+                        return transposed.weights[entry];
+            return zero;
+        };
+        if (std::ssize(offsets) * states <= gather_cost * starts[states])
+            pack(offsets, layout, at);
+    }
+
+    const Diagonals<Real> &diagonals() const { return diagonals_; }
+
+private:
+    /// Adds a diagonal unless it is known. False if there is no room for it.
+    static bool admit(std::vector<int> &offsets, int offset) {
+        if (std::ranges::count(offsets, offset) == 0)
+            offsets.push_back(offset);
+        return std::ssize(offsets) <= most_diagonals;
+    }
+
+    template <class At>
+    void pack(const std::vector<int> &offsets, const Layout &layout, const At &at) {
         diagonals_.count = static_cast<int>(offsets.size());
         std::ranges::copy(offsets, diagonals_.offsets);
         Real *weight = weights_.emplace(Index{diagonals_.count} * layout.pitch).data();
@@ -45,9 +77,6 @@ public:
                     *weight++ = at(column + offset, column);
     }
 
-    const Diagonals<Real> &diagonals() const { return diagonals_; }
-
-private:
     Diagonals<Real> diagonals_{};
     std::optional<AlignedArray<Real>> weights_;
 };

@@ -10,10 +10,12 @@ namespace markov::cpu {
 namespace {
 
 /// As many as stay in the cache; but the E-step pays for a pass over its statistics in each block.
-Index tiles_per_block(Task task, Index tile_bytes) {
-    constexpr Index block_bytes = 32 << 10;
-    return task == Task::expect ? most_tiles
-                                : std::clamp<Index>(block_bytes / tile_bytes, 1, most_tiles);
+/// With sparse transitions that pass is short, and a tile may be huge.
+Index tiles_per_block(Task task, bool is_sparse, Index tile_bytes) {
+    if (task == Task::expect && !is_sparse)
+        return most_tiles;
+    const Index block_bytes = task == Task::expect ? 512 << 10 : 32 << 10;
+    return std::clamp<Index>(block_bytes / tile_bytes, 1, most_tiles);
 }
 
 } // namespace
@@ -25,8 +27,9 @@ Group<Real>::Group(const GroupSetup<Real> &setup, std::span<const std::int32_t> 
       states_(setup.job.model.value.states()),
       lanes_(setup.forward.layout.across == Across::lanes ? setup.tiling.width : 1),
       frame_(setup.forward.layout.frame), tile_(lanes_ > 1 ? frame_ : states_ * setup.tiling.width),
-      block_steps_(tiles_per_block(setup.sweep.task, tile_ * Index{sizeof(Real)}) *
-                   setup.tiling.width / lanes_),
+      block_steps_(
+          tiles_per_block(setup.sweep.task, setup.sparse != nullptr, tile_ * Index{sizeof(Real)}) *
+          setup.tiling.width / lanes_),
       zero_(setup.sweep.semiring == Semiring::scaled ? 0 : static_cast<Real>(-infinity)),
       one_(setup.sweep.semiring == Semiring::scaled ? 1 : 0) {
     const auto add = [](Phase &phase, Index w, Index first, Index steps) {

@@ -32,6 +32,10 @@ struct GroupSetup {
     const Arrivals<Real> *arrivals;
     /// guessed_vector() in the semiring, if any lane needs it.
     std::vector<Real> guess;
+    /// Only for sparse transitions. Their rows, or for decoding the logarithms of their columns,
+    /// stand in for `log_matrix` and `arrivals`.
+    SparseKernels<Real> sparse_kernels = {};
+    const SparseMatrix<Real> *sparse = nullptr;
 };
 
 template <class Real>

@@ -19,19 +19,41 @@ Index best_state(const Real *values, Index stride, Index states, const Arrival &
     return choice;
 }
 
+/// The same among the states that sparse `arrivals` lead from. Only a failed lane finds none.
+template <class Real>
+Index best_predecessor(const Real *values, Index stride, const SparseMatrix<Real> &arrivals,
+                       Index to) {
+    auto best = static_cast<Real>(-infinity);
+    Index choice = 0;
+    for (Index entry = arrivals.starts[to]; entry < arrivals.starts[to + 1]; ++entry) {
+        const Index from = arrivals.columns[entry];
+        const Real value = values[from * stride] + arrivals.weights[entry];
+        choice = value > best ? from : choice;
+        best = value > best ? value : best;
+    }
+    return choice;
+}
+
 /// What RecursionKernels::backtrace does, for one lane.
 template <class Real>
 void Group<Real>::follow_back(const Real *frames, Index steps, Index state, Real *path) const {
     const Index states = states_;
     const Index stride = lanes_;
     const Index frame = frame_;
-    const Real *matrix = setup_.arrivals->matrix.data();
-    const Real *sure_stays = setup_.arrivals->sure_stays.data();
     Index step = steps - 1;
     if (state < 0) {
         state = best_state(frames + step * frame, stride, states, [](Index) { return Real{0}; });
         path[step-- * stride] = static_cast<Real>(state);
     }
+    if (setup_.sparse != nullptr) {
+        for (; step >= 0; --step) {
+            state = best_predecessor(frames + step * frame, stride, *setup_.sparse, state);
+            path[step * stride] = static_cast<Real>(state);
+        }
+        return;
+    }
+    const Real *matrix = setup_.arrivals->matrix.data();
+    const Real *sure_stays = setup_.arrivals->sure_stays.data();
     for (; step >= 0; --step) {
         const Real *values = frames + step * frame;
         if (!(values[state * stride] > sure_stays[state]))

@@ -70,14 +70,15 @@ void Group<Real>::add_statistics(Index step, Index steps) {
             for (Index state = 0; state < states_; ++state)
                 buffers_.ratios[(steps - 1) * frame_ + at(state, w)] = zero_;
     const Tiles tiles = tiles_for(steps);
+    const Real *filtered = as_tiles(own_.filtered + step * frame_, steps, zero_, buffers_.tiles);
+    const Real *ratios = as_tiles(buffers_.ratios, steps, zero_, buffers_.more_tiles);
+    double *counts = statistics_->transitions().data();
     if (varying_)
-        varying_->count(rows_for(own_, step), tiles, own_.filtered + step * frame_, buffers_.ratios,
-                        *statistics_);
+        varying_->count(rows_for(own_, step), tiles, filtered, ratios, *statistics_);
+    else if (setup_.sparse != nullptr)
+        setup_.sparse_kernels.count_transitions(tiles, filtered, ratios, *setup_.sparse, counts);
     else
-        setup_.kernels.count_transitions(
-            tiles, as_tiles(own_.filtered + step * frame_, steps, zero_, buffers_.tiles),
-            as_tiles(buffers_.ratios, steps, zero_, buffers_.more_tiles), setup_.log_matrix,
-            statistics_->transitions().data());
+        setup_.kernels.count_transitions(tiles, filtered, ratios, setup_.log_matrix, counts);
     setup_.source.accumulate(rows_for(own_, step), tiles, buffers_.features,
                              as_tiles(buffers_.frames, steps, 0, buffers_.tiles),
                              statistics_->emission());

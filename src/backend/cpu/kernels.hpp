@@ -172,6 +172,25 @@ struct RecursionKernels {
     void (*backtrace)(const BacktraceBlock<Real> &block);
 };
 
+/// As SparseRows, in backend/lanes/sparse_rows.hpp.
+template <class Real>
+struct SparseMatrix {
+    std::int64_t slices;
+    const std::int64_t *starts;
+    const std::int32_t *columns;
+    const Real *weights;
+};
+
+template <class Real>
+struct SparseKernels {
+    /// For a Delegate whose `self` is the transposed SparseMatrix, padded to the pitch. Its slices
+    /// are one row high across lanes, and one vector high across states.
+    void (*multiply)(void *self, const Real *input, Real *output);
+    /// Null for max-plus. It gives a count for each entry.
+    void (*count_transitions)(const Tiles &tiles, const Real *filtered, const Real *ratios,
+                              const SparseMatrix<Real> &rows, double *counts);
+};
+
 template <class Real>
 struct Kernels {
     /// The items in a tile: two SIMD vectors.
@@ -186,6 +205,7 @@ struct Kernels {
     /// In place, on whole rows of a tile. They are float64 so that narrowing can come afterwards.
     void (*take_logarithms)(double *values, std::int64_t count);
     VaryingKernels<Real> (*varying)(Semiring semiring);
+    SparseKernels<Real> (*sparse)(Semiring semiring, Across across);
 };
 
 struct InstructionSet {

@@ -3,6 +3,7 @@
 #include "backend/cpu/group.hpp"
 #include "backend/cpu/panels.hpp"
 #include "backend/cpu/shared_product.hpp"
+#include "backend/cpu/sparse_copy.hpp"
 
 #include <list>
 #include <numeric>
@@ -17,6 +18,10 @@ constexpr Index most_stripe_bytes = Index{256} << 20;
 /// What one group may store for its retrace, and what suits the caches.
 constexpr Index most_history_bytes = Index{128} << 20;
 constexpr Index preferred_history_bytes = Index{2} << 20;
+/// With more sparse states, a group's history would leave its lanes too short for their warm-ups.
+/// Long lanes then run alone, and each may store this much.
+constexpr Index most_always_grouped_states = 1024;
+constexpr Index most_lone_history_bytes = Index{512} << 20;
 /// Less work than this, in multiply-adds, takes less time than waking a thread.
 constexpr Index least_shared_work = 400'000;
 
@@ -32,10 +37,15 @@ public:
         const Index width = kernels_.width;
         Geometry geometry{32 * width, 2 * width, longest_lane, longest_lane};
         if (retraces(job_.task)) {
-            const Index step_bytes =
-                (job_.task == Task::decode ? 1 : 2) * states_ * width * Index{sizeof(Real)};
+            const Index step_bytes = width * history_bytes_per_step();
             geometry.preferred_length = preferred_history_bytes / step_bytes;
             geometry.longest = std::max<Index>(most_history_bytes / step_bytes, 16);
+        }
+        if (runs_long_lanes_alone()) {
+            geometry.free_lanes = 1;
+            if (retraces(job_.task))
+                geometry.longest =
+                    std::max<Index>(most_lone_history_bytes / history_bytes_per_step(), 16);
         }
         return geometry;
     }
@@ -49,8 +59,10 @@ public:
             std::ranges::stable_sort(order, std::greater(), length_of);
 
         const Index width = kernels_.width;
-        const Index left_over = std::ssize(order) % width;
-        const Index singles = left_over < fewest_across_lanes(width) && !varies() ? left_over : 0;
+        const Index groupable = move_long_lanes_last(sweep, order);
+        const Index left_over = groupable % width;
+        const Index singles = std::ssize(order) - groupable +
+                              (left_over < fewest_across_lanes(width) && !varies() ? left_over : 0);
         const Index grouped = std::ssize(order) - singles;
         const Index full_groups = divide_up(grouped, width);
         auto together = grouped > 0 ? std::optional(setup(sweep, Across::lanes)) : std::nullopt;
@@ -58,7 +70,8 @@ public:
 
         const Index groups = full_groups + singles;
         std::list<SharedProduct<Real>> products;
-        const bool shares_products = are_too_few(groups, together ? *together : *alone);
+        const bool shares_products =
+            !transitions().is_sparse() && are_too_few(groups, together ? *together : *alone);
         for (auto *each : {&together, &alone})
             if (shares_products && *each)
                 share_products(**each, products);
@@ -75,6 +88,28 @@ public:
 private:
     /// Transitions that vary run across lanes, in a layout that can delegate its products.
     bool varies() const { return job_.model.value.variation != nullptr; }
+
+    const Transitions &transitions() const { return *job_.model.value.transitions; }
+
+    bool runs_long_lanes_alone() const {
+        return transitions().is_sparse() && states_ > most_always_grouped_states;
+    }
+
+    /// What one lane stores for its retrace.
+    Index history_bytes_per_step() const {
+        return (job_.task == Task::decode ? 1 : 2) * states_ * Index{sizeof(Real)};
+    }
+
+    /// Returns how many lanes are short enough for a group to hold their histories.
+    Index move_long_lanes_last(const Sweep &sweep, std::vector<std::int32_t> &order) const {
+        if (!runs_long_lanes_alone() || !retraces(sweep.task))
+            return std::ssize(order);
+        const Index longest = most_history_bytes / (kernels_.width * history_bytes_per_step());
+        const auto long_lanes = std::ranges::stable_partition(order, [&](std::int32_t index) {
+            return std::max(sweep.lanes[index].length, sweep.lanes[index].trail) <= longest;
+        });
+        return long_lanes.begin() - order.begin();
+    }
 
     /// Whether groups had better run in turn and share out their products, although the rest of
     /// each step then has one thread.
@@ -95,7 +130,7 @@ private:
     void run_groups(const Sweep &sweep, Index groups, bool in_turn, const RunGroup &run_group) {
         Index work = 0;
         for (const Lane &lane : sweep.lanes)
-            work += lane.length * (states_ * states_ + 32 * states_);
+            work += lane.length * (transitions().entries() + 32 * states_);
         Index stripes = work < least_shared_work ? 1 : groups;
         if (sweep.statistics != nullptr) {
             const Index bytes = std::ssize(sweep.statistics->all()) * Index{sizeof(double)};
@@ -125,8 +160,11 @@ private:
         const Layout layout = kernels_.layout(static_cast<int>(states_), across,
                                               shape_ == KernelShape::narrow && !varies(),
                                               shape_ == KernelShape::wide, sweep.semiring);
+        const auto sparse_kernels = kernels_.sparse(sweep.semiring, across);
         const auto panels = [&](MatrixForm form) {
-            return Panels<Real>::view(transitions, copies, form, layout, context_.progress);
+            return transitions.is_sparse()
+                       ? SparseCopy<Real>::view(transitions, copies, form, layout, sparse_kernels)
+                       : Panels<Real>::view(transitions, copies, form, layout, context_.progress);
         };
         GroupSetup<Real> result{job_,
                                 sweep,
@@ -147,6 +185,13 @@ private:
                 result.guess.push_back(encode<Real>(weight, vector_encoding(sweep.semiring)));
         if (sweep.task == Task::smooth || sweep.task == Task::expect)
             result.backward = panels({vector_encoding(sweep.semiring), true});
+        if (transitions.is_sparse()) {
+            const MatrixForm form{vector_encoding(sweep.semiring), sweep.task == Task::decode};
+            result.sparse_kernels = sparse_kernels;
+            if (sweep.task == Task::decode || sweep.task == Task::expect)
+                result.sparse = SparseCopy<Real>::rows(transitions, copies, form);
+            return result;
+        }
         if (sweep.task == Task::decode) {
             const auto make = [&] { return Arrivals<Real>(transitions, context_.progress); };
             result.arrivals = copies.get<Arrivals<Real>>(nullptr, 0, make).get();

@@ -14,6 +14,8 @@ constexpr double most_reach = 128;
 constexpr double most_leverage = 64;
 /// With less, an ordinary step would soon fail and the attempt be wasted.
 constexpr double least_reach = 8;
+/// A sum over more states could break the bound on the score by itself. Viterbi takes no sums.
+constexpr Index most_summed_sparse_states = 2048;
 
 /// The steps over which rounding errors can build up.
 double memory_of(const Transitions &transitions, Index steps) {
@@ -33,6 +35,9 @@ std::optional<double> float32_reach(const Job &job) {
     if (job.model.value.variation)
         return std::nullopt;
     const Transitions &transitions = *job.model.value.transitions;
+    if (transitions.is_sparse() && transitions.states() > most_summed_sparse_states &&
+        job.task != Task::decode)
+        return std::nullopt;
     const Index steps = job.data.value.longest();
     const double leverage = job.model.value.emission->float32_leverage(job.data.value);
     if (leverage > most_leverage || !memory_suits_float32(transitions, steps) ||

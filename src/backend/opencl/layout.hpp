@@ -11,6 +11,9 @@ inline constexpr Index warp = 32;
 inline constexpr Index largest_team = 256;
 inline constexpr Index tile_lanes = 32;
 inline constexpr Index tile_states = 64;
+/// A work-item's private arrays grow with the states, and a processor's OpenCL keeps those of a
+/// whole team on one thread's stack. With so many they take 1.8 MiB, and a stack may have only 2.
+inline constexpr Index most_sparse_device_states = 24576;
 
 /// The padded state count. A program serves one, and takes time to build, so they are few.
 Index pitch_for(Index states, KernelShape shape);

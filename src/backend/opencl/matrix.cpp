@@ -1,5 +1,6 @@
 #include "backend/opencl/matrix.hpp"
 
+#include "backend/lanes/sparse_rows.hpp"
 #include "backend/opencl/transit.hpp"
 #include "base/copy.hpp"
 
@@ -19,6 +20,18 @@ Buffer pack_on_host(const DeviceMatrix &matrix, MatrixForm form) {
     const auto values =
         padded_matrix<Real>(matrix.transitions, form, matrix.pitch, matrix.context.progress);
     return matrix.device->allocate(std::ssize(values) * Index{sizeof(Real)}, values.data());
+}
+
+/// As kernels/sparse_rows.cl reads it.
+template <class Real>
+Buffer pack_sparse(const DeviceMatrix &matrix, MatrixForm form) {
+    const SparseRows<Real> rows(matrix.transitions, form, matrix.pitch, 1);
+    std::vector<std::byte> bytes;
+    for (const auto part :
+         {std::as_bytes(std::span(rows.starts)), std::as_bytes(std::span(rows.weights)),
+          std::as_bytes(std::span(rows.columns))})
+        bytes.insert(bytes.end(), part.begin(), part.end());
+    return matrix.device->allocate(std::ssize(bytes), bytes.data());
 }
 
 /// The host only copies the stored rows. The device divides, encodes, pads and transposes them.
@@ -63,6 +76,8 @@ const Buffer &DeviceMatrix::in_form(MatrixForm form) const {
     const auto padding = static_cast<int>(pitch - transitions.states());
     const int variant = (padding * 2 + static_cast<int>(precision)) * 8 + form.variant();
     const auto upload = [&]<class Real>(Real) {
+        if (transitions.is_sparse())
+            return MatrixCopy{pack_sparse<Real>(*this, form)};
         return MatrixCopy{transitions.states() < least_states_packed_on_device
                               ? pack_on_host<Real>(*this, form)
                               : pack_on_device<Real>(*this, form)};

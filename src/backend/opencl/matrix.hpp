@@ -16,7 +16,7 @@ decltype(auto) visit_precision(Precision precision, const Visitor &visitor) {
     return precision == Precision::float32 ? visitor(float{}) : visitor(double{});
 }
 
-/// A transition matrix's copies on one device, padded to `pitch`.
+/// A transition matrix's copies on one device, padded to `pitch`: whole, or in sparse rows.
 struct DeviceMatrix {
     const std::shared_ptr<Device> &device;
     const Transitions &transitions;

@@ -11,12 +11,16 @@ constexpr Index steps_between_waits = 128;
 
 Product::Product(const DeviceMatrix &matrix, Semiring semiring, MatrixForm form, Index lanes)
     : device_(*matrix.device), program_{matrix.precision, semiring}, pitch_(matrix.pitch),
-      is_tiled_(lanes > most_untiled_lanes),
+      is_sparse_(matrix.transitions.is_sparse()),
+      is_tiled_(!is_sparse_ && lanes > most_untiled_lanes),
       bytes_((is_tiled_ ? round_up(lanes, tile_lanes) : lanes) * pitch_ *
              bytes_of(matrix.precision)),
       matrix_(matrix.in_form({form.encoding, is_tiled_ ? form.transposed : !form.transposed})) {}
 
 void Product::launch(const Buffer &input, const Buffer &output, Index lanes) const {
+    if (is_sparse_)
+        return device_.launch(program_, "multiply_sparse", {lanes * pitch_, tile_states}, input,
+                              matrix_, output, static_cast<cl_int>(pitch_));
     const bool has_tensors =
         device_.dialect().has_float64_tensor_cores && program_.semiring == Semiring::scaled;
     const std::string_view kernel = !is_tiled_    ? "multiply_vectors"

@@ -11,9 +11,9 @@ public:
 
     /// The size of an input or output.
     Index bytes() const { return bytes_; }
-    /// Whether there are so few lanes that each reads the matrix for itself.
-    bool is_untiled() const { return !is_tiled_; }
-    /// As the kernel reads it: transposed if untiled.
+    /// Whether there are so few lanes that each reads a dense matrix for itself.
+    bool is_untiled() const { return !is_tiled_ && !is_sparse_; }
+    /// As the kernel reads it: transposed if untiled or sparse.
     const Buffer &matrix() const { return matrix_; }
     /// Multiplies the first `lanes`.
     void launch(const Buffer &input, const Buffer &output, Index lanes) const;
@@ -22,6 +22,7 @@ private:
     Device &device_;
     ProgramKey program_;
     Index pitch_;
+    bool is_sparse_;
     bool is_tiled_;
     Index bytes_;
     const Buffer &matrix_;

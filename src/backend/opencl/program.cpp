@@ -71,7 +71,8 @@ std::string plain_source(const ProgramKey &key, const Dialect &dialect) {
     const bool has_tensors = dialect.has_float64_tensor_cores && key.semiring == Semiring::scaled;
     return text(define("TILE_LANES", tile_lanes), define("TILE_STATES", tile_states),
                 define("TILE_GROUP", tile_group), define("VECTOR_GROUP", vector_group),
-                kernel_source("pieces"), kernel_source("product"),
+                kernel_source("pieces"), kernel_source("product"), kernel_source("sparse_rows"),
+                kernel_source("sparse_product"),
                 has_tensors ? kernel_source("tensor_product") : "");
 }
 
@@ -98,7 +99,8 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
                 kernel_source("sweep"), kernel_source("team"), kernel_source("step"),
                 key.covariates > 0 ? kernel_source("varying") : "",
                 kernel_source(is_wide ? "wide" : "whole_lanes"),
-                kernel_source(key.semiring == Semiring::max_plus ? "backtrace" : "results"));
+                kernel_source(key.semiring == Semiring::max_plus ? "backtrace" : "results"),
+                is_wide ? text(kernel_source("sparse_rows"), kernel_source("sparse_retrace")) : "");
 }
 
 } // namespace

@@ -240,6 +240,11 @@ private:
 
 std::unique_ptr<Sweeper> make_sweeper(const std::shared_ptr<Device> &device, const Context &context,
                                       const Job &job, KernelShape shape, Arithmetic arithmetic) {
+    const Hmm &model = job.model.value;
+    if (model.transitions->is_sparse() && model.states() > most_sparse_device_states)
+        fail(MARKOV_ERROR_UNSUPPORTED, "the model has ", model.states(),
+             " states, but OpenCL runs sparse transitions with at most ", most_sparse_device_states,
+             "; the cpu device runs more");
     return std::make_unique<DeviceSweeper>(device, context, job, shape, arithmetic);
 }
 

@@ -30,7 +30,8 @@ void Wave::run() {
     else
         sweep_whole_lanes();
     if (task_ == Task::decode)
-        launch("backtrace", {Encoding::logarithm, true});
+        launch(setup_.matrix.transitions.is_sparse() ? "backtrace_sparse" : "backtrace",
+               {Encoding::logarithm, true});
     Statistics *const statistics = setup_.sweep.statistics;
     if (statistics != nullptr)
         count_statistics();
@@ -150,7 +151,11 @@ void Wave::count_statistics() {
     const DeviceForm &form = setup_.form;
     const Index count = std::ssize(setup_.sweep.statistics->all());
     const Index bytes = count * Index{sizeof(double)};
-    const Index squares = divide_up(form.states, 4) * divide_up(form.states, 4);
+    const Transitions &transitions = setup_.matrix.transitions;
+    const bool is_sparse = transitions.is_sparse();
+    // What one work-item counts: 4 x 4 pairs of states, or one sparse entry.
+    const Index squares =
+        is_sparse ? transitions.entries() : divide_up(form.states, 4) * divide_up(form.states, 4);
     const Index slices = std::max<Index>(
         1, std::min({device_.info().compute_units * items_per_unit / squares,
                      roster_.own_slots() / least_slots_per_slice, setup_.partial_bytes / bytes}));
@@ -159,18 +164,20 @@ void Wave::count_statistics() {
     const Buffer &partial = workspace_.partial.reserve(device_, slices * bytes);
     workspace_.statistics.reserve(device_, bytes);
     const Buffer none;
-    const Buffer &matrix = setup_.sweep.semiring == Semiring::scaled
+    const Buffer &matrix = setup_.sweep.semiring == Semiring::scaled && !is_sparse
                                ? none
-                               : setup_.matrix.in_form({Encoding::logarithm});
+                               : setup_.matrix.in_form({vector_encoding(setup_.sweep.semiring)});
     if (setup_.variation != nullptr)
         count_varying(slices, partial);
     else
-        device_.launch(setup_.program, "count_transitions", {squares * slices, plain_group}, form,
-                       workspace_.filtered.get(), workspace_.predicted.get(), matrix,
-                       cl_long{roster_.own_slots()}, static_cast<cl_int>(slices), partial);
+        device_.launch(setup_.program, is_sparse ? "count_sparse_transitions" : "count_transitions",
+                       {squares * slices, plain_group}, form, workspace_.filtered.get(),
+                       workspace_.predicted.get(), matrix, cl_long{roster_.own_slots()},
+                       static_cast<cl_int>(slices), partial);
     device_.launch(setup_.program, "count_emissions", {form.states * slices, plain_group}, form,
                    data_, setup_.constants, workspace_.posteriors.get(), workspace_.rows.get(),
-                   cl_long{roster_.own_slots()}, static_cast<cl_int>(slices), partial);
+                   cl_long{roster_.own_slots()}, static_cast<cl_int>(slices),
+                   cl_long{form.states + transitions.entries()}, partial);
     device_.launch(setup_.program, "add_slices", {count * sharers, sum_group}, partial,
                    cl_long{count}, static_cast<cl_int>(slices), static_cast<cl_int>(sharers),
                    workspace_.statistics.get());

@@ -277,6 +277,12 @@ internal unsafe struct markov_distribution
 // - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
 //   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
 //   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
+//
+// Sparse transitions are compressed sparse rows. "transitions" is then a vector of E probabilities,
+// row after row, with two more parameters that hold whole numbers of any type:
+//
+// - "transition_starts" (N + 1): each row's first entry, and then E. No row may be empty.
+// - "transition_targets" (E): each entry's column. Within a row they must ascend without repeats.
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct markov_model_spec
 {
@@ -315,7 +321,8 @@ internal unsafe struct markov_model_info
     public long @symbols;
     // The degrees of freedom of all its parameters.
     public long @free_parameters;
-    // "initial", "transitions", the family's, then a logit's: packed, read-only float64.
+    // "initial", "transitions", the family's, then those of a logit or of sparse transitions:
+    // packed, read-only float64.
     public markov_parameter* @parameters;
     public long @parameter_count;
     public byte** @column_names;

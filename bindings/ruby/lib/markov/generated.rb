@@ -310,6 +310,12 @@ module Markov
     # - With "transition_slopes" (C x N x N, with zero diagonals) they are a multinomial logit. Each
     #   transitions[i][j] is multiplied by exp(sum over c of slopes[c][i][j] * (x[c] - centres[c])),
     #   and each row divided by its sum. The centres are "covariate_centres" (C; zeros if left out).
+    #
+    # Sparse transitions are compressed sparse rows. "transitions" is then a vector of E probabilities,
+    # row after row, with two more parameters that hold whole numbers of any type:
+    #
+    # - "transition_starts" (N + 1): each row's first entry, and then E. No row may be empty.
+    # - "transition_targets" (E): each entry's column. Within a row they must ascend without repeats.
     class MarkovModelSpec < FFI::Struct
       layout(
         :struct_size, :uint64,
@@ -345,7 +351,8 @@ module Markov
         :symbols, :int64,
         # The degrees of freedom of all its parameters.
         :free_parameters, :int64,
-        # "initial", "transitions", the family's, then a logit's: packed, read-only float64.
+        # "initial", "transitions", the family's, then those of a logit or of sparse transitions:
+        # packed, read-only float64.
         :parameters, :pointer,
         :parameter_count, :int64,
         :column_names, :pointer,
@@ -617,14 +624,16 @@ module Markov
       :pointer, # info
     ], :int, blocking: true
 
-    # Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out.
+    # Copies the parameter `name` into `values`, whose dimensions of extent 1 may be left out. Only
+    # "transition_starts" and "transition_targets" may be copied into integers.
     attach_function :markov_model_get, [
       :pointer, # model
       :string, # name
       :pointer, # values
     ], :int, blocking: true
 
-    # Makes a new model like `model`, with `count` parameters replaced.
+    # Makes a new model like `model`, with `count` parameters replaced. In a sparse model, a vector of
+    # "transitions" replaces the entries' values, and a matrix makes the new model dense.
     attach_function :markov_model_set, [
       :pointer, # model
       :pointer, # parameters

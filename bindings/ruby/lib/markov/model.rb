@@ -9,6 +9,7 @@ module Markov
   # take `lengths:`, the rows of each sequence, and `missing_code:`. A block receives Progress.
   class Model
     include Resource
+    include ModelParameters
     extend Forwardable
 
     class << self
@@ -44,6 +45,7 @@ module Markov
     # `parameters` are `transitions:`, perhaps `initial:`, and those of the family.
     def initialize(family, covariance: nil, normalise: false, column_names: nil, symbol_names: nil,
                    covariate_names: nil, engine: Engine.default, **parameters)
+      parameters = Sparse.expand(parameters)
       create(engine) do |call, slot|
         spec = call.struct(Native::MarkovModelSpec,
                            family: call.string(family), covariance: call.string(covariance),
@@ -54,17 +56,9 @@ module Markov
       end
     end
 
-    # One parameter, as nested Arrays.
-    def [](name)
-      values = Packed.output(:float64, @description.shapes.fetch(name.to_sym, [0]))
-      Call.open { _1.invoke(:markov_model_get, _1.use(self, Model), name.to_s, _1.array(values)) }
-      values.to_a
-    end
-
-    def parameters = @description.shapes.keys.to_h { [_1, self[_1]] }
-
     # A model like this one, with some parameters replaced.
     def with(**parameters)
+      parameters = Sparse.expand(parameters)
       self.class.allocate.send(:create, engine) do |call, slot|
         call.invoke(:markov_model_set, call.use(self, Model), call.parameters(parameters),
                     parameters.size, slot)

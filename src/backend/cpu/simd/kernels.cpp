@@ -6,6 +6,7 @@
 #include "backend/cpu/densities/scalar_columns.hpp"
 #include "backend/cpu/simd/backtrace.hpp"
 #include "backend/cpu/simd/recursion.hpp"
+#include "backend/cpu/simd/sparse.hpp"
 #include "backend/cpu/simd/transition_counts.hpp"
 #include "backend/cpu/simd/transpose.hpp"
 #include "backend/cpu/simd/varying.hpp"
@@ -125,9 +126,9 @@ void take_logarithms(double *values, Offset count) {
 }
 
 template <class Real>
-constexpr Kernels<Real> kernels{width<Real>,     layout<Real>,          density<Real>,
-                                recursion<Real>, transpose<true, Real>, transpose<false, Real>,
-                                take_logarithms, varying::kernels<Real>};
+constexpr Kernels<Real> kernels{width<Real>,     layout<Real>,           density<Real>,
+                                recursion<Real>, transpose<true, Real>,  transpose<false, Real>,
+                                take_logarithms, varying::kernels<Real>, sparse<Real>};
 
 } // namespace
 } // namespace markov::cpu::HWY_NAMESPACE

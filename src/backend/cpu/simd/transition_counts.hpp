@@ -49,24 +49,33 @@ void count_scaled(const Tiles &tiles, const Real *filtered, const Real *ratios, 
         count_squares<2>(tiles, filtered, ratios, counts);
 }
 
+/// The count for one pair of states, from their rows of the first tile. Only the logarithmic
+/// semiring reads the transition's weight.
+template <Semiring Kind, class Real>
+HWY_INLINE double count_pair(const Tiles &tiles, const Real *from, const Real *to, Real weight) {
+    auto sum = splat<Real>(0);
+    for (Offset tile = 0; tile < tiles.count; ++tile)
+        for (Offset half = 0; half < width<Real>; half += lanes<Real>) {
+            const Offset at = tile * tiles.stride + half;
+            if constexpr (Kind == Semiring::scaled) {
+                sum = hn::MulAdd(load(from + at), load(to + at), sum);
+            } else {
+                // Only the rounding of huge logarithms can take a probability's above zero.
+                const auto term = load(from + at) + load(to + at) + splat(weight);
+                sum += sparse_exp<Real>(hn::Min(term, splat<Real>(0)));
+            }
+        }
+    return sum_of<Real>(sum);
+}
+
 template <class Real>
 void count_logarithmic(const Tiles &tiles, const Real *filtered, const Real *ratios,
                        const Real *matrix, double *counts) {
-    for (Offset pair = 0; pair < Offset{tiles.states} * tiles.states; ++pair) {
-        if (matrix[pair] == -unbounded<Real>)
-            continue;
-        const Real *from = filtered + pair / tiles.states * width<Real>;
-        const Real *to = ratios + pair % tiles.states * width<Real>;
-        auto sum = splat<Real>(0);
-        for (Offset tile = 0; tile < tiles.count; ++tile)
-            for (Offset half = 0; half < width<Real>; half += lanes<Real>) {
-                const Offset at = tile * tiles.stride + half;
-                // Only the rounding of huge logarithms can take a probability's above zero.
-                const auto term = load(from + at) + load(to + at) + splat(matrix[pair]);
-                sum += sparse_exp<Real>(hn::Min(term, splat<Real>(0)));
-            }
-        counts[pair] += sum_of<Real>(sum);
-    }
+    for (Offset pair = 0; pair < Offset{tiles.states} * tiles.states; ++pair)
+        if (matrix[pair] != -unbounded<Real>)
+            counts[pair] += count_pair<Semiring::logarithmic>(
+                tiles, filtered + pair / tiles.states * width<Real>,
+                ratios + pair % tiles.states * width<Real>, matrix[pair]);
 }
 
 } // namespace markov::cpu::HWY_NAMESPACE
