@@ -42,6 +42,13 @@ real exponential(real a) {
     return exp(a);
 }
 
+// Brings memory that will be read much later into the shared cache. It takes no register.
+void prefetch_line(global const void *address) {
+#ifdef NVIDIA
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 // Marks a value that is loaded a turn of its loop early. NVIDIA's compiler would otherwise carry
 // the address round the loop in its place, and load it just when it is needed.
 float early_float(float value) {

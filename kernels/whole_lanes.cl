@@ -143,6 +143,12 @@ void fetch_histories(const Sweep *sweep, int first, Owned vectors[2][AHEAD]) {
         vectors[0][n] = load_history(sweep, sweep->filtered, first - n);
         vectors[1][n] = load_history(sweep, sweep->predicted, first - n);
     }
+    // Teams of one are too few, and their steps too short, to hide a trip to main memory.
+    if (TEAM == 1) {
+        const long later = slot_of(sweep->lane, first - 6 * AHEAD) * PITCH;
+        prefetch_line(sweep->filtered + later);
+        prefetch_line(sweep->predicted + later);
+    }
 }
 
 TEAM_KERNEL void retrace(SWEEP_PARAMETERS, MATRIX matrix) {
