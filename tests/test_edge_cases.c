@@ -139,6 +139,21 @@ static void a_lost_state_comes_back(const target *on) {
     assert_output(on, SMOOTH, &given, REALS(0, 1, 0, 1, 0, 1));
 }
 
+/** The matrix is the identity, although it was given without a zero. */
+static void normalising_can_make_a_zero(const target *on) {
+    const problem given =
+        two_states(LOG_LIKELIHOOD, HALVES, REALS(1e300, 1e-30, 1e-30, 1e300), NULL,
+                   REALS(0, -300, 0, -300, 0, -300, -300, 0, -300, 0, -300, 0, -300, 0), 7);
+    markov_model_spec spec = spec_of(&given.model);
+    spec.normalise = 1;
+    markov_model *model = NULL;
+    assert_ok(markov_model_create(on->engine, &spec, &model));
+    const markov_observations observations = observations_of(&given);
+    double total = 0;
+    assert_ok(markov_score(scratch_model(model), &observations, NULL, &total, NULL, NULL));
+    assert_near(total, log(.5) - 900, score_tolerance(on, 900, given.rows));
+}
+
 /** The forward pass is untroubled, since state 1 is ruled out at once; the backward pass is not. */
 static void a_state_lost_only_backwards(const target *on) {
     const problem given =
@@ -187,6 +202,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET, best_emitter_unreachable),
         TEST_ON(EVERY_TARGET, subnormal_scale),
         TEST_ON(EVERY_TARGET, a_lost_state_comes_back),
+        TEST_ON(EVERY_TARGET, normalising_can_make_a_zero),
         TEST_ON(EVERY_TARGET, a_state_lost_only_backwards),
         TEST_ON(EVERY_TARGET, tiny_parameters_are_not_zero),
         TEST_ON(EVERY_TARGET, scores_mean_what_they_say),

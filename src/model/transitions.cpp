@@ -27,7 +27,8 @@ Transitions::Transitions(const ArrayView &matrix, const Reading &reading)
     for (Index from = 0; from < states(); ++from) {
         divisors_[from] =
             distribution_divisor(summaries[from], stored(), from, states(), reading.normalise);
-        has_zeros_ = has_zeros_ || summaries[from].least == 0;
+        // The quotient can underflow.
+        has_zeros_ = has_zeros_ || summaries[from].least / divisors_[from] == 0;
     }
 }
 
