@@ -26,4 +26,5 @@ fi
 # These would keep the peers' BLAS from tuning itself to the processor.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 export PYTHONPATH=$root/bench${MARKOV_LIBRARY:+:$root/bindings/python}${PYTHONPATH:+:$PYTHONPATH}
-export PYTHONUNBUFFERED=1
+# The bindings' scripts turn the kernel cache off, and users have it on.
+export MARKOV_KERNEL_CACHE=$folder/kernels PYTHONUNBUFFERED=1

@@ -96,7 +96,11 @@ public:
             shape_ == KernelShape::wide
                 ? 0
                 : std::min(scratch_bytes_ / piece_step_bytes, most_steps_in_pieces);
-        return {units * unit.ample, units * unit.free, 4096, longest, longest_in_pieces};
+        // Lanes are short enough that a wave holds all those that are free.
+        const Index preferred = std::clamp<Index>(
+            scratch_bytes_ / std::max<Index>(units * unit.free * slot_bytes(job_.task), 1), 1,
+            4096);
+        return {units * unit.ample, units * unit.free, preferred, longest, longest_in_pieces};
     }
 
     void run(const Sweep &sweep) override {
