@@ -134,6 +134,8 @@ int main(void) {
     printf(", \"transition_matrices\": %zu", offsetof(markov_model_info, transition_matrices));
     printf(", \"covariate_names\": %zu", offsetof(markov_model_info, covariate_names));
     printf(", \"covariate_name_count\": %zu", offsetof(markov_model_info, covariate_name_count));
+    printf(", \"components\": %zu", offsetof(markov_model_info, components));
+    printf(", \"lags\": %zu", offsetof(markov_model_info, lags));
     printf("}}");
     printf(",\n\"markov_sequence_results\": {\"size\": %zu, \"fields\": {", sizeof(markov_sequence_results));
     printf("\"struct_size\": %zu", offsetof(markov_sequence_results, struct_size));
@@ -149,6 +151,8 @@ int main(void) {
     printf(", \"lengths\": %zu", offsetof(markov_sample_options, lengths));
     printf(", \"sequences\": %zu", offsetof(markov_sample_options, sequences));
     printf(", \"covariates\": %zu", offsetof(markov_sample_options, covariates));
+    printf(", \"trials\": %zu", offsetof(markov_sample_options, trials));
+    printf(", \"regressors\": %zu", offsetof(markov_sample_options, regressors));
     printf("}}");
     printf(",\n\"markov_fit_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_fit_options));
     printf("\"struct_size\": %zu", offsetof(markov_fit_options, struct_size));
@@ -174,6 +178,8 @@ int main(void) {
     printf(", \"transition_matrices\": %zu", offsetof(markov_fit_options, transition_matrices));
     printf(", \"covariate_names\": %zu", offsetof(markov_fit_options, covariate_names));
     printf(", \"covariate_name_count\": %zu", offsetof(markov_fit_options, covariate_name_count));
+    printf(", \"components\": %zu", offsetof(markov_fit_options, components));
+    printf(", \"lags\": %zu", offsetof(markov_fit_options, lags));
     printf("}}");
     printf(",\n\"markov_fit_report\": {\"size\": %zu, \"fields\": {", sizeof(markov_fit_report));
     printf("\"struct_size\": %zu", offsetof(markov_fit_report, struct_size));

@@ -54,8 +54,8 @@ typedef struct markov_fit_options {
      * `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
      * given here, so a scalar will do, and one that is left out is 0.
      *
-     * - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
-     *   negative. They are a Dirichlet's concentrations less 1.
+     * - "initial", "transitions", "probabilities", "weights": pseudo-counts, shaped like the
+     *   parameter and not negative. They are a Dirichlet's concentrations less 1.
      * - "stickiness" (N): further pseudo-counts for staying in each state.
      * - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
      *   N, otherwise N x D).
@@ -64,6 +64,9 @@ typedef struct markov_fit_options {
      * - "rates_total": the summed counts of "rates_weight" rows (both N x D).
      * - "rates_shared_total", "rates_shared_weight": likewise, but a state takes only its share of
      *   them, which is its share of the real rows. They have no log-prior.
+     *
+     * A mixture has a Gaussian's priors for each component, so N becomes N x M; a tied one has its
+     * covariance's prior for each state. A regression has those of its variances.
      */
     const markov_parameter *priors;
     int64_t prior_count;
@@ -75,6 +78,10 @@ typedef struct markov_fit_options {
     int64_t transition_matrices;
     const char *const *covariate_names;
     int64_t covariate_name_count;
+    /** For "gaussian_mixture": the components of each state. The default is 2. */
+    int64_t components;
+    /** For "regression": the earlier values of the response that are regressors too. */
+    int64_t lags;
 } markov_fit_options;
 
 typedef struct markov_fit_report {
@@ -82,7 +89,8 @@ typedef struct markov_fit_report {
     /** The log-likelihood of the returned model. */
     double log_likelihood;
     double aic;
-    /** Its sample size is the number of rows that are not wholly missing. */
+    /** Its sample size is the rows that are not wholly missing; for a regression, that lack
+     * nothing. */
     double bic;
     /** The degrees of freedom that were fitted. */
     int64_t free_parameters;

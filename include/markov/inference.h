@@ -67,6 +67,13 @@ typedef struct markov_sample_options {
     int64_t sequences;
     /** As in markov_observations, for a model whose transitions vary in time. */
     const markov_array *covariates;
+    /** For "multinomial": the trials of each row, or one number for all. */
+    const markov_array *trials;
+    /**
+     * For "regression": rows x R, which are copied into the values after the response. For its
+     * lags, the responses before a sequence begins count as 0.
+     */
+    const markov_array *regressors;
 } markov_sample_options;
 
 /**

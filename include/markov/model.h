@@ -19,6 +19,12 @@ typedef struct markov_model markov_model;
  *   D x D). With one column, the dimensions of extent D may be left out.
  * - "poisson": "rates" (N x D, or N), independent across columns.
  * - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
+ * - "gaussian_mixture": "weights" (N x M) of M components, "means" (N x M x D) and "covariances"
+ *   (full N x M x D x D, diag N x M x D, spherical N x M, tied N x D x D).
+ * - "multinomial": "probabilities" (N x D), for a row of counts given their total.
+ * - "regression": "intercepts" (N), "coefficients" (N x R), "lag_coefficients" (N x P) and
+ *   "variances" (N, or tied 1), for a response and then R columns of regressors. Either kind of
+ *   coefficient may be left out. The first P rows of a sequence are conditioned on.
  * - "likelihood" and "log_likelihood": none. The observations have a column for each state.
  *
  * With up to 128 states, the transitions may vary in time with the covariates x of the
@@ -38,7 +44,8 @@ typedef struct markov_model markov_model;
 typedef struct markov_model_spec {
     uint64_t struct_size;
     const char *family;
-    /** For "gaussian": "full" (the default), "diag", "spherical" or "tied". */
+    /** For "gaussian": "full" (the default), "diag", "spherical" or "tied". Likewise for a mixture;
+     * a regression is "full" or "tied". */
     const char *covariance;
     const markov_parameter *parameters;
     int64_t parameter_count;
@@ -65,7 +72,7 @@ MARKOV_API void markov_model_destroy(markov_model *model);
 typedef struct markov_model_info {
     uint64_t struct_size;
     const char *family;
-    /** Empty unless the family is "gaussian". */
+    /** Empty unless the family has a choice of them. */
     const char *covariance;
     int64_t states;
     int64_t columns;
@@ -89,6 +96,10 @@ typedef struct markov_model_info {
     int64_t transition_matrices;
     const char *const *covariate_names;
     int64_t covariate_name_count;
+    /** 0 unless the family is "gaussian_mixture". */
+    int64_t components;
+    /** 0 unless the family is "regression". */
+    int64_t lags;
 } markov_model_info;
 
 MARKOV_API markov_status markov_model_describe(const markov_model *model, markov_model_info *info);

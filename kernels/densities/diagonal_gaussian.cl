@@ -1,4 +1,5 @@
 enum { MEAN, SCALE, NORMALISER, PIVOT, FIELDS };
+#define GAUSSIAN_STATISTICS (3 * COLUMNS)
 
 real log_density(const Emission *emission, const Row *row, int state) {
     real total = 0;

@@ -5,9 +5,14 @@
 #define PRESENCE (WHITENING + TRIANGLE(COLUMNS))
 #define REGRESSION (PRESENCE + 1)
 #define RESIDUAL (REGRESSION + COLUMNS * COLUMNS)
+#define GAUSSIAN_STATISTICS (1 + COLUMNS + TRIANGLE(COLUMNS))
 
 bool has_patterns(const Emission *emission) {
+#ifdef COVARIATES
+    return emission->form.row_stride > COLUMNS + COVARIATES;
+#else
     return emission->form.row_stride > COLUMNS;
+#endif
 }
 
 global const real *block_of(const Emission *emission, const Row *row, int state) {

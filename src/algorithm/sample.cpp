@@ -52,6 +52,10 @@ private:
     void draw(Index sequence, const SampleOutputs &outputs) const {
         std::vector<double> values(emission_.columns());
         std::vector<double> totals(variation_ != nullptr ? states_ : 0);
+        const auto &conditions = outputs.conditions;
+        // The responses before a sequence begins count as zeros.
+        std::vector<double> given((conditions ? conditions->columns() : 0) + emission_.lags());
+        const auto earlier = std::span(given).last(emission_.lags());
         const Index length = starts_[sequence + 1] - starts_[sequence];
         Index state = states_;
         for (Index step = 0; step < length; ++step) {
@@ -62,7 +66,13 @@ private:
                         : next_state(state, mover);
             if (outputs.values) {
                 Random random(seed_, Purpose::sample_emission, sequence, step);
-                emission_.sample(state, random, values);
+                if (conditions)
+                    conditions->read_row(std::min(row, conditions->rows() - 1), given.data());
+                emission_.sample_given(state, random, given, values);
+                if (!earlier.empty()) {
+                    std::shift_right(earlier.begin(), earlier.end(), 1);
+                    earlier[0] = values[0];
+                }
                 outputs.values->write_row(row, values.data());
             }
             if (outputs.states)

@@ -9,6 +9,8 @@ namespace markov {
 struct SampleOutputs {
     std::optional<ArrayView> values;
     std::optional<ArrayView> states;
+    /// What the values are conditional on, trials or regressors: for each step, or one row for all.
+    std::optional<ArrayView> conditions;
 };
 
 /// Draws the sequences that begin at `starts`, whose last entry is the row count. A draw depends

@@ -38,8 +38,8 @@ bool needs_table(const Context &context, const Job &job) {
         return false;
     // A state's block holds about two squares of the columns.
     const Index pattern_bytes = std::ssize(data.patterns().observed_columns()) * emission.states() *
-                                2 * (data.columns() + 1) * (data.columns() + 1) *
-                                Index{sizeof(double)};
+                                std::max<Index>(emission.components(), 1) * 2 *
+                                (data.columns() + 1) * (data.columns() + 1) * Index{sizeof(double)};
     const Index row_bytes = (data.columns() + emission.states()) * Index{sizeof(double)};
     const Index budget = context.tuning.device_memory;
     return pattern_bytes > std::max(always_affordable, 2 * data.rows() * row_bytes) ||

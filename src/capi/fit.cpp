@@ -52,6 +52,8 @@ std::set<std::string, std::less<>> read_fixed(std::string_view list, const marko
 
 FitOptions read_options(const markov_fit_options &given) {
     require_not_negative(given.symbols, "options.symbols");
+    require_not_negative(given.components, "options.components");
+    require_not_negative(given.lags, "options.lags");
     require_not_negative(given.starts, "options.starts");
     require_not_negative(given.max_rounds, "options.max_rounds");
     if (given.initial < MARKOV_INITIAL_FREE || given.initial > MARKOV_INITIAL_STATIONARY)
@@ -87,6 +89,8 @@ const Hmm &checked_start(const markov_fit_options &given, Index states, const Da
     require_same("options.covariance", optional_text(given.covariance),
                  start.emission->covariance());
     require_same("options.symbols", given.symbols, start.emission->symbols());
+    require_same("options.components", given.components, start.emission->components());
+    require_same("options.lags", given.lags, start.emission->lags());
     start.emission->check(data);
     return start;
 }
@@ -103,10 +107,16 @@ Hmm checked_neutral(const markov_fit_options &given, Index states, const Data &d
         reject("states is ", states, ", but must be from 1 to ", most_searched_states);
     const Index symbols = given.symbols > 0 ? given.symbols : given.symbol_name_count;
     data.known().check(states);
-    Hmm neutral = neutral_model(family, {states, covariance, symbols, name}, data);
-    if (given.symbols > 0 && neutral.emission->symbols() == 0)
-        reject("options.symbols is ", given.symbols, ", but the ", neutral.emission->family(),
-               " family has none");
+    Hmm neutral = neutral_model(
+        family, {states, covariance, symbols, name, given.components, given.lags}, data);
+    const auto require_taken = [&](std::string_view option, Index value, Index actual) {
+        if (value > 0 && actual == 0)
+            reject(option, " is ", value, ", but the ", neutral.emission->family(),
+                   " family has none");
+    };
+    require_taken("options.symbols", given.symbols, neutral.emission->symbols());
+    require_taken("options.components", given.components, neutral.emission->components());
+    require_taken("options.lags", given.lags, neutral.emission->lags());
     return neutral;
 }
 

@@ -1,6 +1,7 @@
 #include "algorithm/inference.hpp"
 #include "algorithm/sample.hpp"
 #include "capi/arguments.hpp"
+#include "capi/conditions.hpp"
 #include "capi/varying.hpp"
 
 using namespace markov;
@@ -128,7 +129,8 @@ markov_status markov_sample(const markov_model *model, const markov_sample_optio
     return guard([&] {
         const Hmm &hmm = required(model, "model").resident.value;
         const auto given = read_struct(options, "options");
-        const SampleOutputs outputs = checked_draws(*hmm.emission, values, states);
+        SampleOutputs outputs = checked_draws(*hmm.emission, values, states);
+        outputs.conditions = read_conditions(*hmm.emission, given, outputs.values);
         const Index rows = (outputs.values ? outputs.values : outputs.states)->rows();
         const auto starts = sequence_starts(given.lengths, given.sequences, rows);
         Progress progress(given.progress, given.user_data);

@@ -64,6 +64,8 @@ markov_status markov_model_describe(const markov_model *model, markov_model_info
         value.states = emission.states();
         value.columns = emission.columns();
         value.symbols = emission.symbols();
+        value.components = emission.components();
+        value.lags = emission.lags();
         for (const Parameter &parameter : description.parameters)
             value.free_parameters += parameter.degrees_of_freedom;
         value.parameters = description.views.data();

@@ -65,9 +65,16 @@ void add_fit(CLI::App &app, Arguments &arguments) {
     add_data_options(sub, arguments, "all but the sequence column");
     add_integer(sub, "--states", arguments.states, 1, "The number of hidden states")->required();
     sub.add_option("--family", arguments.family, "The emissions (default: gaussian)")
-        ->check(CLI::IsMember({"gaussian", "poisson", "categorical"}));
-    sub.add_option("--covariance", arguments.covariance, "For gaussian (default: full)")
+        ->check(CLI::IsMember({"gaussian", "poisson", "categorical", "gaussian_mixture",
+                               "multinomial", "regression"}));
+    sub.add_option("--covariance", arguments.covariance,
+                   "For gaussian, gaussian_mixture and regression (default: full)")
         ->check(CLI::IsMember({"full", "diag", "spherical", "tied"}));
+    add_integer(sub, "--components", arguments.components, 1,
+                "For gaussian_mixture: the components of each state (default: 2)");
+    add_integer(sub, "--lags", arguments.lags, 0,
+                "For regression, whose first column is the response: its earlier values to regress "
+                "on (default: 0)");
     add_choice(sub, "--initial", arguments.initial, {"free", "uniform", "stationary"},
                "The initial distribution (default: free)");
     add_integer(sub, "--seed", arguments.seed, 0, "Seeds the starts (default: 0)");
@@ -117,8 +124,16 @@ void add_chains(CLI::App &app, Arguments &arguments) {
 }
 
 void check_combinations(const Arguments &arguments) {
-    if (!arguments.covariance.empty() && arguments.family != "gaussian")
-        throw UsageError("--covariance goes only with --family gaussian");
+    const bool is_mixture = arguments.family == "gaussian_mixture";
+    const bool is_regression = arguments.family == "regression";
+    if (!arguments.covariance.empty() && arguments.family != "gaussian" && !is_mixture &&
+        !is_regression)
+        throw UsageError(
+            "--covariance goes only with --family gaussian, gaussian_mixture or regression");
+    if (arguments.components > 0 && !is_mixture)
+        throw UsageError("--components goes only with --family gaussian_mixture");
+    if (arguments.lags > 0 && !is_regression)
+        throw UsageError("--lags goes only with --family regression");
     for (const std::string &name : arguments.columns) {
         if (std::ranges::count(arguments.columns, name) > 1)
             throw UsageError("--columns names " + quote(name) + " twice");

@@ -28,6 +28,8 @@ struct Arguments {
     int64_t states = 0;
     std::string family = "gaussian";
     std::string covariance;
+    int64_t components = 0;
+    int64_t lags = 0;
     markov_initial initial = MARKOV_INITIAL_FREE;
     uint64_t seed = 0;
     int64_t starts = 0;

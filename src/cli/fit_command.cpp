@@ -39,6 +39,8 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
     auto options = sized<markov_fit_options>();
     options.family = arguments.family.c_str();
     options.covariance = or_default(arguments.covariance);
+    options.components = arguments.components;
+    options.lags = arguments.lags;
     options.initial = arguments.initial;
     options.seed = arguments.seed;
     options.starts = arguments.starts;
@@ -107,6 +109,10 @@ std::string as_json(const Fit &result, const Series &series) {
                 {"columns", series.names}};
     if (*model.covariance != '\0')
         object["covariance"] = model.covariance;
+    if (model.components > 0)
+        object["components"] = model.components;
+    if (model.lags > 0)
+        object["lags"] = model.lags;
     if (!series.symbols.empty())
         object["symbols"] = series.symbols;
     object["parameters"] = std::move(parameters);
@@ -120,8 +126,20 @@ TextRows axis_labels(const markov_parameter &parameter, const markov_model_info 
         return {numbered("from ", model.states), numbered("to ", model.states)};
     TextRows axes(parameter.values.rank,
                   model.symbols > 0 ? symbol_names(model) : column_names(model));
-    if (name != "covariances" || std::string_view(model.covariance) != "tied")
+    const bool is_tied = std::string_view(model.covariance) == "tied" &&
+                         (name == "covariances" || name == "variances");
+    if (!is_tied || model.components > 0)
         axes[0] = numbered("state ", model.states);
+    if (model.components > 0 && name != "initial" && !is_tied)
+        axes[1] = numbered("component ", model.components);
+    if (name == "variances" && is_tied)
+        axes[0] = {"all states"};
+    if (name == "coefficients")
+        axes[1].erase(axes[1].begin());
+    if (name == "lag_coefficients") {
+        axes[1] = numbered("lag ", model.lags + 1);
+        axes[1].erase(axes[1].begin());
+    }
     return axes;
 }
 
@@ -138,7 +156,7 @@ std::string parameter_table(const markov_parameter &parameter, const markov_mode
     }
     const std::string name = parameter.name;
     const bool is_probability =
-        name == "initial" || name == "transitions" || name == "probabilities";
+        name == "initial" || name == "transitions" || name == "probabilities" || name == "weights";
     const auto *value = static_cast<const double *>(parameter.values.data);
     for (auto &row : rows)
         for (size_t column = 0; column < axes.back().size(); ++column)

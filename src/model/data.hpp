@@ -7,6 +7,8 @@
 #include "model/patterns.hpp"
 
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -43,6 +45,13 @@ public:
         Index observed_rows = 0;
     };
 
+    /// Of the rows' totals.
+    struct Trials {
+        double most = 0;
+        /// For each sequence, the total of poisson_peak().
+        std::vector<double> poisson_peaks;
+    };
+
     /// `values` has rank 2. With `borrow` it is read in place for as long as this object lives.
     Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
          bool borrow, Workers workers = {}, Covariates covariates = {}, KnownStates known = {});
@@ -77,12 +86,25 @@ public:
     /// For each sequence, the total of poisson_peak() over its values.
     const std::vector<double> &poisson_peaks() const;
 
+    /// A row's place in its sequence.
+    Index step_of(Index row) const;
+    /// Of the values that are not missing.
+    double row_total(Index row) const;
+    const Trials &trials() const;
+    /// For each sequence, the rows with nothing missing.
+    const std::vector<Index> &whole_rows() const;
+    /// These rows with `lags` more columns: the first column's earlier values, the latest first,
+    /// which are missing before a sequence begins. It is made once, and lives as long as this.
+    const Data &with_lags(Index lags) const;
+
     /// Refuses the first value for which `is_bad` holds, naming its place and the `rule`. A missing
     /// value reaches `is_bad` as NaN.
     [[noreturn]] void reject_first(const std::function<bool(double)> &is_bad, std::string_view rule,
                                    std::optional<Index> only_column = std::nullopt) const;
 
 private:
+    struct Lagged;
+
     Workers workers_;
     HeldArray values_;
     std::vector<Index> starts_;
@@ -97,6 +119,10 @@ private:
     Lazy<Patterns> patterns_;
     Lazy<std::vector<Index>> observed_counts_;
     Lazy<std::vector<double>> poisson_peaks_;
+    Lazy<Trials> trials_;
+    Lazy<std::vector<Index>> whole_rows_;
+    mutable std::mutex lagged_mutex_;
+    mutable std::map<Index, std::shared_ptr<const Lagged>> lagged_;
 };
 
 } // namespace markov

@@ -31,6 +31,19 @@ enum class Density {
     full_gaussian,
     /// Independent columns, each of its own kind: see model/scalar/layout.hpp.
     scalar_columns,
+    /// Parameters: the count M of components, the stride of their blocks, M log-weights, and then
+    /// the components as the M states of a diagonal_gaussian or full_gaussian, patterns included.
+    /// Statistics: those of such states, and then each one's weight in rows not wholly missing.
+    diagonal_mixture,
+    full_mixture,
+    /// Parameters, for each column: probability, its logarithm. Statistics, for each column: the
+    /// sum of the counts, with missing ones at their expected values.
+    multinomial,
+    /// Column 0 is the response, and a line is an intercept and D - 1 coefficients. Rows that lack
+    /// a value count for nothing.
+    /// Parameters: log-normaliser, 1 / sqrt(2 variance), the line, a pivot line, D pivots.
+    /// Statistics: as full_gaussian's, with the pivot line's residual in place of column 0.
+    regression,
 };
 
 } // namespace markov

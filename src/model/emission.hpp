@@ -22,6 +22,8 @@ struct PackedEmission {
     std::vector<double> blocks;
     /// Subtracted from each column in float64, before any narrowing. Empty means zeros.
     std::vector<double> centres;
+    /// The values that the CPU's kernels hold for each row while they work.
+    Index scratch_per_row = 0;
 };
 
 /// The points about which statistics are centred, laid out as the family chooses. Empty means the
@@ -62,6 +64,15 @@ public:
     virtual std::string_view family() const = 0;
     virtual std::string_view covariance() const { return ""; }
     virtual Index symbols() const { return 0; }
+    /// 0 unless each state is a mixture.
+    virtual Index components() const { return 0; }
+    /// The last columns, on which the density of the others is conditional.
+    virtual Index regressors() const { return 0; }
+    /// The earlier rows of its sequence on which a row's density depends. The members here read
+    /// them from the data, and the kernels read Data::with_lags().
+    virtual Index lags() const { return 0; }
+    /// The rows that have a density.
+    virtual Index scored_rows(const Data &data) const;
 
     /// Refuses data that this emission cannot have produced, naming the first bad value.
     void check(const Data &data) const;
@@ -72,6 +83,10 @@ public:
     /// If draws are whole numbers, a bound that they do not pass.
     virtual std::optional<Index> largest_draw() const { return std::nullopt; }
     virtual void sample(Index state, Random &random, std::span<double> row) const = 0;
+    /// For families whose sample() refuses. `given` holds a multinomial's trials, or a regression's
+    /// regressors and then its earlier responses, the latest first.
+    virtual void sample_given(Index state, Random &random, std::span<const double> given,
+                              std::span<double> row) const;
 
     virtual Support support(Index column) const;
     /// The probability that a column, taken alone, holds `value` or less: any number but NaN. An
@@ -114,6 +129,8 @@ public:
     virtual double float32_leverage(const Data &data) const;
     /// Whether pack() depends on the data, through its patterns of missing values.
     virtual bool uses_patterns(const Data &data) const;
+    /// Whether pack() depends on the data in any way.
+    virtual bool packs_for(const Data &data) const { return uses_patterns(data); }
     virtual PackedEmission pack(const Data &data, const Pivots &pivots, bool for_float32) const = 0;
     /// Adds to each sequence's score what the kernels leave out.
     virtual void add_shared_log_density(const Data &data, std::span<double> scores) const;
@@ -138,6 +155,9 @@ struct EmissionForm {
     Index symbols = 0;
     /// As the caller wrote it, which may be a list with a family for each column.
     std::string_view family = {};
+    /// For a neutral mixture, where 0 means the default, and for a neutral regression.
+    Index components = 0;
+    Index lags = 0;
 };
 
 struct Family {

@@ -1,5 +1,6 @@
 /* Visits every kind of kernel on input small enough for Oclgrind to simulate. */
 #include "support/agreement.h"
+#include "support/named.h"
 #include "support/varying.h"
 
 static const char *const shape_names[] = {"narrow", "medium", "wide"};
@@ -75,6 +76,21 @@ static void sparse_transitions(const target *on) {
     assert_reports(reports, SMOOTH, report.wide_range_lanes == 1);
 }
 
+static void composite_families(const target *on) {
+    const char *const families[] = {"gaussian_mixture", "multinomial", "regression"};
+    for (int64_t i = 0; i < COUNT(families); ++i) {
+        named_problem given = new_named_problem(families[i], NULL, 2, 2, LENGTHS(7, 3));
+        given.values = REALS(1, 3, 2, 0, 5, 1, 4, 4, 0, 2, 3, NAN, 1, 1, 6, 2, 2, 7, 0, 1);
+        const markov_fit_options once =
+            FIT_OPTIONS(.starts = 1, .max_rounds = 1, .variance_floor = 1, .lags = i == 2);
+        SIZED(markov_fit_report, right);
+        SIZED(markov_fit_report, report);
+        fit_named(reference_engine(), &given, once, &right);
+        fit_named(on->engine, &given, once, &report);
+        assert_near(report.log_likelihood, right.log_likelihood, 1e-8);
+    }
+}
+
 static double *three_steps(markov_engine *engine, const hmm *model, int64_t vectors) {
     const int64_t states = model->states;
     const markov_array transitions =
@@ -107,6 +123,7 @@ int main(void) {
         TEST_ON(OPENCL | FLOAT64_ONLY, each_family),
         TEST_ON(OPENCL | FLOAT64_ONLY, transitions_that_vary),
         TEST_ON(OPENCL | FLOAT64_ONLY, sparse_transitions),
+        TEST_ON(OPENCL | FLOAT64_ONLY, composite_families),
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
     };
     return RUN_TESTS(tests);

@@ -59,6 +59,8 @@ markov_observations named_observations(const named_problem *given) {
     observations.values = markov_matrix(given->values, MARKOV_FLOAT64, given->rows, given->columns);
     observations.lengths = given->lengths;
     observations.sequences = given->sequences;
+    observations.labels = given->labels;
+    observations.covariates = given->covariates;
     return observations;
 }
 
@@ -137,6 +139,10 @@ const double *assert_infers_as_table(const target *on, const named_problem *give
     return smoothed;
 }
 
+void assert_in_precision(const target *on, markov_report report) {
+    assert_true(on->backend == REFERENCE || report.precision == (int32_t)on->precision);
+}
+
 markov_status try_fit_named(markov_engine *engine, const named_problem *given,
                             markov_fit_options options, markov_model **model,
                             markov_fit_report *report) {
@@ -159,6 +165,27 @@ markov_model *refit_named(markov_engine *engine, const named_problem *given,
     options.max_rounds = 1;
     options.tolerance = -1;
     return fit_named(engine, given, options, report);
+}
+
+void assert_agrees_with_covariates(const target *on, named_problem given) {
+    add_parameter(&given, "transition_slopes", NULL, LENGTHS(1, given.states, given.states))[1] = 2;
+    rng random = {13};
+    double *inputs = SCRATCH(double, given.rows);
+    double *states = SCRATCH(double, given.rows);
+    for (int64_t row = 0; row < given.rows; ++row) {
+        inputs[row] = random_normal(&random);
+        states[row] = row % 7 == 0 ? (double)random_below(&random, given.states) : -1;
+    }
+    const markov_array labels = markov_vector(states, MARKOV_FLOAT64, given.rows);
+    given.labels = &labels;
+    const markov_array covariates = markov_vector(inputs, MARKOV_FLOAT64, given.rows);
+    given.covariates = &covariates;
+    SIZED(markov_fit_report, right);
+    SIZED(markov_fit_report, report);
+    refit_named(reference_engine(), &given, FIT_DEFAULTS, &right);
+    refit_named(on->engine, &given, FIT_DEFAULTS, &report);
+    assert_near(report.log_likelihood, right.log_likelihood,
+                score_tolerance(on, right.log_likelihood, given.rows));
 }
 
 void assert_recovered(const markov_model *model, const named_problem *given, const char *name,

@@ -18,6 +18,8 @@ typedef struct named_problem {
     int64_t rows;
     const int64_t *lengths;
     int64_t sequences;
+    const markov_array *covariates;
+    const markov_array *labels;
 } named_problem;
 
 /** A sticky chain, and room for the values. */
@@ -48,7 +50,10 @@ void drop_values(const named_problem *given);
 const double *assert_infers_as_table(const target *on, const named_problem *given, double *table,
                                      markov_report *report);
 
-/** The family, and unless there is a start the states, come from the problem. */
+/** Asserts that a fast back end did not fall back to float64. */
+void assert_in_precision(const target *on, markov_report report);
+
+/** The family and the states come from the problem. */
 markov_status try_fit_named(markov_engine *engine, const named_problem *given,
                             markov_fit_options options, markov_model **model,
                             markov_fit_report *report);
@@ -58,6 +63,9 @@ markov_model *fit_named(markov_engine *engine, const named_problem *given,
 /** One round from the problem's model. */
 markov_model *refit_named(markov_engine *engine, const named_problem *given,
                           markov_fit_options options, markov_fit_report *report);
+
+/** Asserts that a round with covariates and some labels agrees with the reference's. */
+void assert_agrees_with_covariates(const target *on, named_problem given);
 
 /** Asserts that a parameter is near the problem's own. */
 void assert_recovered(const markov_model *model, const named_problem *given, const char *name,

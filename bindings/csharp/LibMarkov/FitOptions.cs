@@ -27,6 +27,12 @@ public sealed record FitOptions
     /// <summary>The alphabet's size. The default comes from the names, else from the data.</summary>
     public int Symbols { get; init; }
 
+    /// <summary>For "gaussian_mixture": the components of each state. The default is 2.</summary>
+    public int Components { get; init; }
+
+    /// <summary>For "regression": the earlier responses that are regressors too.</summary>
+    public int Lags { get; init; }
+
     /// <summary>Continue from this model instead of searching. Its states keep their order.</summary>
     public Model? Start { get; init; }
 
@@ -82,6 +88,8 @@ public sealed record FitOptions
         family = call.Text(Family),
         covariance = call.Text(Covariance),
         symbols = Symbols,
+        components = Components,
+        lags = Lags,
         start = call.Use(Start?.Handle),
         @fixed = call.Text(string.Join(',', Fixed ?? []), nameof(Fixed)),
         initial = (int)Initial,

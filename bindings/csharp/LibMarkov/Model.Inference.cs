@@ -88,13 +88,16 @@ public sealed unsafe partial class Model
     /// <inheritdoc cref="SampleInto" path="/param[@name!='values' and @name!='states']"/>
     public Draws Sample(
         int rows, ulong seed = 0, IEnumerable<long>? lengths = null, Array? covariates = null,
+        Array? trials = null, Array? regressors = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(rows);
         bool emits = Family is not ("likelihood" or "log_likelihood");
         var draws = new Draws(new double[rows, emits ? Columns : 0], new int[rows]);
         OutputView values = emits ? draws.Values : default(OutputView);
-        SampleInto(values, draws.States, seed, lengths, covariates, progress, cancellationToken);
+        SampleInto(
+            values, draws.States, seed, lengths, covariates, trials, regressors, progress,
+            cancellationToken);
         return draws;
     }
 
@@ -104,11 +107,14 @@ public sealed unsafe partial class Model
     /// <param name="seed">Gives the same draws on every device.</param>
     /// <param name="lengths">The rows of each sequence. Null means one sequence.</param>
     /// <param name="covariates">As in <see cref="Observations.Covariates"/>.</param>
+    /// <param name="trials">For "multinomial": the trials of each row, or one for all.</param>
+    /// <param name="regressors">For "regression": those of each row, which join the values.</param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>
     public void SampleInto(
         OutputView values = default, OutputView states = default, ulong seed = 0,
         IEnumerable<long>? lengths = null, Array? covariates = null,
+        Array? trials = null, Array? regressors = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         using var call = new NativeCall(progress, cancellationToken);
@@ -121,6 +127,8 @@ public sealed unsafe partial class Model
             lengths = call.Pin(rows),
             sequences = rows?.Length ?? 0,
             covariates = call.Describe(covariates),
+            trials = call.Describe(trials),
+            regressors = call.Describe(regressors),
         };
         fixed (byte* pinnedValues = values.View, pinnedStates = states.View)
         {

@@ -30,6 +30,7 @@ public sealed unsafe partial class Model : IDisposable
         Family = NativeText.Read(info.family);
         Covariance = NativeText.Read(info.covariance) is { Length: > 0 } kind ? kind : null;
         (States, Columns, Symbols) = ((int)info.states, (int)info.columns, (int)info.symbols);
+        (Components, Lags) = ((int)info.components, (int)info.lags);
         FreeParameters = info.free_parameters;
         ColumnNames = NativeText.Read(info.column_names, info.column_name_count);
         SymbolNames = NativeText.Read(info.symbol_names, info.symbol_name_count);
@@ -48,7 +49,7 @@ public sealed unsafe partial class Model : IDisposable
     /// <summary>The emission family, as in <see cref="ModelSpec"/>.</summary>
     public string Family { get; }
 
-    /// <summary>The kind of covariance; null unless the family is "gaussian".</summary>
+    /// <summary>The kind of covariance; null unless the family has a choice.</summary>
     public string? Covariance { get; }
 
     /// <summary>The number of hidden states.</summary>
@@ -59,6 +60,12 @@ public sealed unsafe partial class Model : IDisposable
 
     /// <summary>The size of the alphabet; 0 unless the family is "categorical".</summary>
     public int Symbols { get; }
+
+    /// <summary>The components of each state; 0 unless the family is "gaussian_mixture".</summary>
+    public int Components { get; }
+
+    /// <summary>The earlier responses that a "regression" takes as regressors.</summary>
+    public int Lags { get; }
 
     /// <summary>The degrees of freedom of all its parameters.</summary>
     public long FreeParameters { get; }
@@ -122,7 +129,7 @@ public sealed unsafe partial class Model : IDisposable
         return NativeText.Read(json);
     }
 
-    /// <summary>Copies a parameter, as a double[], double[,] or double[,,].</summary>
+    /// <summary>Copies a parameter, as an array of doubles of its own rank.</summary>
     public Array Get(string name)
     {
         var values = Array.CreateInstance(typeof(double), ShapeOf(name));

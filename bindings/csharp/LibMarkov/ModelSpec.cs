@@ -4,8 +4,9 @@ namespace LibMarkov;
 
 /// <summary>What a <see cref="Model"/> of N states and D columns or M symbols is made from.</summary>
 /// <param name="Family">
-/// "gaussian", "poisson", "categorical", "likelihood" or "log_likelihood"; a scalar family such as
-/// "gamma"; or a list with one for each column, such as "gamma,von_mises".
+/// "gaussian", "poisson", "categorical", "gaussian_mixture", "multinomial", "regression",
+/// "likelihood" or "log_likelihood"; a scalar family such as "gamma"; or a list with one for each
+/// column, such as "gamma,von_mises".
 /// </param>
 public sealed record ModelSpec(string Family)
 {

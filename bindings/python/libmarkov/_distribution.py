@@ -15,7 +15,9 @@ from ._errors import InvalidArgumentError
 from ._library import lib, sized
 from ._progress import ProgressOption, Watch
 
-FAMILIES_OF_INTEGERS = frozenset({"bernoulli", "categorical", "negative_binomial", "poisson"})
+FAMILIES_OF_INTEGERS = frozenset(
+    {"bernoulli", "categorical", "multinomial", "negative_binomial", "poisson"}
+)
 
 
 class Distribution:

@@ -9,7 +9,7 @@ from typing import Literal
 from numpy.typing import ArrayLike
 
 from . import _generated as c
-from ._arguments import choice, count_or_default, real_or_default, seed_value, text
+from ._arguments import choice, count_or_default, integer, real_or_default, seed_value, text
 from ._arrays import Parameters
 from ._data import Data, Input, Observations, agreed_covariate_names
 from ._engine import Engine, engine_handle
@@ -64,6 +64,8 @@ def fit(
     family: str | None = None,
     covariance: str | None = None,
     symbols: int | None = None,
+    components: int | None = None,
+    lags: int | None = None,
     start: Model | None = None,
     fixed: str | Iterable[str] = (),
     priors: Mapping[str, ArrayLike] | None = None,
@@ -87,6 +89,8 @@ def fit(
         family: The default is that of `start`, else "categorical" if there are symbols, else
             "gaussian".
         symbols: The alphabet's size. The default is the largest symbol plus 1.
+        components: Of each state of a "gaussian_mixture". The default is 2.
+        lags: The earlier responses that a "regression" takes as regressors.
         fixed: The names of the parameters of `start` to hold.
         priors: Imagined observations that each M-step adds, by name.
         starts: The starts that the search tries. The default falls as the data grows.
@@ -125,6 +129,8 @@ def fit(
         family=text(family, "family"),
         covariance=text(covariance, "covariance"),
         symbols=count_or_default(symbols, "symbols"),
+        components=count_or_default(components, "components"),
+        lags=0 if lags is None else integer(lags, "lags", least=0),
         start=None if origin is None else origin.address,
         fixed=text(fixed if isinstance(fixed, str) else ",".join(fixed), "fixed"),
         initial=choice(initial, "initial", _INITIALS),

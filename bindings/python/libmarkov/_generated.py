@@ -297,6 +297,12 @@ class markov_distribution(ctypes.Structure):
 #   D x D). With one column, the dimensions of extent D may be left out.
 # - "poisson": "rates" (N x D, or N), independent across columns.
 # - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
+# - "gaussian_mixture": "weights" (N x M) of M components, "means" (N x M x D) and "covariances"
+#   (full N x M x D x D, diag N x M x D, spherical N x M, tied N x D x D).
+# - "multinomial": "probabilities" (N x D), for a row of counts given their total.
+# - "regression": "intercepts" (N), "coefficients" (N x R), "lag_coefficients" (N x P) and
+#   "variances" (N, or tied 1), for a response and then R columns of regressors. Either kind of
+#   coefficient may be left out. The first P rows of a sequence are conditioned on.
 # - "likelihood" and "log_likelihood": none. The observations have a column for each state.
 #
 # With up to 128 states, the transitions may vary in time with the covariates x of the
@@ -316,7 +322,8 @@ class markov_model_spec(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
         ("family", ctypes.c_char_p),
-        # For "gaussian": "full" (the default), "diag", "spherical" or "tied".
+        # For "gaussian": "full" (the default), "diag", "spherical" or "tied". Likewise for a mixture;
+        # a regression is "full" or "tied".
         ("covariance", ctypes.c_char_p),
         ("parameters", ctypes.POINTER(markov_parameter)),
         ("parameter_count", ctypes.c_int64),
@@ -339,7 +346,7 @@ class markov_model_info(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
         ("family", ctypes.c_char_p),
-        # Empty unless the family is "gaussian".
+        # Empty unless the family has a choice of them.
         ("covariance", ctypes.c_char_p),
         ("states", ctypes.c_int64),
         ("columns", ctypes.c_int64),
@@ -361,6 +368,10 @@ class markov_model_info(ctypes.Structure):
         ("transition_matrices", ctypes.c_int64),
         ("covariate_names", ctypes.POINTER(ctypes.c_char_p)),
         ("covariate_name_count", ctypes.c_int64),
+        # 0 unless the family is "gaussian_mixture".
+        ("components", ctypes.c_int64),
+        # 0 unless the family is "regression".
+        ("lags", ctypes.c_int64),
     ]
 
 
@@ -392,6 +403,11 @@ class markov_sample_options(ctypes.Structure):
         ("sequences", ctypes.c_int64),
         # As in markov_observations, for a model whose transitions vary in time.
         ("covariates", ctypes.POINTER(markov_array)),
+        # For "multinomial": the trials of each row, or one number for all.
+        ("trials", ctypes.POINTER(markov_array)),
+        # For "regression": rows x R, which are copied into the values after the response. For its
+        # lags, the responses before a sequence begins count as 0.
+        ("regressors", ctypes.POINTER(markov_array)),
     ]
 
 
@@ -430,8 +446,8 @@ class markov_fit_options(ctypes.Structure):
         # `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
         # given here, so a scalar will do, and one that is left out is 0.
         #
-        # - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
-        #   negative. They are a Dirichlet's concentrations less 1.
+        # - "initial", "transitions", "probabilities", "weights": pseudo-counts, shaped like the
+        #   parameter and not negative. They are a Dirichlet's concentrations less 1.
         # - "stickiness" (N): further pseudo-counts for staying in each state.
         # - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
         #   N, otherwise N x D).
@@ -440,6 +456,9 @@ class markov_fit_options(ctypes.Structure):
         # - "rates_total": the summed counts of "rates_weight" rows (both N x D).
         # - "rates_shared_total", "rates_shared_weight": likewise, but a state takes only its share of
         #   them, which is its share of the real rows. They have no log-prior.
+        #
+        # A mixture has a Gaussian's priors for each component, so N becomes N x M; a tied one has its
+        # covariance's prior for each state. A regression has those of its variances.
         ("priors", ctypes.POINTER(markov_parameter)),
         ("prior_count", ctypes.c_int64),
         # If not 0, the observations' one covariate chooses among so many matrices of transitions.
@@ -448,6 +467,10 @@ class markov_fit_options(ctypes.Structure):
         ("transition_matrices", ctypes.c_int64),
         ("covariate_names", ctypes.POINTER(ctypes.c_char_p)),
         ("covariate_name_count", ctypes.c_int64),
+        # For "gaussian_mixture": the components of each state. The default is 2.
+        ("components", ctypes.c_int64),
+        # For "regression": the earlier values of the response that are regressors too.
+        ("lags", ctypes.c_int64),
     ]
 
 
@@ -457,7 +480,8 @@ class markov_fit_report(ctypes.Structure):
         # The log-likelihood of the returned model.
         ("log_likelihood", ctypes.c_double),
         ("aic", ctypes.c_double),
-        # Its sample size is the number of rows that are not wholly missing.
+        # Its sample size is the rows that are not wholly missing; for a regression, that lack
+        # nothing.
         ("bic", ctypes.c_double),
         # The degrees of freedom that were fitted.
         ("free_parameters", ctypes.c_int64),

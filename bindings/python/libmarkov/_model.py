@@ -50,6 +50,10 @@ class Model(Resource):
       "spherical" or "tied".
     - "poisson": `rates`.
     - "categorical": `probabilities`.
+    - "gaussian_mixture": `weights`, `means` and `covariances`, for each state and component.
+    - "multinomial": `probabilities`, for a row of counts.
+    - "regression": `intercepts`, `variances`, and either or both of `coefficients` and
+      `lag_coefficients`, for a response and then its regressors. `covariance` may be "tied".
     - "likelihood" and "log_likelihood": none. The observations have a column for each state.
     - A scalar family such as "gamma", or a list with one for each column such as "gamma,von_mises":
       see docs/distributions.md.
@@ -69,6 +73,8 @@ class Model(Resource):
     states: int
     columns: int
     symbols: int
+    components: int
+    lags: int
     free_parameters: int
     column_names: Names
     symbol_names: Names
@@ -110,13 +116,16 @@ class Model(Resource):
         self.family = info.family.decode()
         self.covariance = info.covariance.decode() or None
         self.states, self.columns, self.symbols = info.states, info.columns, info.symbols
+        self.components, self.lags = info.components, info.lags
         self.free_parameters = info.free_parameters
         self.column_names = tuple(map(bytes.decode, info.column_names[: info.column_name_count]))
         self.symbol_names = tuple(map(bytes.decode, info.symbol_names[: info.symbol_name_count]))
         self.covariates, self.transition_matrices = info.covariates, info.transition_matrices
         covariate_names = info.covariate_names[: info.covariate_name_count]
         self.covariate_names = tuple(map(bytes.decode, covariate_names))
-        self._quick_rows = most_quick_rows(info.states, info.columns)
+        self._quick_rows = most_quick_rows(
+            info.states * max(info.components, 1), info.columns + info.lags
+        )
         self._shapes = {
             parameter.name.decode(): parameter.values.shape[: parameter.values.rank]
             for parameter in info.parameters[: info.parameter_count]
@@ -300,6 +309,8 @@ class Model(Resource):
         lengths: ArrayLike | None = None,
         covariates: ArrayLike | None = None,
         seed: int = 0,
+        trials: ArrayLike | None = None,
+        regressors: ArrayLike | None = None,
         dtype: DTypeLike | None = None,
         progress: ProgressOption = None,
     ) -> Sample:
@@ -307,6 +318,8 @@ class Model(Resource):
 
         A seed gives the same draws on every device. The default `dtype` of the values is int64 for
         counts and symbols, and otherwise float64. `covariates` are as for a Data, and settle `rows`.
+        A multinomial needs `trials`, for each row or for all. A regression needs its `regressors`
+        for each row, which join the values.
         """
         watch = Watch(progress)
         options = watch.options(c.markov_sample_options, seed=seed_value(seed))
@@ -319,6 +332,13 @@ class Model(Resource):
             covariates = np.atleast_1d(as_numbers(covariates, "covariates"))
             options.covariates = ctypes.pointer(describe(covariates))
             rows = len(covariates) if rows is None else rows
+        conditions = {
+            name: as_numbers(given, name)
+            for name, given in dict(trials=trials, regressors=regressors).items()
+            if given is not None
+        }
+        for name, array in conditions.items():
+            setattr(options, name, ctypes.pointer(describe(array)))
         if rows is None:
             raise InvalidArgumentError("give the rows to draw, or their lengths")
         if dtype is None:

@@ -1,5 +1,7 @@
 #include "algorithm/fit/collapse.hpp"
 
+#include "model/families/mixture.hpp"
+
 #include <algorithm>
 #include <numeric>
 
@@ -14,12 +16,14 @@ constexpr double ridged_width = 1e-3;
 /// Of the rate at which chance alone would end a run of one value.
 constexpr double regime_leaving_rate = 0.1;
 
-/// A few more rows than a state's own parameters can fit exactly.
+/// A few more rows than a state's or a component's own parameters can fit exactly.
 double handful(const Emission &emission) {
     Index freedom = 0;
     for (const Parameter &parameter : emission.parameters())
         freedom += parameter.is_shared ? 0 : parameter.degrees_of_freedom / emission.states();
-    return 6 + 2 * static_cast<double>(freedom) / static_cast<double>(emission.columns());
+    return 6 + 2 * static_cast<double>(freedom) /
+                   static_cast<double>((emission.columns() - emission.regressors()) *
+                                       std::max<Index>(emission.components(), 1));
 }
 
 /// A value that repeats far beyond chance is a regime, such as a machine that is off, and no tie.
@@ -32,23 +36,30 @@ bool is_regime(const Estimate &estimate, Index state) {
 } // namespace
 
 Collapse collapse_of(const Estimate &estimate, const Emission &pooled, const UpdateRules &rules) {
-    const Hmm &model = estimate.model();
-    const Emission &emission = *model.emission;
+    const Emission &whole = *estimate.model().emission;
+    // A mixture collapses by components, and a point mass among them is no regime.
+    const Mixture *mixture = as_mixture(whole);
+    const Emission &emission = mixture != nullptr ? mixture->parts() : whole;
+    const Emission &scale = mixture != nullptr ? as_mixture(pooled)->parts() : pooled;
+    const Index components = emission.states() / whole.states();
     // The caller's own floor is part of the model.
     const bool has_floored = estimate.floored_states > 0 && rules.variance_floor == 0;
-    const double few_rows = handful(emission);
+    const double few_rows = handful(whole);
     Collapse worst = Collapse::none;
     for (Index column = 0; column < emission.columns(); ++column) {
         double widest = 0;
-        for (Index state = 0; state < model.states(); ++state)
-            widest = std::max(widest, emission.width(state, column));
-        for (Index state = 0; state < std::ssize(estimate.occupancy); ++state) {
-            const double width = emission.width(state, column);
-            const bool is_small = estimate.occupancy[state] < few_rows;
-            const double relative = width / pooled.width(0, column);
-            const bool is_singular = has_floored && relative < floored_width
-                                         ? (is_small || !is_regime(estimate, state))
-                                         : relative < ridged_width && estimate.ridged_states > 0;
+        for (Index part = 0; part < emission.states(); ++part)
+            widest = std::max(widest, emission.width(part, column));
+        for (Index part = 0; part < std::ssize(estimate.occupancy) * components; ++part) {
+            const Index state = part / components;
+            const double share = mixture != nullptr ? mixture->weight(part) : 1;
+            const double width = emission.width(part, column);
+            const bool is_small = estimate.occupancy[state] * share < few_rows;
+            const double relative = width / scale.width(0, column);
+            const bool is_singular =
+                has_floored && relative < floored_width
+                    ? (is_small || components > 1 || !is_regime(estimate, state))
+                    : relative < ridged_width && estimate.ridged_states > 0;
             if (is_singular)
                 return Collapse::singular;
             if (is_small && width < spike_width * widest)

@@ -17,6 +17,8 @@ constexpr Index least_starts = 8;
 constexpr Index starts_per_squared_state = 24;
 constexpr Index most_starts = 480;
 constexpr Index even_windows = 32;
+/// Each window loses its first rows to the lags.
+constexpr Index least_window_in_lags = 8;
 constexpr Index most_extreme_windows = 8;
 
 double work_per_row(const Emission &emission) {
@@ -56,14 +58,17 @@ std::vector<Index> extreme_rows(const Data &data) {
 Effort plan_effort(const Hmm &neutral, const Data &data, Index starts) {
     const Index states = neutral.states();
     const double per_row = work_per_row(*neutral.emission) + work_to_vary(neutral);
+    const Index parts = states * std::max<Index>(neutral.emission->components(), 1);
     const Index affordable_rows =
-        std::max(static_cast<Index>(work_per_pass / per_row), least_rows_per_state * states);
+        std::max({static_cast<Index>(work_per_pass / per_row), least_rows_per_state * parts,
+                  even_windows * least_window_in_lags * neutral.emission->lags()});
     const Index rows = data.rows() > 2 * affordable_rows ? affordable_rows : data.rows();
     const double per_round = overhead_per_round + per_row * static_cast<double>(rows);
     Effort effort{rows, 1, 0, 0, 0, per_round <= most_small_pass_work};
-    // With one state there is one optimum, and with supplied likelihoods no states to regroup.
+    // With one distribution there is one optimum, and with supplied likelihoods no states to
+    // regroup.
     if (states == 1 || neutral.emission->parameters().empty()) {
-        effort.fresh_starts = starts > 0 ? starts : states == 1 ? 1 : least_starts;
+        effort.fresh_starts = starts > 0 ? starts : parts == 1 ? 1 : least_starts;
         return effort;
     }
     if (starts > 0) {
@@ -74,7 +79,7 @@ Effort plan_effort(const Hmm &neutral, const Data &data, Index starts) {
     }
     const auto affordable = static_cast<Index>(work_per_search / (rounds_per_start * per_round));
     // The local optima multiply with the states.
-    const Index wanted = std::min(starts_per_squared_state * states * states, most_starts);
+    const Index wanted = std::min(starts_per_squared_state * states * parts, most_starts);
     const Index total = std::clamp(affordable, 3 * least_starts, wanted);
     effort.fresh_starts = total / 3;
     effort.regrouped_starts = std::max(total / 6, least_starts);

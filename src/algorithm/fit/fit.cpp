@@ -1,6 +1,7 @@
 #include "algorithm/fit/fit.hpp"
 
 #include "algorithm/fit/search.hpp"
+#include "model/families/mixture.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -12,8 +13,11 @@ namespace {
 /// tolerance, and keeps every pass on the fast path: scaled, in time chunks, and in float32.
 constexpr double least_searched_probability = 1e-12;
 
-Index observed_rows(const Data &data) {
-    const Index rows = data.range().has_missing ? data.moments().observed_rows : data.rows();
+Index observed_rows(const Emission &emission, const Data &data) {
+    const Index rows = emission.scored_rows(data);
+    if (rows == 0 && data.moments().observed_rows > 0)
+        reject("observations has no rows to fit: none has its response, its regressors and its ",
+               emission.lags(), " lags all present");
     if (rows == 0)
         reject("observations has no values to fit: ",
                data.rows() == 0 ? "there are no rows" : "all are missing");
@@ -68,12 +72,14 @@ Hmm neutral_model(const Family &family, const EmissionForm &form, const Data &da
 
 Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Data> &data,
                   const FitOptions &options) {
-    const Index rows = observed_rows(data.value);
+    const Index rows = observed_rows(*neutral.emission, data.value);
     const double tolerance = tolerance_of(context, data.value, options);
     Problem problem{context, data, options.rules, options.initial, options.max_rounds};
     problem.least_probability = least_searched_probability;
     const Found found = search(problem, neutral, {options.seed, options.starts, tolerance});
     Fit fit = summarise(found.run, rows, tolerance, options);
+    if (const Mixture *mixture = as_mixture(*fit.model.emission))
+        fit.model.emission = mixture->in_stable_order(options.rules.priors);
     if (options.rules.priors.treat_states_alike() && data.value.known().empty())
         fit.model = in_stable_order(fit.model);
     fit.report.starts = found.starts;
@@ -84,7 +90,7 @@ Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Dat
 
 Fit fit_from(const Context &context, const Resident<Hmm> &start, const Resident<Data> &data,
              const FitOptions &options) {
-    const Index rows = observed_rows(data.value);
+    const Index rows = observed_rows(*start.value.emission, data.value);
     const double tolerance = tolerance_of(context, data.value, options);
     const Problem problem{context, data, options.rules, options.initial, options.max_rounds};
     Hmm constrained = with_initial_rule(start.value, options.initial);

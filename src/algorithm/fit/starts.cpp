@@ -90,6 +90,17 @@ std::vector<Index> draw_labels(const std::vector<double> &probabilities, Index s
     return labels;
 }
 
+/// Gives each of the `states` an equal, random share of the `groups`.
+void deal(std::vector<Index> &labels, Index groups, Index states, Random &random) {
+    std::vector<Index> owners(groups);
+    for (Index group = 0; group < groups; ++group) {
+        owners[group] = group % states;
+        std::swap(owners[group], owners[random.below(group + 1)]);
+    }
+    for (Index &state : labels)
+        state = owners[state];
+}
+
 /// Calls visit(row, stride) for evenly spaced rows of each label: about `most` of each.
 template <class Visit>
 void for_some_rows(const std::vector<Index> &labels, Index states, Index most, const Visit &visit) {
@@ -113,33 +124,42 @@ void for_some_rows(const std::vector<Index> &labels, Index states, Index most, c
 
 Starts::Starts(const Problem &problem, const Hmm &neutral, std::uint64_t seed)
     : problem_(problem), rules_{problem.rules.fixed, problem.rules.variance_floor},
-      data_(problem.data.value), neutral_(neutral), states_(neutral.states()), seed_(seed),
-      background_(states_ * neutral.emission->statistics_per_state()), pooled_(neutral.emission) {
+      data_(problem.data.value), neutral_(neutral), states_(neutral.states()),
+      mixture_(as_mixture(*neutral.emission)),
+      parts_(mixture_ != nullptr ? mixture_->parts() : *neutral.emission), seed_(seed),
+      background_(parts_.states() * parts_.statistics_per_state()), pooled_(neutral.emission) {
     if (background_.empty())
         return;
-    Random random(seed, Purpose::fit_start, 0, 1);
-    points_ = points_of(data_, *neutral.emission, random);
-    const std::vector weights(states_, 1 / static_cast<double>(data_.rows()));
+    const std::vector weights(parts_.states(), 1 / static_cast<double>(data_.rows()));
     for (Index row = 0; row < data_.rows(); ++row) {
-        neutral.emission->accumulate(data_, row, weights, {}, background_);
+        parts_.accumulate(data_, row, weights, {}, background_);
         if (row % most_rows_per_state == 0)
             problem.context.progress.poll();
     }
-    pooled_ = neutral.emission->maximise(data_, background_, {}, rules_).emission;
+    pooled_ = parts_.maximise(data_, background_, {}, rules_).emission;
+    if (mixture_ != nullptr)
+        pooled_ = mixture_->with_parts(pooled_, weights);
+    Random random(seed, Purpose::fit_start, 0, 1);
+    points_ = points_of(data_, *pooled_, random);
 }
 
 Hmm Starts::fresh(Index number) const {
     Random random(seed_, Purpose::fit_start, number);
     if (background_.empty())
         return assemble(random_transitions(states_, number % 2 == 0 ? 0.9 : 0, random), pooled_);
-    auto labels = label(points_, states_, criterion_of(number), random);
+    // A state's components need not be neighbours, so some starts deal out clusters at random.
+    const bool deals = mixture_ != nullptr && number % 3 == 2;
+    auto labels = deals ? label(points_, parts_.states(), Criterion::clusters, random)
+                        : label(points_, states_, criterion_of(number), random);
+    if (deals)
+        deal(labels, parts_.states(), states_, random);
     conform_labels(labels, data_.known(), states_, random);
     const double blur = random.below(2) == 0 ? 0 : log_uniform(0.03, 1, random);
     const Index kind = random.below(4);
     const double stay = kind == 0 ? 0 : 1 - log_uniform(0.02, 0.3, random);
     return assemble(kind < 2 ? random_transitions(states_, stay, random)
                              : counted_transitions(data_, labels, states_),
-                    emission_of(labels, blur));
+                    emission_of(labels, blur, random));
 }
 
 Allocation Starts::allocate(const Estimate &estimate) const {
@@ -189,12 +209,12 @@ std::vector<Allocation::Division> Starts::try_divisions(const std::vector<Index>
         divide(halves[0], state, unlabelled, criterion, random);
     for (Index row = 0; row < data_.rows(); ++row)
         halves[1][row] = halves[0][row] == unlabelled ? labels[row] : unlabelled;
-    const auto whole = emission_of(labels, 0);
+    const auto whole = emission_of(labels, 0, random);
     std::vector<double> gains = switching_scores(labels, halves[0], states_);
     std::vector<double> before(states_);
     std::vector<double> after(states_);
     for (const auto &half : halves) {
-        const auto emission = emission_of(half, 0);
+        const auto emission = emission_of(half, 0, random);
         for_some_rows(half, states_, rows_per_comparison, [&](Index row, double weight) {
             whole->log_densities(data_, row, before);
             emission->log_densities(data_, row, after);
@@ -208,18 +228,36 @@ std::vector<Allocation::Division> Starts::try_divisions(const std::vector<Index>
     return divisions;
 }
 
-void Starts::divide(std::vector<Index> &labels, Index state, Index part, Criterion criterion,
-                    Random &random) const {
-    std::vector<Index> rows;
+Points Starts::points_labelled(const std::vector<Index> &labels, Index state) const {
     Points points{points_.dimensions, {}};
     for (Index row = 0; row < data_.rows(); ++row)
-        if (labels[row] == state) {
-            rows.push_back(row);
+        if (labels[row] == state)
             std::ranges::copy(points_[row], std::back_inserter(points.values));
-        }
-    const auto halves = label(std::move(points), 2, criterion, random);
-    for (std::size_t point = 0; point < rows.size(); ++point)
-        labels[rows[point]] = halves[point] == 0 ? state : part;
+    return points;
+}
+
+void Starts::divide(std::vector<Index> &labels, Index state, Index part, Criterion criterion,
+                    Random &random) const {
+    const auto halves = label(points_labelled(labels, state), 2, criterion, random);
+    auto half = halves.begin();
+    for (Index &own : labels)
+        if (own == state && *half++ != 0)
+            own = part;
+}
+
+std::vector<Index> Starts::component_labels(const std::vector<Index> &labels,
+                                            Random &random) const {
+    const Index components = mixture_->components();
+    std::vector<Index> parts(labels.size(), unlabelled);
+    for (Index state = 0; state < states_; ++state) {
+        const Criterion criterion = random.below(5) == 0 ? Criterion::spread : Criterion::clusters;
+        const auto groups = label(points_labelled(labels, state), components, criterion, random);
+        auto group = groups.begin();
+        for (Index row = 0; row < data_.rows(); ++row)
+            if (labels[row] == state)
+                parts[row] = state * components + *group++;
+    }
+    return parts;
 }
 
 Hmm Starts::regrouped(Index number, const Allocation &allocation) const {
@@ -246,24 +284,27 @@ Hmm Starts::regrouped(Index number, const Allocation &allocation) const {
     conform_labels(labels, data_.known(), states_, random);
     // A state cannot take up symbols or counts that its own rows happened to lack.
     const double blur = random.below(2) == 0 ? 0 : log_uniform(0.003, 0.1, random);
-    return assemble(counted_transitions(data_, labels, states_), emission_of(labels, blur));
+    return assemble(counted_transitions(data_, labels, states_), emission_of(labels, blur, random));
 }
 
-std::shared_ptr<const Emission> Starts::emission_of(const std::vector<Index> &labels,
-                                                    double blur) const {
-    const Emission &neutral = *neutral_.emission;
+std::shared_ptr<const Emission> Starts::emission_of(const std::vector<Index> &labels, double blur,
+                                                    Random &random) const {
+    const auto parts = mixture_ != nullptr ? component_labels(labels, random) : labels;
     std::vector<double> statistics(background_.size());
-    std::vector<double> weights(states_);
-    std::vector<double> sizes(states_);
-    for_some_rows(labels, states_, most_rows_per_state, [&](Index row, double weight) {
-        sizes[labels[row]] += weights[labels[row]] = weight;
-        neutral.accumulate(data_, row, weights, {}, statistics);
-        weights[labels[row]] = 0;
+    std::vector<double> weights(parts_.states());
+    std::vector<double> sizes(parts_.states());
+    for_some_rows(parts, parts_.states(), most_rows_per_state, [&](Index row, double weight) {
+        sizes[parts[row]] += weights[parts[row]] = weight;
+        parts_.accumulate(data_, row, weights, {}, statistics);
+        weights[parts[row]] = 0;
     });
-    const Index per_state = neutral.statistics_per_state();
+    const Index per_state = parts_.statistics_per_state();
     for (Index entry = 0; entry < std::ssize(statistics); ++entry)
         statistics[entry] += (1 + blur * sizes[entry / per_state]) * background_[entry];
-    return neutral.maximise(data_, statistics, {}, rules_).emission;
+    auto emission = parts_.maximise(data_, statistics, {}, rules_).emission;
+    for (double &size : sizes)
+        ++size;
+    return mixture_ != nullptr ? mixture_->with_parts(std::move(emission), sizes) : emission;
 }
 
 Hmm Starts::assemble(std::vector<double> transition_weights,

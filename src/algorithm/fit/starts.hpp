@@ -3,6 +3,7 @@
 
 #include "algorithm/fit/labels.hpp"
 #include "algorithm/fit/round.hpp"
+#include "model/families/mixture.hpp"
 
 namespace markov {
 
@@ -53,8 +54,12 @@ private:
     void divide(std::vector<Index> &labels, Index state, Index part, Criterion criterion,
                 Random &random) const;
     /// Each state's own rows, with some of all the rows mixed in: `blur` as many, and one more.
-    std::shared_ptr<const Emission> emission_of(const std::vector<Index> &labels,
-                                                double blur) const;
+    std::shared_ptr<const Emission> emission_of(const std::vector<Index> &labels, double blur,
+                                                Random &random) const;
+    /// Divides each state's rows among its components, numbered as Mixture::parts() are.
+    std::vector<Index> component_labels(const std::vector<Index> &labels, Random &random) const;
+    /// The points of the rows that have a label.
+    Points points_labelled(const std::vector<Index> &labels, Index state) const;
     Hmm assemble(std::vector<double> transition_weights,
                  std::shared_ptr<const Emission> emission) const;
 
@@ -64,9 +69,13 @@ private:
     const Data &data_;
     const Hmm &neutral_;
     Index states_;
+    /// Null unless the neutral emission is one.
+    const Mixture *mixture_;
+    /// The distributions that labels are fitted to: the neutral states, or their components.
+    const Emission &parts_;
     std::uint64_t seed_;
     Points points_;
-    /// The statistics of an average row, in every state.
+    /// The statistics of an average row, in every part.
     std::vector<double> background_;
     std::shared_ptr<const Emission> pooled_;
 };

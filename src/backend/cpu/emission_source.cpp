@@ -101,8 +101,8 @@ void rule_out(const KnownStates &known, const TileRows &rows, const Tiles &tiles
 
 template <class Real>
 EmissionSource<Real>::EmissionSource(const Job &job, const Kernels<Real> &kernels)
-    : data_(job.data.value), columns_(data_.columns()), width_(kernels.width),
-      has_missing_(data_.range().has_missing),
+    : data_(job.data.value.with_lags(job.model.value.emission->lags())), columns_(data_.columns()),
+      width_(kernels.width), has_missing_(data_.range().has_missing),
       copy_(emission_copy<Copy>(job, precision_of<Real>, nullptr,
                                 [](PackedEmission packed) {
                                     const auto blocks = std::move(packed.blocks);

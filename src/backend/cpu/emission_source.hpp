@@ -32,7 +32,7 @@ public:
 
     /// The elements of scratch that `tiles` tiles need.
     Index scratch_size(Index tiles) const {
-        return (tiles * (columns_ + 1) + 2 * columns_) * width_;
+        return (tiles * (columns_ + 1 + copy_->packed.scratch_per_row) + 2 * columns_) * width_;
     }
 
     void fill(const TileRows &rows, const Tiles &tiles, Real *scratch, Real *values) const;

@@ -141,7 +141,7 @@ struct EmissionBlock {
     bool has_missing;
     /// For each tile, [column][item] and then a row with each item's pattern. NaN is missing.
     const Real *features;
-    /// Two rows of `width` for each column.
+    /// Two rows of `width` for each column, and PackedEmission::scratch_per_row for each tile.
     Real *scratch;
 };
 

@@ -151,7 +151,7 @@ std::shared_ptr<const Copy> emission_copy(const Job &job, Precision precision,
     const auto build = [&] {
         return make(emission.pack(job.data.value, job.pivots, precision == Precision::float32));
     };
-    if (!job.pivots.empty() || emission.uses_patterns(job.data.value))
+    if (!job.pivots.empty() || emission.packs_for(job.data.value))
         return std::make_shared<const Copy>(build());
     return job.model.copies.get<Copy>(owner, static_cast<int>(precision), build);
 }

@@ -12,9 +12,10 @@ constexpr Index most_unrolled_columns = 8;
 constexpr Index most_register_statistics = 48;
 
 constexpr std::array<std::string_view, 3> semiring_macros{"SCALED", "LOGARITHMIC", "MAX_PLUS"};
-constexpr std::array<std::string_view, 7> density_files{
-    "likelihood",        "log_likelihood", "categorical",   "poisson",
-    "diagonal_gaussian", "full_gaussian",  "scalar_columns"};
+constexpr std::array<std::string_view, 11> density_files{
+    "likelihood",        "log_likelihood", "categorical",    "poisson",
+    "diagonal_gaussian", "full_gaussian",  "scalar_columns", "mixture",
+    "mixture",           "multinomial",    "regression"};
 
 template <class Value>
 std::string define(std::string_view name, const Value &value) {
@@ -40,9 +41,18 @@ std::string density_source(Density density) {
         return std::string(kernel_source(text("densities/", name)));
     };
     const std::string own = snippet(density_files[static_cast<int>(density)]);
-    return density == Density::poisson || density == Density::scalar_columns
-               ? snippet("deviance") + own
-               : own;
+    switch (density) {
+    case Density::poisson:
+    case Density::scalar_columns:
+    case Density::multinomial:
+        return snippet("deviance") + own;
+    case Density::diagonal_mixture:
+        return snippet("component") + snippet("diagonal_gaussian") + own;
+    case Density::full_mixture:
+        return snippet("component") + snippet("full_gaussian") + own;
+    default:
+        return own;
+    }
 }
 
 /// Scalar columns take much code each, so fewer are unrolled.
@@ -114,8 +124,8 @@ ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiri
     if (density == Density::categorical || has_column_per_state(density)) {
         // Symbols index their statistics, which registers do not allow.
         key.columns = 1;
-    } else if (!is_wide && emission.columns() <= most_unrolled_columns) {
-        key.columns = emission.columns();
+    } else if (!is_wide && emission.columns() + emission.lags() <= most_unrolled_columns) {
+        key.columns = emission.columns() + emission.lags();
         const Index statistics = emission.statistics_per_state();
         key.statistics = statistics <= most_register_statistics ? statistics : 0;
     }

@@ -29,7 +29,7 @@ struct EmissionCopy {
 template <class Real>
 EmissionCopy upload_emission(Device &device, const Hmm &model, const PackedEmission &packed) {
     std::vector<double> constants = packed.centres;
-    constants.resize(model.emission->columns());
+    constants.resize(model.emission->columns() + model.emission->lags());
     constants.insert(constants.end(), model.initial.begin(), model.initial.end());
     std::ranges::copy(guessed_vector(model.states()), std::back_inserter(constants));
     const std::size_t head = constants.size();
@@ -52,7 +52,8 @@ public:
                                             arithmetic.precision,
                                             pitch_for(model_.states(), shape),
                                             context},
-          rows_(job.data.value, model_.emission->uses_patterns(job.data.value)),
+          rows_(job.data.value.with_lags(model_.emission->lags()),
+                model_.emission->uses_patterns(job.data.value)),
           emission_(emission_copy<EmissionCopy>(
               job, arithmetic.precision, device, [&](const auto &packed) {
                   return visit_precision(arithmetic.precision, [&]<class Real>(Real) {
@@ -74,8 +75,10 @@ public:
         const Index half = std::min(budget / 2, device_.largest_buffer());
         scratch_bytes_ = std::min(half, ample_scratch_bytes());
         const Index rows = job.data.value.rows();
+        const auto variant =
+            static_cast<int>(2 * model_.emission->lags()) + (rows_.has_patterns() ? 1 : 0);
         if (rows * rows_.row_bytes() <= half)
-            data_ = job.data.copies.get<DataCopy>(device, rows_.has_patterns() ? 1 : 0, [&] {
+            data_ = job.data.copies.get<DataCopy>(device, variant, [&] {
                 DataCopy copy{device_.allocate(rows * rows_.row_bytes())};
                 rows_.upload({device_, context}, copy.buffer, 0, rows);
                 return copy;
@@ -215,7 +218,7 @@ private:
         const auto narrow = [](Index value) { return static_cast<cl_int>(value); };
         return {narrow(model_.states()),
                 narrow(matrix_.pitch),
-                narrow(model_.emission->columns()),
+                narrow(model_.emission->columns() + model_.emission->lags()),
                 narrow(rows_.stride()),
                 narrow(emission_->stride),
                 narrow(model_.emission->statistics_per_state()),

@@ -1,5 +1,6 @@
 // One column of symbols from a finite alphabet.
 #include "base/tails.hpp"
+#include "model/families/counts.hpp"
 #include "model/families/families.hpp"
 
 #include <algorithm>
@@ -74,22 +75,10 @@ public:
     EmissionUpdate maximise(const Data &, std::span<const double> statistics, const Pivots &,
                             const UpdateRules &rules) const override {
         Parameter next = parameters()[0];
-        const Prior prior = rules.priors[next.name];
-        std::vector<double> counts(symbols_);
-        EmissionUpdate update;
-        for (Index state = 0; state < states(); ++state) {
-            const auto real = statistics.subspan(state * symbols_, symbols_);
-            if (std::reduce(real.begin(), real.end()) < least_usable_weight)
-                ++update.unused_states;
-            for (Index symbol = 0; symbol < symbols_; ++symbol)
-                counts[symbol] = real[symbol] + prior[state * symbols_ + symbol];
-            if (std::reduce(counts.begin(), counts.end()) >= least_usable_weight &&
-                !rules.fixed.contains(next.name))
-                std::ranges::copy(counts, &next.values[state * symbols_]);
-        }
-        update.emission =
-            std::make_shared<Categorical>(read_distributions(next.view(), next.shape, true));
-        return update;
+        const Index unused_states = update_distributions(
+            [&](Index state) { return statistics.subspan(state * symbols_, symbols_); }, rules,
+            next);
+        return {std::make_shared<Categorical>(next), unused_states};
     }
 
     std::vector<PriorForm> prior_forms() const override {

@@ -116,7 +116,6 @@ public:
         }
         std::ranges::transform(scatter, priors.scatter_matrices(means, covariances),
                                scatter.begin(), std::plus());
-        const Index sharers = kind() == Covariance::tied ? states() : 1;
         for (Index index = 0; index < std::ssize(weights); ++index) {
             weights[index] += priors.scatter_weight[index];
             if (weights[index] < least_usable_weight || rules.fixed.contains(covariances.name))
@@ -132,8 +131,8 @@ public:
                 is_floored = is_floored || matrix[a * side + a] < floor;
                 matrix[a * side + a] = std::max(matrix[a * side + a], floor);
             }
-            update.floored_states += is_floored ? sharers : 0;
-            update.ridged_states += add_ridge_if_singular(matrix, side) ? sharers : 0;
+            update.floored_states += is_floored ? sharers() : 0;
+            update.ridged_states += add_ridge_if_singular(matrix, side) ? sharers() : 0;
         }
         update.emission = make_correlated_gaussian(kind(), means, covariances);
         return update;
@@ -202,7 +201,9 @@ private:
         SharedMarginals partial;
     };
 
-    Index matrix_index(Index state) const { return kind() == Covariance::tied ? 0 : state; }
+    Index matrix_index(Index state) const {
+        return kind() == Covariance::tied ? state / sharers() : state;
+    }
 
     std::vector<Marginal> factorise(const std::vector<Index> &observed) const {
         const std::span all(parameters()[1].values);
@@ -211,7 +212,7 @@ private:
         for (Index index = 0; index * area < std::ssize(all); ++index) {
             auto marginal = marginalise(all.subspan(index * area, area), columns(), observed);
             if (!marginal)
-                reject("covariances", kind() == Covariance::tied ? "" : text("[", index, "]"),
+                reject("covariances", place_of_matrix(parameters()[1].shape, index),
                        " is not positive definite");
             marginals.push_back(std::move(*marginal));
         }

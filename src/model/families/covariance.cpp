@@ -93,4 +93,9 @@ bool is_scatter_matrix(std::span<const double> matrix, Index side) {
     return Eigen::LLT<Matrix>(raised).info() == Eigen::Success;
 }
 
+std::string place_of_matrix(const Shape &shape, Index index) {
+    return ArrayView(nullptr, MARKOV_FLOAT64, Shape(shape.begin(), shape.end() - 2), "")
+        .place(index);
+}
+
 } // namespace markov

@@ -1,7 +1,7 @@
 // The linear algebra of one covariance matrix. Matrices are square and in C order.
 #pragma once
 
-#include "base/numbers.hpp"
+#include "base/array.hpp"
 
 #include <optional>
 #include <span>
@@ -36,5 +36,8 @@ double whitened_trace(const Marginal &marginal, std::span<const double> scatter,
 
 /// Whether a matrix is symmetric and positive semidefinite, to within float32's rounding.
 bool is_scatter_matrix(std::span<const double> matrix, Index side);
+
+/// The indices, as "[1][2]", of one of the matrices in an array of the given shape.
+std::string place_of_matrix(const Shape &shape, Index index);
 
 } // namespace markov

@@ -11,36 +11,6 @@ namespace {
 constexpr std::array<std::string_view, 4> covariance_names{"full", "diag", "spherical", "tied"};
 constexpr double relative_variance_floor = 1e-12;
 
-Covariance parse_covariance(std::string_view name) {
-    const auto *const found = std::ranges::find(covariance_names, name.empty() ? "full" : name);
-    if (found == covariance_names.end())
-        reject("covariance is \"", name, "\", but must be full, diag, spherical or tied");
-    return static_cast<Covariance>(found - covariance_names.begin());
-}
-
-bool holds_matrices(Covariance kind) {
-    return kind == Covariance::full || kind == Covariance::tied;
-}
-
-Shape covariance_shape(Covariance kind, Index states, Index columns) {
-    switch (kind) {
-    case Covariance::full:
-        return {states, columns, columns};
-    case Covariance::diag:
-        return {states, columns};
-    case Covariance::spherical:
-        return {states};
-    default:
-        return {columns, columns};
-    }
-}
-
-void check_finite(const Data &data) {
-    if (data.range().least == -infinity || data.range().most == infinity)
-        data.reject_first([](double value) { return std::isinf(value); },
-                          "an observation must be finite, or NaN if it is missing");
-}
-
 /// The column's variance; for a constant column, something in its units.
 double variance_scale(const Data &data, Index column) {
     const double variance = data.moments().variances[column];
@@ -59,12 +29,7 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
     Parameter covariances =
         read_parameter(given.take("covariances"), covariance_shape(kind, form.states, columns));
     covariances.is_shared = kind == Covariance::tied;
-    if (holds_matrices(kind))
-        covariances.degrees_of_freedom =
-            triangle(columns) * (covariances.is_shared ? 1 : form.states);
-    return holds_matrices(kind) && columns > 1
-               ? make_correlated_gaussian(kind, means, covariances)
-               : make_independent_gaussian(kind, means, covariances);
+    return make_gaussian(kind, means, std::move(covariances));
 }
 
 std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
@@ -97,8 +62,52 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
 
 const Family gaussian_family{"gaussian", create, neutral, true};
 
+Covariance parse_covariance(std::string_view name) {
+    const auto *const found = std::ranges::find(covariance_names, name.empty() ? "full" : name);
+    if (found == covariance_names.end())
+        reject("covariance is \"", name, "\", but must be full, diag, spherical or tied");
+    return static_cast<Covariance>(found - covariance_names.begin());
+}
+
+bool holds_matrices(Covariance kind) {
+    return kind == Covariance::full || kind == Covariance::tied;
+}
+
+Shape covariance_shape(Covariance kind, Index states, Index columns) {
+    switch (kind) {
+    case Covariance::full:
+        return {states, columns, columns};
+    case Covariance::diag:
+        return {states, columns};
+    case Covariance::spherical:
+        return {states};
+    default:
+        return {columns, columns};
+    }
+}
+
+void check_finite(const Data &data) {
+    if (data.range().least == -infinity || data.range().most == infinity)
+        data.reject_first([](double value) { return std::isinf(value); },
+                          "an observation must be finite, or NaN if it is missing");
+}
+
+std::shared_ptr<const Emission> make_gaussian(Covariance kind, const Parameter &means,
+                                              Parameter covariances) {
+    const Index columns = means.shape[1];
+    if (holds_matrices(kind))
+        covariances.degrees_of_freedom =
+            triangle(columns) * (std::ssize(covariances.values) / (columns * columns));
+    return holds_matrices(kind) && columns > 1
+               ? make_correlated_gaussian(kind, means, covariances)
+               : make_independent_gaussian(kind, means, covariances);
+}
+
 Gaussian::Gaussian(Covariance kind, const Parameter &means, const Parameter &covariances)
-    : Emission(means.shape[0], means.shape[1], {means, covariances}), kind_(kind) {}
+    : Emission(means.shape[0], means.shape[1], {means, covariances}), kind_(kind),
+      sharers_(kind == Covariance::tied
+                   ? states() * columns() * columns() / std::ssize(covariances.values)
+                   : 1) {}
 
 std::string_view Gaussian::covariance() const {
     return covariance_names[static_cast<int>(kind_)];

@@ -9,6 +9,12 @@ namespace markov {
 
 enum class Covariance { full, diag, spherical, tied };
 
+/// Empty means full.
+Covariance parse_covariance(std::string_view name);
+bool holds_matrices(Covariance kind);
+Shape covariance_shape(Covariance kind, Index states, Index columns);
+void check_finite(const Data &data);
+
 class Gaussian : public Emission {
 public:
     std::string_view family() const override { return gaussian_family.name; }
@@ -39,6 +45,8 @@ protected:
     Gaussian(Covariance kind, const Parameter &means, const Parameter &covariances);
 
     Covariance kind() const { return kind_; }
+    /// The successive states that have one covariance.
+    Index sharers() const { return sharers_; }
     /// Pivots are laid out as the means are, and are the means by default.
     double pivot(const Pivots &pivots, Index state, Index column) const {
         return pivots.empty() ? mean(state, column) : pivots[state * columns() + column];
@@ -60,8 +68,13 @@ private:
     void check_values(const Data &data) const override;
 
     Covariance kind_;
+    Index sharers_;
 };
 
+/// The covariances may have any shape that ends as their kind's does. Several tied ones each serve
+/// an equal run of states.
+std::shared_ptr<const Emission> make_gaussian(Covariance kind, const Parameter &means,
+                                              Parameter covariances);
 std::shared_ptr<const Emission> make_independent_gaussian(Covariance kind, const Parameter &means,
                                                           const Parameter &covariances);
 std::shared_ptr<const Emission> make_correlated_gaussian(Covariance kind, const Parameter &means,

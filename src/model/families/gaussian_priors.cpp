@@ -48,8 +48,9 @@ std::vector<double> GaussianPriors::scatter_matrices(const Parameter &state_mean
     const Index side = covariances.shape.back();
     std::vector<double> matrices(scatter.values().begin(), scatter.values().end());
     matrices.resize(covariances.values.size());
+    const Index sharers = state_means.shape[0] * side * side / std::ssize(matrices);
     for (Index state = 0; state < std::ssize(means_weight.values()); ++state) {
-        double *matrix = &matrices[covariances.is_shared ? 0 : state * side * side];
+        double *matrix = &matrices[state / sharers * side * side];
         const auto distance = [&](Index column) {
             return state_means.values[state * side + column] - means[state * side + column];
         };
@@ -65,7 +66,7 @@ void GaussianPriors::check_matrices(const Parameter &covariances) const {
     const auto all = scatter.values();
     for (Index index = 0; index * side * side < std::ssize(all); ++index)
         if (!is_scatter_matrix(all.subspan(index * side * side, side * side), side))
-            reject("the prior ", scatter_name, covariances.is_shared ? "" : text("[", index, "]"),
+            reject("the prior ", scatter_name, place_of_matrix(covariances.shape, index),
                    " is not symmetric and positive semidefinite");
 }
 

@@ -142,14 +142,15 @@ private:
         const Index entry = state * columns() + column;
         const double distance = at - priors.means[entry];
         const double of_mean = priors.means_weight[entry] * distance * distance;
-        if (kind() == Covariance::tied && state > 0)
+        if (state % sharers() > 0)
             return {0, of_mean};
-        return {priors.scatter_weight[state], priors.scatter[entry] + of_mean};
+        const Index owner = state / sharers();
+        return {priors.scatter_weight[owner], priors.scatter[owner * columns() + column] + of_mean};
     }
 
     Index variance_index(Index state, Index column) const {
         if (kind() == Covariance::tied)
-            return 0;
+            return state / sharers();
         return kind() == Covariance::spherical ? state : state * columns() + column;
     }
 

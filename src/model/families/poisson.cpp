@@ -1,6 +1,7 @@
 // Counts, independent across columns.
 #include "base/special.hpp"
 #include "base/tails.hpp"
+#include "model/families/counts.hpp"
 #include "model/families/families.hpp"
 
 #include <algorithm>
@@ -9,22 +10,10 @@
 namespace markov {
 namespace {
 
-/// float64 holds every integer up to here.
-constexpr double largest_count = 0x1p53;
-
 constexpr std::string_view total_name = "rates_total";
 constexpr std::string_view weight_name = "rates_weight";
 constexpr std::string_view shared_total_name = "rates_shared_total";
 constexpr std::string_view shared_weight_name = "rates_shared_weight";
-
-void check_counts(const Data &data) {
-    if (data.range().least < 0 || data.range().most > largest_count || !data.is_integral())
-        data.reject_first(
-            [](double value) {
-                return value < 0 || value > largest_count || value > std::floor(value);
-            },
-            "a count must be a whole number from 0 to 2^53");
-}
 
 class Poisson final : public Emission {
 public:

@@ -268,6 +268,12 @@ internal unsafe struct markov_distribution
 //   D x D). With one column, the dimensions of extent D may be left out.
 // - "poisson": "rates" (N x D, or N), independent across columns.
 // - "categorical": "probabilities" (N x M), for one column of symbols from 0 to M - 1.
+// - "gaussian_mixture": "weights" (N x M) of M components, "means" (N x M x D) and "covariances"
+//   (full N x M x D x D, diag N x M x D, spherical N x M, tied N x D x D).
+// - "multinomial": "probabilities" (N x D), for a row of counts given their total.
+// - "regression": "intercepts" (N), "coefficients" (N x R), "lag_coefficients" (N x P) and
+//   "variances" (N, or tied 1), for a response and then R columns of regressors. Either kind of
+//   coefficient may be left out. The first P rows of a sequence are conditioned on.
 // - "likelihood" and "log_likelihood": none. The observations have a column for each state.
 //
 // With up to 128 states, the transitions may vary in time with the covariates x of the
@@ -288,7 +294,8 @@ internal unsafe struct markov_model_spec
 {
     public ulong @struct_size;
     public byte* @family;
-    // For "gaussian": "full" (the default), "diag", "spherical" or "tied".
+    // For "gaussian": "full" (the default), "diag", "spherical" or "tied". Likewise for a mixture;
+    // a regression is "full" or "tied".
     public byte* @covariance;
     public markov_parameter* @parameters;
     public long @parameter_count;
@@ -313,7 +320,7 @@ internal unsafe struct markov_model_info
 {
     public ulong @struct_size;
     public byte* @family;
-    // Empty unless the family is "gaussian".
+    // Empty unless the family has a choice of them.
     public byte* @covariance;
     public long @states;
     public long @columns;
@@ -335,6 +342,10 @@ internal unsafe struct markov_model_info
     public long @transition_matrices;
     public byte** @covariate_names;
     public long @covariate_name_count;
+    // 0 unless the family is "gaussian_mixture".
+    public long @components;
+    // 0 unless the family is "regression".
+    public long @lags;
 
     public markov_model_info() => struct_size = (ulong)sizeof(markov_model_info);
 }
@@ -370,6 +381,11 @@ internal unsafe struct markov_sample_options
     public long @sequences;
     // As in markov_observations, for a model whose transitions vary in time.
     public markov_array* @covariates;
+    // For "multinomial": the trials of each row, or one number for all.
+    public markov_array* @trials;
+    // For "regression": rows x R, which are copied into the values after the response. For its
+    // lags, the responses before a sequence begins count as 0.
+    public markov_array* @regressors;
 
     public markov_sample_options() => struct_size = (ulong)sizeof(markov_sample_options);
 }
@@ -410,8 +426,8 @@ internal unsafe struct markov_fit_options
     // `tolerance` judges, the log-likelihood plus the log-prior. Each array broadcasts to the shape
     // given here, so a scalar will do, and one that is left out is 0.
     //
-    // - "initial", "transitions", "probabilities": pseudo-counts, shaped like the parameter and not
-    //   negative. They are a Dirichlet's concentrations less 1.
+    // - "initial", "transitions", "probabilities", "weights": pseudo-counts, shaped like the
+    //   parameter and not negative. They are a Dirichlet's concentrations less 1.
     // - "stickiness" (N): further pseudo-counts for staying in each state.
     // - "means" (N x D): where each mean is drawn to, as if by "means_weight" rows (full and tied
     //   N, otherwise N x D).
@@ -420,6 +436,9 @@ internal unsafe struct markov_fit_options
     // - "rates_total": the summed counts of "rates_weight" rows (both N x D).
     // - "rates_shared_total", "rates_shared_weight": likewise, but a state takes only its share of
     //   them, which is its share of the real rows. They have no log-prior.
+    //
+    // A mixture has a Gaussian's priors for each component, so N becomes N x M; a tied one has its
+    // covariance's prior for each state. A regression has those of its variances.
     public markov_parameter* @priors;
     public long @prior_count;
     // If not 0, the observations' one covariate chooses among so many matrices of transitions.
@@ -428,6 +447,10 @@ internal unsafe struct markov_fit_options
     public long @transition_matrices;
     public byte** @covariate_names;
     public long @covariate_name_count;
+    // For "gaussian_mixture": the components of each state. The default is 2.
+    public long @components;
+    // For "regression": the earlier values of the response that are regressors too.
+    public long @lags;
 
     public markov_fit_options() => struct_size = (ulong)sizeof(markov_fit_options);
 }
@@ -439,7 +462,8 @@ internal unsafe struct markov_fit_report
     // The log-likelihood of the returned model.
     public double @log_likelihood;
     public double @aic;
-    // Its sample size is the number of rows that are not wholly missing.
+    // Its sample size is the rows that are not wholly missing; for a regression, that lack
+    // nothing.
     public double @bic;
     // The degrees of freedom that were fitted.
     public long @free_parameters;

@@ -1,4 +1,4 @@
-"""What the three estimators share."""
+"""What the estimators share."""
 
 from __future__ import annotations
 
@@ -111,6 +111,9 @@ class BaseHMM(Estimator, ABC):
     def _fit_options(self) -> dict[str, Any]:
         return {}
 
+    def _sample_options(self) -> dict[str, Any]:
+        return {}
+
     def _rows(self, X: ArrayLike) -> Array:
         return as_numbers(X, "X")
 
@@ -194,7 +197,7 @@ class BaseHMM(Estimator, ABC):
             first = integer(currstate, "currstate", 0, model.states - 1)
             model = model.replace(initial=np.arange(model.states) == first)
         seed = _seed(self.random_state if random_state is None else random_state)
-        drawn = model.sample(n_samples, seed=seed)
+        drawn = model.sample(n_samples, seed=seed, **self._sample_options())
         return drawn.values, drawn.states
 
     def aic(self, X: ArrayLike, lengths: ArrayLike | None = None) -> float:

@@ -136,7 +136,7 @@ class Training:
 
     def _rearranged(self, model: Model, states: list[int]) -> dict[str, Array]:
         """The emission parameters of some of the model's states."""
-        shared = "covariances" if self.covariance == "tied" else None
+        shared = "covariances" if (self.family, self.covariance) == ("gaussian", "tied") else None
         return {
             name: model[name] if name == shared else model[name][states] for name in self.emissions
         }

@@ -102,7 +102,7 @@ def assert_same_fit(mine, peer, kind):
     assert mine.n_features == peer.n_features
 
 
-@pytest.mark.parametrize("name", ["GaussianHMM", "CategoricalHMM", "PoissonHMM"])
+@pytest.mark.parametrize("name", [name for name in ours.__all__ if name.endswith("HMM")])
 def test_signatures_differ_only_in_the_documented_defaults(name):
     def arguments(function):
         own_default = ("n_iter", "tol", "min_covar", "covars_prior")

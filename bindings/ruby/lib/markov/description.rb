@@ -3,7 +3,8 @@
 module Markov
   # What markov_model_describe says about a model, copied into Ruby.
   class Description
-    COUNTS = %i[states columns symbols free_parameters covariates transition_matrices].freeze
+    COUNTS = %i[states columns symbols free_parameters covariates transition_matrices
+                components lags].freeze
     FACTS = (%i[family covariance column_names symbol_names covariate_names] + COUNTS).freeze
 
     # `shapes` maps the name of each parameter to its shape.

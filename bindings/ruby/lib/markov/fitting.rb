@@ -3,10 +3,11 @@
 module Markov
   # One run of markov_fit.
   class Fitting
-    LIMITS = %i[symbols starts max_rounds tolerance variance_floor transition_matrices].freeze
+    LIMITS = %i[symbols starts max_rounds tolerance variance_floor transition_matrices
+                components].freeze
     INPUT = %i[lengths missing_code].freeze
     OTHERS = %i[family covariance start fixed initial priors seed column_names symbol_names
-                covariate_names].freeze
+                covariate_names lags].freeze
 
     def initialize(call, observations, keywords)
       unknown = keywords.keys - LIMITS - INPUT - OTHERS
@@ -42,7 +43,7 @@ module Markov
                     **Limits.fields(**@keywords.slice(*LIMITS)), **strings, **priors,
                     **@call.names(@keywords[:column_names], @symbol_names,
                                   @keywords[:covariate_names]),
-                    start: @start, seed: @keywords[:seed],
+                    start: @start, seed: @keywords[:seed], lags: @keywords[:lags],
                     initial: Enum::INITIAL.code(@keywords[:initial]))
     end
 

@@ -85,11 +85,12 @@ module Markov
       infer(observations, input, progress) { _1.viterbi(packed) }
     end
 
-    # Draws `rows` steps, or a sequence for each of `lengths`. `covariates` are as for a Data.
-    def sample(rows = nil, lengths: nil, covariates: nil, seed: Random.rand(1 << 64), packed: false,
+    # Draws `rows` steps, or a sequence for each of `lengths`. A multinomial needs `trials:`, and
+    # a regression its `regressors:`. `covariates:` are as for a Data.
+    def sample(rows = nil, lengths: nil, seed: Random.rand(1 << 64), packed: false, **conditions,
                &progress)
       Call.open(progress) do |call|
-        Sampling.new(call, self, rows, lengths:, seed:).steer(covariates).run(packed)
+        Sampling.new(call, self, rows, lengths:, seed:).given(**conditions).run(packed)
       end
     end
 

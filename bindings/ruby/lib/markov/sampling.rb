@@ -4,7 +4,7 @@ module Markov
   # One run of markov_sample.
   class Sampling
     ELEMENTS = { categorical: :int32, poisson: :int64, bernoulli: :int32, negative_binomial: :int64,
-                 likelihood: nil, log_likelihood: nil }.freeze
+                 multinomial: :int64, likelihood: nil, log_likelihood: nil }.freeze
 
     def initialize(call, model, rows, lengths:, seed:)
       @call = call
@@ -18,8 +18,11 @@ module Markov
       @states = Packed.output(:int32, [rows])
     end
 
-    def steer(covariates)
-      @options[:covariates] = @call.array(Nested.pack(covariates, 'covariates')) if covariates
+    # Takes what the draws are conditional on.
+    def given(covariates: nil, trials: nil, regressors: nil)
+      { covariates:, trials:, regressors: }.compact.each do |name, values|
+        @options[name] = @call.array(Nested.pack(values, name))
+      end
       self
     end
 

@@ -8,6 +8,8 @@ template <class Real>
 struct DiagonalGaussianDensity {
     enum Field { mean_field, scale_field, normaliser_field, pivot_field, fields };
 
+    static Offset statistics_per_state(Offset columns) { return 3 * columns; }
+
     /// Columns go through the registers a few at a time, from `first` on.
     template <int Columns, bool HasMissing>
     static void add_columns(const EmissionBlock<Real> &arguments, Offset first, Real *values) {

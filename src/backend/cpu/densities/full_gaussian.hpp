@@ -23,6 +23,10 @@ struct FullGaussianDensity {
         const Real *presence;
     };
 
+    static Offset statistics_per_state(Offset columns) {
+        return 1 + columns + columns * (columns + 1) / 2;
+    }
+
     /// Calls visit(fields, features, at, state, mask) for each state and vector of items: once for
     /// each pattern among the items, which the mask picks out. The scratch then holds their
     /// deviations from the state's means, with zeros where they are missing.
@@ -77,7 +81,7 @@ struct FullGaussianDensity {
                            double *statistics) {
         const EmissionBlock<Real> block = arguments;
         const Offset columns = block.columns;
-        const Offset per_state = 1 + columns + columns * (columns + 1) / 2;
+        const Offset per_state = statistics_per_state(columns);
         Real *about_pivots = block.scratch + columns * lanes<Real>;
         for_each_pattern(block, [&](const Fields &fields, const Real *features, Offset at,
                                     Offset state, auto mask) {

@@ -2,7 +2,10 @@
 #include "backend/cpu/densities/categorical.hpp"
 #include "backend/cpu/densities/diagonal_gaussian.hpp"
 #include "backend/cpu/densities/full_gaussian.hpp"
+#include "backend/cpu/densities/mixture.hpp"
+#include "backend/cpu/densities/multinomial.hpp"
 #include "backend/cpu/densities/poisson.hpp"
+#include "backend/cpu/densities/regression.hpp"
 #include "backend/cpu/densities/scalar_columns.hpp"
 #include "backend/cpu/simd/backtrace.hpp"
 #include "backend/cpu/simd/recursion.hpp"
@@ -59,6 +62,14 @@ constexpr DensityKernels<Real> kernels_of{Family::log_densities, Family::accumul
 template <class Real>
 DensityKernels<Real> density(Density kind) {
     switch (kind) {
+    case Density::diagonal_mixture:
+        return kernels_of<MixtureDensity<Real, DiagonalGaussianDensity<Real>>, Real>;
+    case Density::full_mixture:
+        return kernels_of<MixtureDensity<Real, FullGaussianDensity<Real>>, Real>;
+    case Density::multinomial:
+        return kernels_of<MultinomialDensity<Real>, Real>;
+    case Density::regression:
+        return kernels_of<RegressionDensity<Real>, Real>;
     case Density::categorical:
         return kernels_of<CategoricalDensity<Real>, Real>;
     case Density::poisson:
