@@ -196,6 +196,20 @@ int main(void) {
     printf(", \"floored_states\": %zu", offsetof(markov_fit_report, floored_states));
     printf(", \"ridged_states\": %zu", offsetof(markov_fit_report, ridged_states));
     printf("}}");
+    printf(",\n\"markov_error_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_error_options));
+    printf("\"struct_size\": %zu", offsetof(markov_error_options, struct_size));
+    printf(", \"progress\": %zu", offsetof(markov_error_options, progress));
+    printf(", \"user_data\": %zu", offsetof(markov_error_options, user_data));
+    printf(", \"fixed\": %zu", offsetof(markov_error_options, fixed));
+    printf(", \"initial\": %zu", offsetof(markov_error_options, initial));
+    printf("}}");
+    printf(",\n\"markov_error_report\": {\"size\": %zu, \"fields\": {", sizeof(markov_error_report));
+    printf("\"struct_size\": %zu", offsetof(markov_error_report, struct_size));
+    printf(", \"log_likelihood\": %zu", offsetof(markov_error_report, log_likelihood));
+    printf(", \"boundary_entries\": %zu", offsetof(markov_error_report, boundary_entries));
+    printf(", \"undetermined_entries\": %zu", offsetof(markov_error_report, undetermined_entries));
+    printf(", \"distance_to_maximum\": %zu", offsetof(markov_error_report, distance_to_maximum));
+    printf("}}");
     printf("\n}\n");
     return 0;
 }

@@ -14,3 +14,5 @@
 %include "markov/model.h"
 %include "markov/inference.h"
 %include "markov/fit.h"
+%include "markov/posterior.h"
+%include "markov/assessment.h"

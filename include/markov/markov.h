@@ -16,6 +16,7 @@
 #ifndef MARKOV_MARKOV_H
 #define MARKOV_MARKOV_H
 
+#include <markov/assessment.h>
 #include <markov/base.h>
 #include <markov/chain.h>
 #include <markov/data.h>
@@ -24,5 +25,6 @@
 #include <markov/fit.h>
 #include <markov/inference.h>
 #include <markov/model.h>
+#include <markov/posterior.h>
 
 #endif

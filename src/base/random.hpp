@@ -13,7 +13,8 @@ enum class Purpose : std::uint64_t {
     sample_state = 1,
     sample_emission = 2,
     fit_start = 3,
-    probe = 4
+    probe = 4,
+    sample_path = 5
 };
 
 /// Philox, keyed by the seed, with the counter (purpose, item, step, draw).

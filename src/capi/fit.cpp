@@ -1,6 +1,7 @@
 #include "algorithm/fit/fit.hpp"
 #include "algorithm/fit/prior.hpp"
 #include "capi/arguments.hpp"
+#include "capi/constraints.hpp"
 #include "capi/varying.hpp"
 
 using namespace markov;
@@ -121,6 +122,16 @@ Hmm checked_neutral(const markov_fit_options &given, Index states, const Data &d
 }
 
 } // namespace
+
+Constraints markov::read_constraints(const char *fixed, std::int32_t initial,
+                                     const markov_model *model) {
+    markov_fit_options given{};
+    given.start = model;
+    given.fixed = fixed;
+    given.initial = initial;
+    FitOptions options = read_options(given);
+    return {std::move(options.rules.fixed), options.initial};
+}
 
 markov_status markov_fit(markov_engine *engine, const markov_observations *observations,
                          int64_t states, const markov_fit_options *options, markov_model **model,

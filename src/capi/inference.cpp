@@ -1,67 +1,25 @@
 #include "algorithm/inference.hpp"
 #include "algorithm/sample.hpp"
-#include "capi/arguments.hpp"
 #include "capi/conditions.hpp"
+#include "capi/inference_call.hpp"
 #include "capi/varying.hpp"
 
 using namespace markov;
 
 namespace {
 
-/// The outputs that all four inference calls have.
-struct Results {
-    const markov_array *rows;
-    double *total;
-    const markov_sequence_results *each;
-    markov_report *report;
-};
-
-ArrayView checked_rows(Task task, const markov_array *array, Index rows, Index states) {
-    if (task == Task::score)
-        return {};
-    if (task != Task::decode) {
-        const auto probabilities = ArrayView::output(array, "probabilities");
-        probabilities.require_reals();
-        return probabilities.as_matrix(rows, states);
-    }
-    const auto path = ArrayView::output(array, "path");
-    path.require_integers_up_to(states - 1);
-    if (path.type() == MARKOV_UINT8)
-        reject("path.type must be signed, for the -1 of an impossible sequence");
-    return path.as_matrix(rows, 1);
-}
-
-void run(Task task, const markov_model *model, const markov_observations *observations,
-         const markov_call_options *options, const Results &results) {
-    const Hmm &hmm = required(model, "model").resident.value;
-    const auto resident = read_observations(observations, workers_of(model->engine));
-    const Data &data = resident->value;
-    const auto call = read_struct(options, "options");
-    const auto each = read_struct(results.each, "each");
-    if (results.each != nullptr && each.sequences != data.sequences())
-        reject("each.sequences is ", each.sequences, ", but there are ", data.sequences());
-    const StructOutput report(results.report, "report");
-    hmm.emission->check(data);
-    const ArrayView rows = checked_rows(task, results.rows, data.rows(), hmm.states());
-    if (task != Task::score && rows.plainly_overlaps(data.values()))
-        reject(rows.name(), " overlaps the observations, which are read while it is written");
-
-    Progress progress(call.progress, call.user_data);
-    progress.expect_work(static_cast<double>(data.rows()));
-    progress.notify();
-    const Context context = model->engine->context(
-        hmm, workload_of(task, hmm, data, observations->data != nullptr), progress);
-    const Outcome outcome = infer(context, {task, model->resident, *resident, rows});
-
-    if (results.total != nullptr)
-        *results.total = total_score(outcome);
-    if (each.scores != nullptr)
-        std::ranges::copy(outcome.scores, each.scores);
-    if (each.impossible_steps != nullptr)
-        std::ranges::copy(outcome.impossible_steps, each.impossible_steps);
-    write_report(report, context, outcome.trace);
-    if (task != Task::score && each.impossible_steps == nullptr)
-        require_possible(outcome);
+void run(Task task, InferenceCall call, const markov_array *output) {
+    const Index rows = call.data().value.rows();
+    ArrayView view;
+    if (task == Task::decode)
+        view = call.states(output, "path", rows, 1);
+    else if (task != Task::score)
+        view = call.reals(output, "probabilities", rows, call.model().value.states());
+    const Context context = call.begin(task);
+    const Outcome outcome = infer(context, {task, call.model(), call.data(), view});
+    call.write_results(context, outcome);
+    if (task != Task::score)
+        call.report_impossible(outcome);
 }
 
 SampleOutputs checked_draws(const Emission &emission, const markov_array *values,
@@ -91,7 +49,7 @@ markov_status markov_score(const markov_model *model, const markov_observations 
                            const markov_call_options *options, double *log_likelihood,
                            const markov_sequence_results *each, markov_report *report) {
     return guard([&] {
-        run(Task::score, model, observations, options, {nullptr, log_likelihood, each, report});
+        run(Task::score, {model, observations, options, log_likelihood, each, report}, nullptr);
     });
 }
 
@@ -100,8 +58,8 @@ markov_status markov_filter(const markov_model *model, const markov_observations
                             double *log_likelihood, const markov_sequence_results *each,
                             markov_report *report) {
     return guard([&] {
-        run(Task::filter, model, observations, options,
-            {probabilities, log_likelihood, each, report});
+        run(Task::filter, {model, observations, options, log_likelihood, each, report},
+            probabilities);
     });
 }
 
@@ -110,8 +68,8 @@ markov_status markov_smooth(const markov_model *model, const markov_observations
                             double *log_likelihood, const markov_sequence_results *each,
                             markov_report *report) {
     return guard([&] {
-        run(Task::smooth, model, observations, options,
-            {probabilities, log_likelihood, each, report});
+        run(Task::smooth, {model, observations, options, log_likelihood, each, report},
+            probabilities);
     });
 }
 
@@ -120,7 +78,7 @@ markov_status markov_viterbi(const markov_model *model, const markov_observation
                              double *log_probability, const markov_sequence_results *each,
                              markov_report *report) {
     return guard([&] {
-        run(Task::decode, model, observations, options, {path, log_probability, each, report});
+        run(Task::decode, {model, observations, options, log_probability, each, report}, path);
     });
 }
 

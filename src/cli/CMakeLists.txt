@@ -8,6 +8,7 @@ include(GNUInstallDirs)
 
 add_executable(markov_tool
     arguments.cpp
+    assessment.cpp
     chain_commands.cpp
     devices_command.cpp
     fit_command.cpp

@@ -13,15 +13,22 @@ namespace {
 
 /// CLI11's own conversion reads 010 as eight and wraps -1 around.
 template <class Integer>
+Integer parse_integer(const std::string &name, const std::string &text, int least) {
+    Integer value = 0;
+    const char *const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc() || stop != end || std::cmp_less(value, least))
+        throw UsageError(name + ": " + quote(text) + " is not a whole number from " +
+                         std::to_string(least) + " to " +
+                         std::to_string(std::numeric_limits<Integer>::max()));
+    return value;
+}
+
+template <class Integer>
 CLI::Option *add_integer(CLI::App &app, const std::string &name, Integer &value, int least,
                          const std::string &help) {
     const auto convert = [&value, name, least](const std::string &text) {
-        const char *const end = text.data() + text.size();
-        const auto [stop, error] = std::from_chars(text.data(), end, value);
-        if (error != std::errc() || stop != end || std::cmp_less(value, least))
-            throw UsageError(name + ": " + quote(text) + " is not a whole number from " +
-                             std::to_string(least) + " to " +
-                             std::to_string(std::numeric_limits<Integer>::max()));
+        value = parse_integer<Integer>(name, text, least);
     };
     return app.add_option_function<std::string>(name, convert, help)->type_name("N");
 }
@@ -60,10 +67,35 @@ void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &de
     sub.add_option("--labels", arguments.labels, "The column with each row's state, where known");
 }
 
+void add_states(CLI::App &sub, Arguments &arguments) {
+    const auto convert = [&arguments](const std::string &text) {
+        const size_t dots = text.find("..");
+        arguments.states = parse_integer<int64_t>("--states", text.substr(0, dots), 1);
+        if (dots == std::string::npos)
+            return;
+        arguments.most_states = parse_integer<int16_t>("--states", text.substr(dots + 2), 1);
+        if (arguments.most_states < arguments.states)
+            throw UsageError("--states: the range " + quote(text) + " does not ascend");
+    };
+    sub.add_option_function<std::string>(
+           "--states", convert,
+           "The number of hidden states, or a range such as 2..6 to choose from")
+        ->type_name("N")
+        ->required();
+}
+
+void add_path_options(CLI::App &sub, Arguments &arguments) {
+    auto *best = add_integer(sub, "--best", arguments.best_paths, 1, "Print the N best paths");
+    auto *samples = add_integer(sub, "--samples", arguments.sampled_paths, 1,
+                                "Print N paths drawn from the posterior");
+    samples->excludes(best);
+    add_integer(sub, "--seed", arguments.seed, 0, "Seeds the draws (default: 0)")->needs(samples);
+}
+
 void add_fit(CLI::App &app, Arguments &arguments) {
     CLI::App &sub = add_command(app, arguments, "fit", fit, "Fit a hidden Markov model to data");
     add_data_options(sub, arguments, "all but the sequence column");
-    add_integer(sub, "--states", arguments.states, 1, "The number of hidden states")->required();
+    add_states(sub, arguments);
     sub.add_option("--family", arguments.family, "The emissions (default: gaussian)")
         ->check(CLI::IsMember({"gaussian", "poisson", "categorical", "gaussian_mixture",
                                "multinomial", "regression"}));
@@ -82,6 +114,7 @@ void add_fit(CLI::App &app, Arguments &arguments) {
                 "The starts to try (default: fewer as the data grows)");
     add_integer(sub, "--max-rounds", arguments.max_rounds, 1,
                 "The most rounds of one run (default: 10000)");
+    sub.add_flag("--standard-errors", arguments.standard_errors, "Also print standard errors");
     sub.add_option("-o,--output", arguments.output_path, "Save the model to this file");
     sub.footer("Example: markov fit nile.csv --states 2 --columns volume -o nile.json");
 }
@@ -95,6 +128,7 @@ void add_inference(CLI::App &app, Arguments &arguments) {
     };
     add("score", score, "Print the log-likelihood of data under a model");
     add("decode", decode, "Print the rows with the most probable state path");
+    add_path_options(*app.get_subcommand("decode"), arguments);
     add("filter", filter, "Print the rows with state probabilities given the rows so far");
     add("smooth", smooth, "Print the rows with state probabilities given the whole sequence");
 }

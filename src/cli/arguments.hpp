@@ -40,6 +40,12 @@ struct Arguments {
     bool normalise = false;
     int64_t steps = 1;
     double tolerance = 0;
+
+    /// Unless 0, `states` is the least of a range.
+    int64_t most_states = 0;
+    bool standard_errors = false;
+    int64_t best_paths = 0;
+    int64_t sampled_paths = 0;
 };
 
 /// Returns nothing once it has printed the help or the version. Throws UsageError.

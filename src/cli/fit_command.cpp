@@ -1,18 +1,24 @@
+#include "cli/assessment.hpp"
 #include "cli/commands.hpp"
 #include "cli/library.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
 #include "cli/series.hpp"
 
+#include <cmath>
 #include <filesystem>
 
 namespace markov::cli {
 namespace {
 
 struct Fit {
+    explicit Fit(const Arguments &arguments) : candidates(arguments) {}
+
     Model model;
     markov_fit_report fit_report = sized<markov_fit_report>();
     markov_report report = sized<markov_report>();
+    Candidates candidates;
+    std::optional<StandardErrors> errors;
 };
 
 /// Finds the likely mistakes before a long fit rather than after it.
@@ -50,18 +56,27 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
     options.symbol_names = symbols.data();
     options.symbol_name_count = std::ssize(symbols);
 
-    Fit result;
+    Fit result(arguments);
     markov_model *model = nullptr;
     const markov_observations observations = series.observations();
-    check(markov_fit(engine.get(), &observations, arguments.states, &options, &model,
-                     &result.fit_report, &result.report),
+    auto &fits = result.candidates.fits;
+    check(fits.empty() ? markov_fit(engine.get(), &observations, arguments.states, &options, &model,
+                                    &result.fit_report, &result.report)
+                       : markov_choose_states(engine.get(), &observations, arguments.states,
+                                              arguments.most_states, &options, &model, fits.data(),
+                                              &result.report),
           table, series.columns);
     result.model.reset(model);
+    if (!fits.empty())
+        result.fit_report = fits[describe(result.model).states - arguments.states];
+    if (arguments.standard_errors)
+        result.errors.emplace(result.model, observations, arguments.initial);
     return result;
 }
 
-std::vector<std::string> notices(const markov_fit_report &report) {
-    std::vector<std::string> lines;
+std::vector<std::string> notices(const Fit &result) {
+    const markov_fit_report &report = result.fit_report;
+    std::vector<std::string> lines = result.candidates.notices(describe(result.model).states);
     if (!report.converged)
         lines.push_back("the fit had not converged after " + counted(report.rounds, "round") +
                         "; allow more with --max-rounds");
@@ -77,6 +92,8 @@ std::vector<std::string> notices(const markov_fit_report &report) {
     if (report.ridged_states > 0)
         lines.push_back("the covariance of " + counted(report.ridged_states, "state") +
                         " was singular and received a ridge; a column may depend on the others");
+    if (result.errors)
+        lines.insert(lines.end(), result.errors->notices().begin(), result.errors->notices().end());
     return lines;
 }
 
@@ -84,11 +101,15 @@ std::span<const int64_t> shape_of(const markov_array &array) {
     return {array.shape, static_cast<size_t>(array.rank)};
 }
 
+Json by_name(std::span<const markov_parameter> parameters) {
+    Json arrays;
+    for (const auto &[name, values] : parameters)
+        arrays[name] = json_array(static_cast<const double *>(values.data), shape_of(values));
+    return arrays;
+}
+
 std::string as_json(const Fit &result, const Series &series) {
     const markov_model_info model = describe(result.model);
-    Json parameters;
-    for (const auto &[name, values] : std::span(model.parameters, model.parameter_count))
-        parameters[name] = json_array(static_cast<const double *>(values.data), shape_of(values));
     const markov_fit_report &report = result.fit_report;
     Json object{{"log_likelihood", json_number(report.log_likelihood)},
                 {"converged", report.converged != 0},
@@ -102,9 +123,10 @@ std::string as_json(const Fit &result, const Series &series) {
                 {"unused_states", report.unused_states},
                 {"floored_states", report.floored_states},
                 {"ridged_states", report.ridged_states},
-                {"notices", notices(report)},
+                {"notices", notices(result)},
                 {"rows", series.rows()},
                 {"sequences", series.lengths.size()},
+                {"states", model.states},
                 {"family", model.family},
                 {"columns", series.names}};
     if (*model.covariance != '\0')
@@ -115,7 +137,11 @@ std::string as_json(const Fit &result, const Series &series) {
         object["lags"] = model.lags;
     if (!series.symbols.empty())
         object["symbols"] = series.symbols;
-    object["parameters"] = std::move(parameters);
+    object["parameters"] = by_name(std::span(model.parameters, model.parameter_count));
+    if (result.errors)
+        object["standard_errors"] = by_name(result.errors->parameters());
+    if (!result.candidates.fits.empty())
+        object["candidates"] = result.candidates.json();
     return json_line(std::move(object), result.report);
 }
 
@@ -143,6 +169,14 @@ TextRows axis_labels(const markov_parameter &parameter, const markov_model_info 
     return axes;
 }
 
+/// Only a standard error can be other than finite.
+std::string entry_text(double value, bool is_probability) {
+    if (!std::isfinite(value))
+        return std::isnan(value) ? "boundary" : "undetermined";
+    return is_probability ? rounded(value, std::chars_format::fixed, 6)
+                          : rounded(value, std::chars_format::general, 7);
+}
+
 /// A table with the parameter's last dimension across and the others down.
 std::string parameter_table(const markov_parameter &parameter, const markov_model_info &model) {
     const TextRows axes = axis_labels(parameter, model);
@@ -160,8 +194,7 @@ std::string parameter_table(const markov_parameter &parameter, const markov_mode
     const auto *value = static_cast<const double *>(parameter.values.data);
     for (auto &row : rows)
         for (size_t column = 0; column < axes.back().size(); ++column)
-            row.push_back(is_probability ? rounded(*value++, std::chars_format::fixed, 6)
-                                         : rounded(*value++, std::chars_format::general, 7));
+            row.push_back(entry_text(*value++, is_probability));
     std::vector<std::string> header(axes.size() - 1);
     header.insert(header.end(), axes.back().begin(), axes.back().end());
     rows.insert(rows.begin(), header);
@@ -184,8 +217,12 @@ std::string as_summary(const Fit &result, const Series &series) {
                                    : std::string()) +
         " to " + counted(series.rows(), "row") + " of " + quote_list(series.names) + " in " +
         counted(std::ssize(series.lengths), "sequence") + "\n\n";
+    text += result.candidates.table(model.states);
     for (const markov_parameter &parameter : std::span(model.parameters, model.parameter_count))
         text += parameter_table(parameter, model) + '\n';
+    if (result.errors)
+        for (const markov_parameter &errors : result.errors->parameters())
+            text += "standard errors of " + parameter_table(errors, model) + '\n';
 
     const markov_fit_report &report = result.fit_report;
     const auto figure = [](double value) { return rounded(value, std::chars_format::fixed, 4); };
@@ -201,7 +238,7 @@ std::string as_summary(const Fit &result, const Series &series) {
                      {"converged", report.converged ? "yes" : "no"},
                      {"agreeing starts", starts},
                      {"ran on", what_ran(result.report)}});
-    for (const std::string &line : notices(report))
+    for (const std::string &line : notices(result))
         text += "Notice: " + line + ".\n";
     return text;
 }

@@ -5,6 +5,8 @@
 #include "cli/series.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace markov::cli {
 namespace {
@@ -126,6 +128,48 @@ std::string state_probabilities(const Arguments &arguments, decltype(&markov_fil
     });
 }
 
+/// Decodes with --best or --samples.
+std::string several_paths(const Arguments &arguments) {
+    Inference inference(arguments);
+    const bool ranks = arguments.best_paths > 0;
+    const int64_t rows = inference.series.rows();
+    const int64_t sequences = std::ssize(inference.scores);
+    int64_t count = ranks ? arguments.best_paths : arguments.sampled_paths;
+    std::vector<int32_t> paths;
+    if (std::cmp_greater(count, paths.max_size() / std::max<int64_t>(rows, 1)))
+        throw Failure(counted(count, "path") + " of " + counted(rows, "row") + " cannot be held");
+    paths.resize(count * rows);
+    std::vector<double> scores(ranks ? count * sequences : 0);
+    const markov_array path_array = markov_matrix(paths.data(), MARKOV_INT32, count, rows);
+    const markov_array score_array = markov_matrix(scores.data(), MARKOV_FLOAT64, count, sequences);
+    inference.run([&](auto model, auto observations, auto options, auto... results) {
+        return ranks ? markov_best_paths(model, observations, options, count, &path_array,
+                                         &score_array, results...)
+                     : markov_sample_paths(model, observations, options, count, arguments.seed,
+                                           &path_array, results...);
+    });
+    inference.require_possible();
+    if (ranks) {
+        const auto last = std::find_if(scores.rbegin(), scores.rend(),
+                                       [](double score) { return std::isfinite(score); });
+        count = (scores.rend() - last + sequences - 1) / sequences;
+        if (count < arguments.best_paths)
+            notice("no sequence has more than " + counted(count, "possible path"));
+    }
+    if (!arguments.json)
+        return with_columns(inference.table, numbered("path_", count),
+                            [&](size_t row, size_t path) {
+                                const int32_t state = paths[path * rows + row];
+                                return state < 0 ? std::string() : std::to_string(state);
+                            });
+    Json object = inference.scores_json(ranks ? "log_probability" : "log_likelihood");
+    for (int64_t path = 0; path < count; ++path)
+        object["paths"].push_back(std::span(paths).subspan(path * rows, rows));
+    if (ranks)
+        object["log_probabilities"] = json_array(scores.data(), std::array{count, sequences});
+    return json_line(std::move(object), inference.report);
+}
+
 } // namespace
 
 std::string score(const Arguments &arguments) {
@@ -138,6 +182,8 @@ std::string score(const Arguments &arguments) {
 }
 
 std::string decode(const Arguments &arguments) {
+    if (arguments.best_paths > 0 || arguments.sampled_paths > 0)
+        return several_paths(arguments);
     Inference inference(arguments);
     std::vector<int32_t> path(inference.series.rows());
     const markov_array array = markov_vector(path.data(), MARKOV_INT32, std::ssize(path));

@@ -12,7 +12,7 @@ function(markov_tool_test name)
         SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(part IN ITEMS usage reading fit composite inference chains)
+foreach(part IN ITEMS usage reading fit composite inference answers chains)
     markov_tool_test(tool_${part} -m unittest test_${part})
 endforeach()
 markov_tool_test(include_check -m unittest test_include_check)

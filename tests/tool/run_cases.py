@@ -5,6 +5,7 @@ Times are printed, not checked.
 """
 
 import argparse
+import csv
 import itertools
 import json
 import math
@@ -95,6 +96,47 @@ def fit_faults(folder, device, seeds, model):
         yield f"expected {expected['log_likelihood']}, but these seeds gave {missed}"
 
 
+def stationary_faults(cases, device, model):
+    """Published fits whose chains start from their stationary distributions."""
+
+    def fit(name, *options):
+        case = read_case(cases / name)
+        options += ("--states", case["states"], "--family", case["family"], "--device", device)
+        options += ("--columns", *case["columns"], "--initial", "stationary", "-o", model)
+        return markov("fit", cases / name / "data.csv", *options), case["published"][0]["figures"]
+
+    quakes, book = fit("earthquakes_3")
+    funds, stata = fit("fedfunds", "--covariance", "tied", "--standard-errors")
+    errors, published = funds["standard_errors"], stata["standard_errors"]
+    ratios = [
+        errors["transitions"][0][0] / published["p11"],
+        errors["transitions"][1][0] / published["p21"],
+        *(ours[0] / theirs for ours, theirs in zip(errors["means"], published["means"])),
+    ]
+    # A log-likelihood must round to its published digits.
+    gaps = [
+        (
+            "earthquakes_3's log-likelihood",
+            [quakes["log_likelihood"] - book["log_likelihood_stationary_initial"]],
+            5e-5,
+        ),
+        ("fedfunds' log-likelihood", [funds["log_likelihood"] - stata["log_likelihood"]], 5e-6),
+        ("fedfunds' standard errors", [ratio - 1 for ratio in ratios], 0.02),
+    ]
+    with (cases / "fedfunds/stata_probabilities.csv").open(encoding="utf-8") as file:
+        table = list(csv.DictReader(file))
+    for command in ("filter", "smooth"):
+        rows = markov(command, model, cases / "fedfunds/data.csv", "--device", device)
+        theirs = [float(row[f"{command}ed_state0"]) for row in table]
+        differences = [row[0] - theirs[at] for at, row in enumerate(rows["probabilities"])]
+        gaps.append((f"fedfunds' {command}ed probabilities", differences, 1e-5))
+    for name, differences, tolerance in gaps:
+        largest = max(map(abs, differences))
+        print(f"{name}, with a stationary start: off by {largest:.2g}", flush=True)
+        if not largest <= tolerance:
+            yield f"{name}: off by {largest}, which is more than {tolerance}"
+
+
 def chain_faults(cases, device):
     def distribution(command, name, *options):
         matrix = cases / name / "matrix.csv"
@@ -139,6 +181,7 @@ def main():
     faults = list(chain_faults(cases, options.device))
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch) / "model.json"
+        faults += stationary_faults(cases, options.device, model)
         for name in FITS:
             found = fit_faults(cases / name, options.device, options.seeds, model)
             faults += [f"{name}: {fault}" for fault in found]

@@ -4,8 +4,8 @@ namespace LibMarkov;
 
 public sealed unsafe partial class Model
 {
-    /// <summary>How the fit went; null unless <see cref="Fit"/> made this model.</summary>
-    public FitReport? FitReport { get; private init; }
+    /// <summary>How the fit went; null unless a fit made this model.</summary>
+    public FitReport? FitReport { get; private set; }
 
     /// <summary>
     /// Fits a model by Baum-Welch. By default it tries many starts, carries the best to convergence

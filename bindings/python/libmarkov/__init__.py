@@ -17,10 +17,17 @@ from ._errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
-from ._fit import Fit, fit
+from ._fit import Candidate, Fit, fit
 from ._library import lib as _lib
 from ._markov_engine import MarkovEngine
 from ._model import Model
+from ._posterior import (
+    BestPaths,
+    EmissionGradient,
+    SampledPaths,
+    StandardErrors,
+    TransitionCounts,
+)
 from ._progress import Progress
 from ._report import Report
 from ._results import Decoding, Posterior, Sample, Score
@@ -28,7 +35,9 @@ from ._results import Decoding, Posterior, Sample, Score
 __version__: str = _lib.markov_version().decode()
 
 __all__ = [
+    "BestPaths",
     "CancelledError",
+    "Candidate",
     "Chain",
     "ConvergenceWarning",
     "Data",
@@ -36,6 +45,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "Distribution",
+    "EmissionGradient",
     "Engine",
     "FileError",
     "Fit",
@@ -52,8 +62,11 @@ __all__ = [
     "Progress",
     "Report",
     "Sample",
+    "SampledPaths",
     "Score",
+    "StandardErrors",
     "Step",
+    "TransitionCounts",
     "UnsupportedError",
     "default_engine",
     "devices",

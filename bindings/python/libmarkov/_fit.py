@@ -4,27 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from . import _generated as c
-from ._arguments import choice, count_or_default, integer, real_or_default, seed_value, text
+from ._arguments import count_or_default, integer, real_or_default, seed_value, text
 from ._arrays import Parameters
 from ._data import Data, Input, Observations, agreed_covariate_names
 from ._engine import Engine, engine_handle
+from ._errors import InvalidArgumentError
 from ._labels import as_column_names
 from ._library import Handle, lib, sized
 from ._model import Model, name_fields
+from ._posterior import Initial, constraint_fields
 from ._progress import ProgressOption, Watch
 from ._report import Reported, read_struct
 
-Initial = Literal["free", "uniform", "stationary"]
-_INITIALS = {
-    "free": c.MARKOV_INITIAL_FREE,
-    "uniform": c.MARKOV_INITIAL_UNIFORM,
-    "stationary": c.MARKOV_INITIAL_STATIONARY,
-}
+
+@dataclass(frozen=True)
+class Candidate:
+    """The figures of the fit with one of the numbers of states that were tried. See Fit."""
+
+    log_likelihood: float
+    aic: float
+    bic: float
+    free_parameters: int
+    converged: bool
+    starts: int
+    collapsed_starts: int
 
 
 @dataclass(eq=False)
@@ -52,12 +59,14 @@ class Fit(Reported):
     """The states with a variance at the floor."""
     ridged_states: int
     """The states whose covariance was singular and received a ridge."""
+    candidates: dict[int, Candidate]
+    """By their states; empty unless a range was given."""
     _report: c.markov_report = field(repr=False)
 
 
 def fit(
     observations: Observations,
-    states: int | None = None,
+    states: int | range | None = None,
     *,
     lengths: ArrayLike | None = None,
     missing: int | str | None = None,
@@ -85,7 +94,8 @@ def fit(
     """Fits a model by Baum-Welch: the best of many starts, or the continuation of `start`.
 
     Args:
-        states: May be left out where `start` or a likelihood family settles it.
+        states: May be left out where `start` or a likelihood family settles it. Of a range,
+            each is fitted and the one with the lowest BIC is returned.
         family: The default is that of `start`, else "categorical" if there are symbols, else
             "gaussian".
         symbols: The alphabet's size. The default is the largest symbol plus 1.
@@ -132,8 +142,6 @@ def fit(
         components=count_or_default(components, "components"),
         lags=0 if lags is None else integer(lags, "lags", least=0),
         start=None if origin is None else origin.address,
-        fixed=text(fixed if isinstance(fixed, str) else ",".join(fixed), "fixed"),
-        initial=choice(initial, "initial", _INITIALS),
         seed=seed_value(seed),
         starts=count_or_default(starts, "starts"),
         max_rounds=count_or_default(max_rounds, "max_rounds"),
@@ -142,14 +150,23 @@ def fit(
         priors=pseudo_data.structs,
         prior_count=pseudo_data.count,
         transition_matrices=count_or_default(transition_matrices, "transition_matrices"),
+        **constraint_fields(fixed, initial),
         **name_fields(given.column_names, given.symbol_names, steering),
     )
     source = observations if start is None and isinstance(observations, Data) else start
     owner = source._engine if engine is None and source is not None else engine_handle(engine)
     handle = Handle(lib.markov_model_destroy)
-    ending, report = sized(c.markov_fit_report), sized(c.markov_report)
-    count = count_or_default(states, "states")
-    watch.finish(
-        lib.markov_fit(owner, given.struct, count, options, handle.address, ending, report)
-    )
-    return read_struct(Fit, ending, model=Model._from_handle(handle, owner), _report=report)
+    tried = states if isinstance(states, range) else range(0)
+    fits = [sized(c.markov_fit_report) for _ in tried or range(1)]
+    endings, report = (c.markov_fit_report * len(fits))(*fits), sized(c.markov_report)
+    rest = options, handle.address, endings, report
+    if not isinstance(states, range):
+        watch.finish(lib.markov_fit(owner, given.struct, count_or_default(states, "states"), *rest))
+    elif states and states.step == 1:
+        watch.finish(lib.markov_choose_states(owner, given.struct, states[0], states[-1], *rest))
+    else:
+        raise InvalidArgumentError(f"states is {states}, but must hold consecutive numbers")
+    model = Model._from_handle(handle, owner)
+    candidates = {count: read_struct(Candidate, endings[at]) for at, count in enumerate(tried)}
+    ending = endings[tried.index(model.states) if tried else 0]
+    return read_struct(Fit, ending, model=model, candidates=candidates, _report=report)

@@ -4,6 +4,8 @@
 import ctypes
 
 MARKOV_MAX_RANK = 4
+# The most free parameters for which standard errors are worked out.
+MARKOV_MAX_ASSESSED_PARAMETERS = 200
 
 # enum markov_status
 # What became of a call.
@@ -65,6 +67,19 @@ MARKOV_INITIAL_FREE = 0
 MARKOV_INITIAL_UNIFORM = 1
 # Tied to the stationary distribution of the transitions.
 MARKOV_INITIAL_STATIONARY = 2
+
+# enum markov_estimate
+# What can be said of one entry of a parameter.
+# It has a standard error.
+MARKOV_ESTIMATE_REGULAR = 0
+# It was not fitted. Its error is 0.
+MARKOV_ESTIMATE_FIXED = 1
+# It is at the edge of its range, as a probability of 0 is, where standard errors do not apply.
+# Its error is NaN, and the others' take it as known.
+MARKOV_ESTIMATE_BOUNDARY = 2
+# It moves along a direction in which the log-likelihood does not curve down: the information
+# is singular, or the model is at no maximum. Its error is infinite.
+MARKOV_ESTIMATE_UNDETERMINED = 3
 
 
 # A view of the caller's memory, in any order and with any strides.
@@ -503,6 +518,33 @@ class markov_fit_report(ctypes.Structure):
     ]
 
 
+# How the model was fitted.
+class markov_error_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+        # The names of the parameters that were held fixed, separated by commas.
+        ("fixed", ctypes.c_char_p),
+        # A markov_initial. The model's initial distribution must obey it.
+        ("initial", ctypes.c_int32),
+    ]
+
+
+class markov_error_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("log_likelihood", ctypes.c_double),
+        # The entries that are MARKOV_ESTIMATE_BOUNDARY.
+        ("boundary_entries", ctypes.c_int64),
+        # The entries that are MARKOV_ESTIMATE_UNDETERMINED.
+        ("undetermined_entries", ctypes.c_int64),
+        # How far off the maximum of the likelihood seems to be, in standard errors. The errors hold at
+        # that maximum, so doubt them if this passes about 0.1.
+        ("distance_to_maximum", ctypes.c_double),
+    ]
+
+
 def declare(library: ctypes.CDLL) -> None:
     """Gives every function of the loaded library its signature."""
 
@@ -785,5 +827,100 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.POINTER(markov_fit_options),  # options
         ctypes.POINTER(ctypes.c_void_p),  # model
         ctypes.POINTER(markov_fit_report),  # fit_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives the `count` most probable paths of each sequence, the best first. Row p of `paths` (count x
+    # rows, of a signed type) holds path p of every sequence, and row p of `log_probabilities` (count x
+    # sequences) their joint log-probabilities with the observations. Where a sequence has fewer
+    # possible paths, the rest are -1 and -inf.
+    #
+    # Row 0, `log_probability` and `each` are those of markov_viterbi() in float64. Later paths with
+    # equal log-probabilities are in order of their last state, then of the one before, and so on.
+    library.markov_best_paths.restype = ctypes.c_int
+    library.markov_best_paths.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.c_int64,  # count
+        ctypes.POINTER(markov_array),  # paths
+        ctypes.POINTER(markov_array),  # log_probabilities
+        ctypes.POINTER(ctypes.c_double),  # log_probability
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Draws `count` independent paths, given the observations, into the rows of `paths` (count x rows,
+    # of a signed type). A larger count only adds rows. It runs in float64, and treats an impossible
+    # sequence as markov_viterbi() does.
+    library.markov_sample_paths.restype = ctypes.c_int
+    library.markov_sample_paths.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.c_int64,  # count
+        ctypes.c_uint64,  # seed
+        ctypes.POINTER(markov_array),  # paths
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives the expected number of times that each transition was taken, summed over the sequences.
+    # `counts` has the shape of the parameter "transitions". An impossible sequence leaves no sum, so
+    # it is always refused, before anything is written.
+    library.markov_transition_counts.restype = ctypes.c_int
+    library.markov_transition_counts.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # counts
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives the derivative of the log-likelihood by each row's log-density in each state (rows x
+    # states), which equals the smoothed probability. It is 0 where a state is impossible, and
+    # throughout an impossible sequence, which scores -inf and is no error.
+    library.markov_emission_gradient.restype = ctypes.c_int
+    library.markov_emission_gradient.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # gradient
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives the standard errors of a model that was fitted to the observations, from the observed
+    # information. `errors` is a vector with an element for each entry of each parameter, in the order
+    # of markov_model_describe(). `estimates`, which may be NULL, is a vector of integers that takes
+    # the markov_estimate of each. P free parameters take about P^2 scoring passes, in float64.
+    library.markov_standard_errors.restype = ctypes.c_int
+    library.markov_standard_errors.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_error_options),  # options
+        ctypes.POINTER(markov_array),  # errors
+        ctypes.POINTER(markov_array),  # estimates
+        ctypes.POINTER(markov_error_report),  # error_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Runs markov_fit() for each number of states from `least` to `most`, and returns the model with
+    # the lowest BIC; of equals, the smallest. A fit in which every start collapsed is chosen only if
+    # all are so. `candidates` is NULL, or an array of most - least + 1 reports, each with its
+    # `struct_size` set. `report` is that of the chosen fit. There can be no `options.start`.
+    library.markov_choose_states.restype = ctypes.c_int
+    library.markov_choose_states.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.c_int64,  # least
+        ctypes.c_int64,  # most
+        ctypes.POINTER(markov_fit_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # model
+        ctypes.POINTER(markov_fit_report),  # candidates
         ctypes.POINTER(markov_report),  # report
     ]

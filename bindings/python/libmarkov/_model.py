@@ -18,6 +18,7 @@ from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
 from ._labels import Names, as_column_names, column_names_of
 from ._library import Handle, Resource, check, lib, sized
+from ._posterior import PosteriorMethods
 from ._progress import ProgressOption, Watch
 from ._quick import most_quick_rows, quick_score
 from ._results import Decoding, Outcome, Posterior, Sample, Score
@@ -41,7 +42,7 @@ def name_fields(
     )
 
 
-class Model(Resource):
+class Model(Resource, PosteriorMethods):
     """An immutable hidden Markov model.
 
     Its parameters are `transitions`, `initial` (uniform if left out) and those of its family:
@@ -281,7 +282,7 @@ class Model(Resource):
         self,
         call: Any,
         given: Input,
-        rows: tuple[c.markov_array, ...],
+        rows: tuple[c.markov_array | int, ...],
         allow_impossible: bool,
         progress: ProgressOption,
     ) -> Outcome:

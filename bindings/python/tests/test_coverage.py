@@ -25,6 +25,7 @@ RECORDS = {
     "markov_device_info": libmarkov.Device,
     "markov_converge_report": libmarkov.LongRun,
     "markov_fit_report": libmarkov.Fit,
+    "markov_error_report": libmarkov.StandardErrors,
 }
 
 
@@ -70,6 +71,7 @@ def test_every_field_is_used(name):
         used = set().union(*(module for module in MODULES if name in module))
         if "options" in used:  # Watch.options
             used |= {"progress", "user_data"}
-        if name == "markov_fit_options":  # name_fields
+        if name == "markov_fit_options":  # name_fields and constraint_fields
+            used |= set(libmarkov._posterior.constraint_fields((), "free"))
             used |= set(libmarkov._model.name_fields((), ()))
     assert fields - used == set()

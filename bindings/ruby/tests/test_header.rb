@@ -61,6 +61,7 @@ class HeaderTest < MarkovTest
     data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing_code: 9,
                                           labels: [0, nil, nil, 1], allowed: [[1, 1]] * 4)
     coins(**names).score(data)
+    coins.standard_errors([0, 1], fixed: :transitions, initial: :uniform)
     coins.fit(data, **names, symbols: 2, fixed: :initial, priors: { transitions: 1 })
     steered = Markov::Data.new([0, 1, 1], covariates: [0, 1, 0])
     Model.fit(steered, states: 1, transition_matrices: 2, covariate_names: ['phase'])

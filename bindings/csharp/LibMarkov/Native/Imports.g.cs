@@ -11,6 +11,13 @@ internal enum markov_converge_method {
   MARKOV_CONVERGE_ITERATION = 2
 }
 
+internal enum markov_estimate {
+  MARKOV_ESTIMATE_REGULAR = 0,
+  MARKOV_ESTIMATE_FIXED = 1,
+  MARKOV_ESTIMATE_BOUNDARY = 2,
+  MARKOV_ESTIMATE_UNDETERMINED = 3
+}
+
 internal enum markov_initial {
   MARKOV_INITIAL_FREE = 0,
   MARKOV_INITIAL_UNIFORM = 1,
@@ -152,5 +159,24 @@ internal static unsafe partial class NativeMethods {
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_fit(markov_engine engine, markov_observations* observations, long states, markov_fit_options* options, out markov_model model, markov_fit_report* fit_report, markov_report* report);
 
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_best_paths(markov_model model, markov_observations* observations, markov_call_options* options, long count, markov_array* paths, markov_array* log_probabilities, double* log_probability, markov_sequence_results* each, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_sample_paths(markov_model model, markov_observations* observations, markov_call_options* options, long count, ulong seed, markov_array* paths, double* log_likelihood, markov_sequence_results* each, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_transition_counts(markov_model model, markov_observations* observations, markov_call_options* options, markov_array* counts, double* log_likelihood, markov_sequence_results* each, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_emission_gradient(markov_model model, markov_observations* observations, markov_call_options* options, markov_array* gradient, double* log_likelihood, markov_sequence_results* each, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_standard_errors(markov_model model, markov_observations* observations, markov_error_options* options, markov_array* errors, markov_array* estimates, markov_error_report* error_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_choose_states(markov_engine engine, markov_observations* observations, long least, long most, markov_fit_options* options, out markov_model model, markov_fit_report* candidates, markov_report* report);
+
   public const int MARKOV_MAX_RANK = 4;
+  public const int MARKOV_MAX_ASSESSED_PARAMETERS = 200;
 }

@@ -485,3 +485,34 @@ internal unsafe struct markov_fit_report
 
     public markov_fit_report() => struct_size = (ulong)sizeof(markov_fit_report);
 }
+
+// How the model was fitted.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_error_options
+{
+    public ulong @struct_size;
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
+    public void* @user_data;
+    // The names of the parameters that were held fixed, separated by commas.
+    public byte* @fixed;
+    // A markov_initial. The model's initial distribution must obey it.
+    public int @initial;
+
+    public markov_error_options() => struct_size = (ulong)sizeof(markov_error_options);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_error_report
+{
+    public ulong @struct_size;
+    public double @log_likelihood;
+    // The entries that are MARKOV_ESTIMATE_BOUNDARY.
+    public long @boundary_entries;
+    // The entries that are MARKOV_ESTIMATE_UNDETERMINED.
+    public long @undetermined_entries;
+    // How far off the maximum of the likelihood seems to be, in standard errors. The errors hold at
+    // that maximum, so doubt them if this passes about 0.1.
+    public double @distance_to_maximum;
+
+    public markov_error_report() => struct_size = (ulong)sizeof(markov_error_report);
+}

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Markov
-  # One run of markov_fit.
+  # One run of markov_fit or markov_choose_states.
   class Fitting
     LIMITS = %i[symbols starts max_rounds tolerance variance_floor transition_matrices
                 components].freeze
@@ -21,7 +21,9 @@ module Markov
     end
 
     # Stores the model in `slot`. The block then gives its Ruby object.
-    def run(engine, states, slot)
+    def run(engine, states, slot, &)
+      return choose(engine, Choice.new(states), slot, &) if states.is_a?(Range)
+
       outcome = @call.struct(Native::MarkovFitReport)
       report = @call.struct(Native::MarkovReport)
       @call.run(:markov_fit, @call.use(engine, Engine), @input.struct,
@@ -30,6 +32,13 @@ module Markov
     end
 
     private
+
+    def choose(engine, choice, slot)
+      report = @call.struct(Native::MarkovReport)
+      @call.run(:markov_choose_states, @call.use(engine, Engine), @input.struct, choice.least,
+                choice.most, options, slot, choice.struct, report)
+      choice.fit(yield, report)
+    end
 
     # Names cannot be made up for the symbols of a model that has none.
     def inherited_names(observations)

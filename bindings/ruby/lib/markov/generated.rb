@@ -11,6 +11,8 @@ module Markov
     ffi_lib Library.path
 
     MARKOV_MAX_RANK = 4
+    # The most free parameters for which standard errors are worked out.
+    MARKOV_MAX_ASSESSED_PARAMETERS = 200
 
     # enum markov_status
     # What became of a call.
@@ -72,6 +74,19 @@ module Markov
     MARKOV_INITIAL_UNIFORM = 1
     # Tied to the stationary distribution of the transitions.
     MARKOV_INITIAL_STATIONARY = 2
+
+    # enum markov_estimate
+    # What can be said of one entry of a parameter.
+    # It has a standard error.
+    MARKOV_ESTIMATE_REGULAR = 0
+    # It was not fitted. Its error is 0.
+    MARKOV_ESTIMATE_FIXED = 1
+    # It is at the edge of its range, as a probability of 0 is, where standard errors do not apply.
+    # Its error is NaN, and the others' take it as known.
+    MARKOV_ESTIMATE_BOUNDARY = 2
+    # It moves along a direction in which the log-likelihood does not curve down: the information
+    # is singular, or the model is at no maximum. Its error is infinite.
+    MARKOV_ESTIMATE_UNDETERMINED = 3
 
     # A view of the caller's memory, in any order and with any strides.
     #
@@ -507,6 +522,33 @@ module Markov
       )
     end
 
+    # How the model was fitted.
+    class MarkovErrorOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+        # The names of the parameters that were held fixed, separated by commas.
+        :fixed, :pointer,
+        # A markov_initial. The model's initial distribution must obey it.
+        :initial, :int32,
+      )
+    end
+
+    class MarkovErrorReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :log_likelihood, :double,
+        # The entries that are MARKOV_ESTIMATE_BOUNDARY.
+        :boundary_entries, :int64,
+        # The entries that are MARKOV_ESTIMATE_UNDETERMINED.
+        :undetermined_entries, :int64,
+        # How far off the maximum of the likelihood seems to be, in standard errors. The errors hold at
+        # that maximum, so doubt them if this passes about 0.1.
+        :distance_to_maximum, :double,
+      )
+    end
+
     # The message of this thread's latest failed call. Valid until its next failed call.
     attach_function :markov_last_error, [
     ], :string
@@ -755,6 +797,95 @@ module Markov
       :pointer, # options
       :pointer, # model
       :pointer, # fit_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives the `count` most probable paths of each sequence, the best first. Row p of `paths` (count x
+    # rows, of a signed type) holds path p of every sequence, and row p of `log_probabilities` (count x
+    # sequences) their joint log-probabilities with the observations. Where a sequence has fewer
+    # possible paths, the rest are -1 and -inf.
+    #
+    # Row 0, `log_probability` and `each` are those of markov_viterbi() in float64. Later paths with
+    # equal log-probabilities are in order of their last state, then of the one before, and so on.
+    attach_function :markov_best_paths, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :int64, # count
+      :pointer, # paths
+      :pointer, # log_probabilities
+      :pointer, # log_probability
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Draws `count` independent paths, given the observations, into the rows of `paths` (count x rows,
+    # of a signed type). A larger count only adds rows. It runs in float64, and treats an impossible
+    # sequence as markov_viterbi() does.
+    attach_function :markov_sample_paths, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :int64, # count
+      :uint64, # seed
+      :pointer, # paths
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives the expected number of times that each transition was taken, summed over the sequences.
+    # `counts` has the shape of the parameter "transitions". An impossible sequence leaves no sum, so
+    # it is always refused, before anything is written.
+    attach_function :markov_transition_counts, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # counts
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives the derivative of the log-likelihood by each row's log-density in each state (rows x
+    # states), which equals the smoothed probability. It is 0 where a state is impossible, and
+    # throughout an impossible sequence, which scores -inf and is no error.
+    attach_function :markov_emission_gradient, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # gradient
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives the standard errors of a model that was fitted to the observations, from the observed
+    # information. `errors` is a vector with an element for each entry of each parameter, in the order
+    # of markov_model_describe(). `estimates`, which may be NULL, is a vector of integers that takes
+    # the markov_estimate of each. P free parameters take about P^2 scoring passes, in float64.
+    attach_function :markov_standard_errors, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # errors
+      :pointer, # estimates
+      :pointer, # error_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Runs markov_fit() for each number of states from `least` to `most`, and returns the model with
+    # the lowest BIC; of equals, the smallest. A fit in which every start collapsed is chosen only if
+    # all are so. `candidates` is NULL, or an array of most - least + 1 reports, each with its
+    # `struct_size` set. `report` is that of the chosen fit. There can be no `options.start`.
+    attach_function :markov_choose_states, [
+      :pointer, # engine
+      :pointer, # observations
+      :int64, # least
+      :int64, # most
+      :pointer, # options
+      :pointer, # model
+      :pointer, # candidates
       :pointer, # report
     ], :int, blocking: true
   end

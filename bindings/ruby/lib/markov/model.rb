@@ -14,6 +14,7 @@ module Markov
 
     class << self
       # Fits a model by Baum-Welch, and returns a Fit. The options are those of markov_fit_options.
+      # Of a Range of `states`, each is fitted and the one with the lowest BIC is returned.
       def fit(observations, states: nil, engine: nil, **options, &progress)
         source = [options[:start], observations].find { _1 in Model | Data }
         engine ||= source&.engine || Engine.default

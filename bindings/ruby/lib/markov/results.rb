@@ -49,5 +49,5 @@ module Markov
   Posterior = Record.define(:probabilities, :log_likelihood, :scores, :impossible_steps, :report)
   Decoding = Record.define(:path, :log_probability, :scores, :impossible_steps, :report)
   Sample = Record.define(:observations, :states)
-  Fit = Record.mirror(Native::MarkovFitReport, :model, :report)
+  Fit = Record.mirror(Native::MarkovFitReport, :model, :report, :candidates)
 end

@@ -1,0 +1,108 @@
+#include "cli/assessment.hpp"
+
+#include "cli/messages.hpp"
+
+#include <functional>
+#include <numeric>
+
+namespace markov::cli {
+namespace {
+
+constexpr double doubtful_distance = 0.1;
+
+int64_t entries_of(const markov_parameter &parameter) {
+    const markov_array &values = parameter.values;
+    return std::reduce(values.shape, values.shape + values.rank, int64_t{1}, std::multiplies());
+}
+
+bool has_collapsed(const markov_fit_report &fit) {
+    return fit.collapsed_starts >= fit.starts;
+}
+
+} // namespace
+
+Candidates::Candidates(const Arguments &arguments) : least(arguments.states) {
+    if (arguments.most_states > 0)
+        fits.assign(arguments.most_states - least + 1, sized<markov_fit_report>());
+}
+
+Json Candidates::json() const {
+    Json list = Json::array();
+    for (const markov_fit_report &fit : fits)
+        list.push_back({{"states", least + std::ssize(list)},
+                        {"log_likelihood", json_number(fit.log_likelihood)},
+                        {"free_parameters", fit.free_parameters},
+                        {"aic", json_number(fit.aic)},
+                        {"bic", json_number(fit.bic)},
+                        {"converged", fit.converged != 0},
+                        {"collapsed", has_collapsed(fit)}});
+    return list;
+}
+
+std::string Candidates::table(int64_t chosen) const {
+    TextRows rows{{"states", "log-likelihood", "free parameters", "AIC", "BIC"}};
+    int64_t states = least;
+    for (const markov_fit_report &fit : fits) {
+        auto &row = rows.emplace_back(1, std::to_string(states));
+        for (const double figure : {fit.log_likelihood, fit.aic, fit.bic})
+            row.push_back(rounded(figure, std::chars_format::fixed, 4));
+        row.insert(row.begin() + 2, std::to_string(fit.free_parameters));
+        if (states++ == chosen)
+            row.emplace_back("chosen");
+        if (has_collapsed(fit))
+            row.emplace_back("collapsed");
+        if (!fit.converged)
+            row.emplace_back("not converged");
+    }
+    return fits.empty() ? "" : aligned(rows) + '\n';
+}
+
+std::vector<std::string> Candidates::notices(int64_t chosen) const {
+    if (fits.size() > 1 && chosen == least + std::ssize(fits) - 1)
+        return {"the most states that were tried have the lowest BIC; more may be better still"};
+    return {};
+}
+
+StandardErrors::StandardErrors(const Model &model, const markov_observations &observations,
+                               markov_initial initial) {
+    const markov_model_info info = describe(model);
+    const std::span parameters(info.parameters, info.parameter_count);
+    for (const markov_parameter &parameter : parameters)
+        errors_.resize(errors_.size() + entries_of(parameter));
+    const markov_array errors = markov_vector(errors_.data(), MARKOV_FLOAT64, std::ssize(errors_));
+    auto options = sized<markov_error_options>();
+    options.initial = initial;
+    auto report = sized<markov_error_report>();
+    const markov_status status = markov_standard_errors(model.get(), &observations, &options,
+                                                        &errors, nullptr, &report, nullptr);
+    if (status == MARKOV_ERROR_UNSUPPORTED) {
+        notices_.emplace_back(markov_last_error());
+        return;
+    }
+    check(status);
+    of_model_ = parameters;
+    if (report.boundary_entries > 0)
+        notices_.push_back("no standard error applies to " +
+                           counted(report.boundary_entries, "value") +
+                           " on a boundary, which the other errors take as known");
+    if (report.undetermined_entries > 0)
+        notices_.push_back("the data does not determine " +
+                           counted(report.undetermined_entries, "value") +
+                           ": the information is singular, or the fit is at no maximum");
+    if (report.distance_to_maximum > doubtful_distance)
+        notices_.push_back("the fit is about " +
+                           rounded(report.distance_to_maximum, std::chars_format::general, 2) +
+                           " standard errors from the maximum of the likelihood, where they hold");
+}
+
+std::vector<markov_parameter> StandardErrors::parameters() const {
+    std::vector<markov_parameter> views(of_model_.begin(), of_model_.end());
+    const double *next = errors_.data();
+    for (markov_parameter &view : views) {
+        view.values.data = const_cast<double *>(next);
+        next += entries_of(view);
+    }
+    return views;
+}
+
+} // namespace markov::cli
