@@ -76,7 +76,9 @@ Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Dat
     const double tolerance = tolerance_of(context, data.value, options);
     Problem problem{context, data, options.rules, options.initial, options.max_rounds};
     problem.least_probability = least_searched_probability;
-    const Found found = search(problem, neutral, {options.seed, options.starts, tolerance});
+    const bool may_polish = options.tolerance == 0 && context.precision == Precision::float64;
+    const Found found =
+        search(problem, neutral, {options.seed, options.starts, tolerance, may_polish});
     Fit fit = summarise(found.run, rows, tolerance, options);
     if (const Mixture *mixture = as_mixture(*fit.model.emission))
         fit.model.emission = mixture->in_stable_order(options.rules.priors);

@@ -18,6 +18,9 @@ constexpr Index most_finalists = 3;
 constexpr Index finalist_rounds = 4;
 /// The runs that may collapse on their way to convergence before the search settles for one.
 constexpr Index most_last_runs = 4;
+/// A parameter's error goes as the root of the tolerance, so this gains it two digits.
+constexpr double polished_share = 1e-4;
+constexpr Index polishing_rounds = 30;
 
 /// Races the starts, and returns them all, ranked. It ends with `fraction` of the fit done.
 std::vector<Entrant> explore(const Race &race, const Starts &starts, const Effort &effort,
@@ -104,6 +107,19 @@ void finish(std::vector<Entrant> &field, const Race &race, double tolerance, dou
     }
 }
 
+/// Takes a run that has converged a little further, unless that could use up its rounds.
+void polish(Run &run, const Problem &problem, double tolerance) {
+    if (!run.meets(tolerance) || run.rounds() + 2 * polishing_rounds > problem.max_rounds)
+        return;
+    const auto announce = [&] {
+        announce_round(problem, run, tolerance, 1);
+        return true;
+    };
+    run.advance(polishing_rounds, polished_share * tolerance, announce);
+    // It may have ended on a jump, which says nothing of convergence.
+    run.advance(problem.max_rounds, tolerance, announce);
+}
+
 /// `field` has the winning start first.
 Found tally(Run winner, const std::vector<Entrant> &field) {
     Found found{std::move(winner), std::ssize(field)};
@@ -149,6 +165,8 @@ Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &op
     std::vector<Entrant> field = explore(race, starts, effort, fraction, !sample);
     if (!sample) {
         finish(field, race, options.tolerance, fraction);
+        if (options.may_polish && effort.has_small_passes)
+            polish(field.front().run, searched, options.tolerance);
         return tally(field.front().run, field);
     }
     const Race final_race{problem, starts.pooled(), options.tolerance, false};

@@ -11,6 +11,8 @@ struct SearchOptions {
     Index starts;
     /// Of the last run.
     double tolerance;
+    /// Whether the last run may go on past that, where rounds cost next to nothing.
+    bool may_polish = false;
 };
 
 struct Found {
