@@ -17,14 +17,14 @@ module Markov
     end
 
     # -Infinity outside the support. For counts, the log-probability.
-    def log_density(values, packed: false, &) = evaluate(:log_density, values, packed, &)
-    def density(values, packed: false, &) = evaluate(:density, values, packed, &)
+    def log_density(values, packed: false, &block) = evaluate(:log_density, values, packed, &block)
+    def density(values, packed: false, &block) = evaluate(:density, values, packed, &block)
 
     # The probability of each value or less.
-    def cdf(values, packed: false, &) = evaluate(:cdf, values, packed, &)
+    def cdf(values, packed: false, &block) = evaluate(:cdf, values, packed, &block)
 
     # 1 - cdf, but accurate in the far upper tail.
-    def survival(values, packed: false, &) = evaluate(:survival, values, packed, &)
+    def survival(values, packed: false, &block) = evaluate(:survival, values, packed, &block)
 
     # Draws an array of the given extents, or else one shaped like the parameters.
     def sample(*shape, seed: Random.rand(1 << 64), packed: false, &progress)
