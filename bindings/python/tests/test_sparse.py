@@ -3,10 +3,11 @@
 import pickle
 import sys
 
-import libmarkov
 import numpy as np
 import pytest
 from scipy import sparse
+
+import libmarkov
 
 DENSE = np.array([[0.25, 0.75, 0], [0, 0, 1], [0.5, 0.125, 0.375]])
 COUNTS = [1, 4, 9, 0, 5, 8, 12, 2]
