@@ -22,6 +22,9 @@ constexpr Index preferred_history_bytes = Index{2} << 20;
 /// Long lanes then run alone, and each may store this much.
 constexpr Index most_always_grouped_states = 1024;
 constexpr Index most_lone_history_bytes = Index{512} << 20;
+/// Among so many states a filter may forget far later than its chain does, and shorter chunks would
+/// often run in vain.
+constexpr Index preferred_lone_length = 1024;
 /// Less work than this, in multiply-adds, takes less time than waking a thread.
 constexpr Index least_shared_work = 400'000;
 
@@ -42,7 +45,8 @@ public:
             geometry.longest = std::max<Index>(most_history_bytes / step_bytes, 16);
         }
         if (runs_long_lanes_alone()) {
-            geometry.free_lanes = 1;
+            geometry.ample_lanes = geometry.free_lanes = 1;
+            geometry.preferred_length = preferred_lone_length;
             if (retraces(job_.task))
                 geometry.longest =
                     std::max<Index>(most_lone_history_bytes / history_bytes_per_step(), 16);
