@@ -52,6 +52,30 @@ def test_a_fit_keeps_its_zeros():
     np.testing.assert_allclose(fitted.toarray(), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("family", "parameters"),
+    [
+        ("gamma", dict(shapes=[1, 2, 5], scales=[1, 2, 2])),
+        ("regression", dict(intercepts=[0, 3, 6], lag_coefficients=[0.5] * 3, variances=[1, 2, 1])),
+        (
+            "gaussian_mixture",
+            dict(
+                covariance="spherical",
+                weights=np.full((3, 2), 0.5),
+                means=np.arange(6.0).reshape(3, 2, 1),
+                covariances=np.ones((3, 2)),
+            ),
+        ),
+    ],
+)
+def test_other_families_fit_as_with_a_dense_matrix(family, parameters):
+    dense = libmarkov.Model(family, transitions=DENSE, **parameters)
+    values = dense.sample(200, seed=1).values
+    start = dense.replace(transitions=sparse.csr_array(DENSE))
+    fitted, right = (libmarkov.fit(values, start=each, max_rounds=2) for each in (start, dense))
+    assert fitted.model.score(values) == pytest.approx(right.model.score(values), abs=1e-8)
+
+
 def test_bad_matrices_are_refused():
     with pytest.raises(ValueError, match="square"):
         poisson(sparse.eye_array(3, 4))
