@@ -96,7 +96,8 @@ internal static class Fixtures
                 return (progress, token) => Model().Viterbi(Series(), allow, progress, token);
             case "sample":
                 (int count, ulong seed) = (options.Get<int>("rows"), options.Get<ulong>("seed"));
-                return (progress, token) => Model().Sample(count, seed, lengths, null, progress, token);
+                return (progress, token) =>
+                    Model().Sample(count, seed, lengths, progress: progress, cancellationToken: token);
             case "fit":
                 int states = options.Get<int>("states");
                 var fit = new FitOptions

@@ -30,7 +30,7 @@ class HeaderTest < MarkovTest
   def test_every_field_is_read_or_written
     fields = STRUCTS.flat_map { |struct| [struct].product(struct.members - [:struct_size]) }
     assert_includes fields, [Native::MarkovFitOptions, :seed]
-    assert_empty(fields - touched_fields { use_every_option })
+    assert_empty(fields - touched_fields { use_every_option } - touched_fields { use_conditions })
   end
 
   private
@@ -47,6 +47,13 @@ class HeaderTest < MarkovTest
     touched
   ensure
     STRUCTS.each { _1.remove_method(:[], :[]=) }
+  end
+
+  def use_conditions
+    rows = [[1, 2], [3, 1], [2, 5], [4, 4], [0, 3]]
+    Model.fit(rows, states: 1, family: :gaussian_mixture, components: 1)
+    Model.fit(rows, states: 1, family: :multinomial).model.sample(1, trials: 2)
+    Model.fit(rows, states: 1, family: :regression, lags: 1).model.sample(1, regressors: [2])
   end
 
   def use_every_option
