@@ -45,7 +45,7 @@ public sealed record Candidate(
 
 public sealed unsafe partial class Model
 {
-    /// <summary>The fits that were compared; empty unless <see cref="ChooseStates"/> made this model.</summary>
+    /// <summary>The fits that <see cref="ChooseStates"/> compared, if it made this model.</summary>
     public IReadOnlyList<Candidate> Candidates { get; private set; } = [];
 
     /// <summary>
@@ -114,7 +114,8 @@ public sealed unsafe partial class Model
         fixed (byte* values = observations.Values, pinnedErrors = errorView.View, pinnedCodes = codeView.View)
         {
             markov_observations input = observations.At(values, call);
-            markov_array errorArray = errorView.View.At(pinnedErrors), codeArray = codeView.View.At(pinnedCodes);
+            markov_array errorArray = errorView.View.At(pinnedErrors);
+            markov_array codeArray = codeView.View.At(pinnedCodes);
             call.Check(NativeMethods.markov_standard_errors(
                 _handle, &input, &options, &errorArray, &codeArray, &summary, &report));
         }

@@ -46,7 +46,8 @@ public sealed unsafe partial class Model
                 fixed (byte* pinned = view)
                 {
                     Native.markov_array output = view.At(pinned);
-                    return markov_best_paths(model, input, options, count, rows, &output, total, each, report);
+                    return markov_best_paths(
+                        model, input, options, count, rows, &output, total, each, report);
                 }
             },
             observations, paths, allowImpossible, progress, cancellationToken);

@@ -12,7 +12,9 @@ JOINTS = np.array([[9, 9], [1, 9]]) / 128
 
 def test_best_paths_stop_where_they_run_out():
     best = sticky_model().best_paths([0, 1, 0], [2, 1], count=9)
-    np.testing.assert_allclose(np.exp(best.log_probabilities.T) * 128, [[9, 9, 9, 1], [48, 16, 0, 0]])
+    np.testing.assert_allclose(
+        np.exp(best.log_probabilities.T) * 128, [[9, 9, 9, 1], [48, 16, 0, 0]]
+    )
     assert best.paths[3].tolist() == [1, 0, -1]
     with pytest.raises(libmarkov.InvalidArgumentError, match="count is 0"):
         sticky_model().best_paths([0], count=0)
