@@ -127,7 +127,8 @@ static void bad_options_are_named(const target *on) {
 }
 
 static void bad_data_and_null_arguments_are_named(const target *on) {
-    problem given = {blank_hmm(GAUSSIAN_DIAG, 2, 1), REALS(NAN, NAN, INFINITY), 3, NULL, 0};
+    problem given = {
+        .model = blank_hmm(GAUSSIAN_DIAG, 2, 1), .values = REALS(NAN, NAN, INFINITY), .rows = 3};
     fitted fit;
     assert_invalid(try_fit(on->engine, &given, 2, FIT_DEFAULTS, &fit), "observations[2][0]");
     given.rows = 2;

@@ -9,7 +9,8 @@
 
 /** One sequence of draws from the model. */
 static problem sampled(hmm model, int64_t rows, uint64_t seed) {
-    const problem given = {model, SCRATCH(double, (rows * column_count(&model))), rows, NULL, 0};
+    const problem given = {
+        .model = model, .values = SCRATCH(double, (rows * column_count(&model))), .rows = rows};
     const markov_array values =
         markov_matrix(given.values, MARKOV_FLOAT64, rows, column_count(&model));
     const markov_sample_options options = {.struct_size = sizeof options, .seed = seed};
@@ -62,8 +63,9 @@ static void recovers_each_family_in_order(const target *on) {
 }
 
 static void supplied_likelihoods_settle_the_states(const target *on) {
-    const problem given = {blank_hmm(LIKELIHOOD, 2, 2), REALS(0, 1, 0, 1, 0, 1, 1, 0, 0, 1), 5,
-                           NULL, 0};
+    const problem given = {.model = blank_hmm(LIKELIHOOD, 2, 2),
+                           .values = REALS(0, 1, 0, 1, 0, 1, 1, 0, 0, 1),
+                           .rows = 5};
     fitted fit;
     assert_ok(try_fit(on->engine, &given, 0, FIT_OPTIONS(.family = "likelihood"), &fit));
     assert_all_near(fit.model.transitions, REALS(0, 1, 1. / 3, 2. / 3), 4,
@@ -123,8 +125,9 @@ static void ties_do_not_capture_a_state(const target *on) {
 }
 
 static void collapse_is_reported_if_nothing_else_is_found(const target *on) {
-    const problem given = {blank_hmm(GAUSSIAN_DIAG, 2, 1), REALS(.1, -.3, .2, 1e3, 0, .4), 6, NULL,
-                           0};
+    const problem given = {.model = blank_hmm(GAUSSIAN_DIAG, 2, 1),
+                           .values = REALS(.1, -.3, .2, 1e3, 0, .4),
+                           .rows = 6};
     const fitted fit = fit_afresh(on->engine, &given, FIT_OPTIONS(.starts = 1));
     assert_int_equal(fit.report.collapsed_starts, 1);
     assert_int_equal(fit.report.floored_states, 1);
@@ -132,7 +135,8 @@ static void collapse_is_reported_if_nothing_else_is_found(const target *on) {
 }
 
 static void a_constant_regime_is_no_collapse(const target *on) {
-    const problem given = {blank_hmm(GAUSSIAN_DIAG, 2, 1), SCRATCH(double, 200), 200, NULL, 0};
+    const problem given = {
+        .model = blank_hmm(GAUSSIAN_DIAG, 2, 1), .values = SCRATCH(double, 200), .rows = 200};
     rng random = {1};
     for (int64_t row = 0; row < given.rows; ++row) {
         given.values[row] = row / 25 % 2 == 0 ? 0 : 3 + random_normal(&random);
