@@ -192,7 +192,9 @@ static void a_stationary_start_reaches_the_constrained_optimum(const target *on)
     problem given = {{CATEGORICAL, 2, 2, HALVES, UNIFORM, EYE, NULL},
                      REALS(0, 0, 1, 0, 1, 1, 0, 0, 0, 1, 0),
                      11,
-                     LENGTHS(3, 3, 5)};
+                     LENGTHS(3, 3, 5),
+                     NULL,
+                     NULL};
     const markov_fit_options options = FIT_OPTIONS(.initial = MARKOV_INITIAL_STATIONARY);
     const hmm model = fit_onwards(on->engine, &given, options).model;
     const double a = model.transitions[1];
@@ -211,12 +213,15 @@ static void an_impossible_sequence_is_refused(const target *on) {
     const problem given = {{CATEGORICAL, 2, 2, REALS(1, 0), REALS(.5, .5, 0, 1), EYE, NULL},
                            REALS(0, 0, 1, 0),
                            4,
-                           LENGTHS(1, 3)};
+                           LENGTHS(1, 3),
+                           NULL,
+                           NULL};
     fitted fit;
     const markov_model *start = create_model(on->engine, &given.model);
     assert_fails(try_fit(on->engine, &given, 0, FIT_OPTIONS(.start = start), &fit),
                  MARKOV_ERROR_IMPOSSIBLE, "sequence 1", "step 2");
-    const problem table = {blank_hmm(LIKELIHOOD, 2, 2), REALS(1, 1, 0, 0), 2, NULL, 0};
+    const problem table = {
+        .model = blank_hmm(LIKELIHOOD, 2, 2), .values = REALS(1, 1, 0, 0), .rows = 2};
     assert_fails(try_fit(on->engine, &table, 0, FIT_OPTIONS(.family = "likelihood"), &fit),
                  MARKOV_ERROR_IMPOSSIBLE, "sequence 0", "step 1");
 }

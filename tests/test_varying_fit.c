@@ -116,7 +116,9 @@ static void a_constant_covariate_gives_baum_welch(const target *on) {
         given.values,
         given.rows,
         given.lengths,
-        given.sequences};
+        given.sequences,
+        NULL,
+        NULL};
     const markov_fit_options options = FIT_OPTIONS(.fixed = "covariances", .max_rounds = 3);
     const varying found = fit_varying(on->engine, &given, options, NULL);
     assert_all_near(found.transitions, fit_onwards(on->engine, &fixed, options).model.transitions,
