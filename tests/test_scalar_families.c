@@ -304,6 +304,37 @@ static void rounds_never_lose_and_reach_the_maximum(const target *on) {
     }
 }
 
+static void labelled_rows_fit_each_state_apart(const target *on) {
+    for (int64_t i = FIRST_NEW; i < COUNT(cases); ++i) {
+        const scalar_case *of = &cases[i];
+        describe_case("%s", of->family);
+        scalar_problem given = problem_of(of->family, 2, 1, LENGTHS(400));
+        const int32_t *states = draw_values(&given.named, (markov_sample_options){.seed = 5});
+        const markov_array labels = markov_vector(states, MARKOV_INT32, given.named.rows);
+        markov_observations observations = named_observations(&given.named);
+        observations.labels = &labels;
+        markov_fit_report report = {.struct_size = sizeof report};
+        markov_model *model = NULL;
+        assert_ok(markov_fit(on->engine, &observations, 2,
+                             &FIT_OPTIONS(.family = of->family, .tolerance = 1e-10), &model,
+                             &report, NULL));
+        scratch_model(model);
+        const bool is_exact =
+            of->log_density != log_student_t && of->log_density != log_negative_binomial;
+        assert_true(report.converged && (report.rounds == 1 || !is_exact));
+
+        for (int64_t row = 0; row < given.named.rows; ++row) {
+            given.named.values[row] = states[row] == 0 ? given.named.values[row] : NAN;
+        }
+        given.named.states = 1;
+        const markov_model *alone =
+            fit_named(on->engine, &given.named, FIT_OPTIONS(.tolerance = 1e-10), NULL);
+        for (int k = 0; k < parameter_count(of); ++k) {
+            assert_near(*values_of(model, of->names[k]), *values_of(alone, of->names[k]), 1e-5);
+        }
+    }
+}
+
 static void light_tails_reach_the_limiting_family(const target *on) {
     scalar_problem given = problem_of("student_t", 1, 1, LENGTHS(200));
     for (int64_t row = 0; row < given.named.rows; ++row) {
@@ -438,6 +469,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, columns_may_each_have_their_own_family),
         TEST_ON(ONCE, each_family_recovers_its_parameters),
         TEST_ON(ONCE, rounds_never_lose_and_reach_the_maximum),
+        TEST_ON(ONCE, labelled_rows_fit_each_state_apart),
         TEST_ON(ONCE, light_tails_reach_the_limiting_family),
         TEST_ON(ONCE, fits_do_not_depend_on_units),
         TEST_ON(ONCE, floors_hold_and_the_search_avoids_them),

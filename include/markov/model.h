@@ -25,6 +25,11 @@ typedef struct markov_model markov_model;
  * - "regression": "intercepts" (N), "coefficients" (N x R), "lag_coefficients" (N x P) and
  *   "variances" (N, or tied 1), for a response and then R columns of regressors. Either kind of
  *   coefficient may be left out. The first P rows of a sequence are conditioned on.
+ * - Another family of markov_distribution: its parameters (each N x D, or N), independent across
+ *   columns.
+ * - A list such as "gamma,categorical", with one of those or "categorical" for each column: each
+ *   column's parameters with its number, as "shapes_0" (N) and "probabilities_1" (N x M). If just
+ *   one column is categorical, the model's symbols are its symbols.
  * - "likelihood" and "log_likelihood": none. The observations have a column for each state.
  *
  * With up to 128 states, the transitions may vary in time with the covariates x of the

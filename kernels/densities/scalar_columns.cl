@@ -1,5 +1,5 @@
 // Follows deviance.cl, and mirrors model/scalar/layout.hpp. The host defines KINDS, so that only
-// the code of the model's own kinds is built: with FIXED_COLUMNS, four bits for each column's kind;
+// the code of the model's own kinds is built: with FIXED_COLUMNS, a byte for each column's kind;
 // otherwise a bit for each kind.
 
 enum {
@@ -17,7 +17,7 @@ enum {
 enum { COLUMN_FIELDS = 8, STIRLING_SHIFT = 10 };
 
 #ifdef FIXED_COLUMNS
-#define IS(kind) ((KINDS >> 4 * column & 15) == kind##_COLUMN)
+#define IS(kind) ((KINDS >> 8 * column & 255) == kind##_COLUMN)
 #else
 #define IS(kind) ((KINDS >> kind##_COLUMN & 1) == 1 && field[-1] == kind##_COLUMN)
 #endif

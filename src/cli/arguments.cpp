@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/messages.hpp"
+#include "cli/series.hpp"
 #include "cli/table.hpp"
 
 #include <CLI/CLI.hpp>
@@ -92,13 +93,27 @@ void add_path_options(CLI::App &sub, Arguments &arguments) {
     add_integer(sub, "--seed", arguments.seed, 0, "Seeds the draws (default: 0)")->needs(samples);
 }
 
+/// Applies a check to each entry of a list of families.
+CLI::Validator each_entry(const CLI::Validator &check) {
+    return {[check](const std::string &list) {
+                for (const std::string &entry : family_entries(list))
+                    if (std::string fault = check(entry); !fault.empty())
+                        return fault;
+                return std::string();
+            },
+            check.get_description()};
+}
+
 void add_fit(CLI::App &app, Arguments &arguments) {
     CLI::App &sub = add_command(app, arguments, "fit", fit, "Fit a hidden Markov model to data");
     add_data_options(sub, arguments, "all but the sequence column");
     add_states(sub, arguments);
-    sub.add_option("--family", arguments.family, "The emissions (default: gaussian)")
-        ->check(CLI::IsMember({"gaussian", "poisson", "categorical", "gaussian_mixture",
-                               "multinomial", "regression"}));
+    sub.add_option("--family", arguments.family,
+                   "The emissions, or a scalar family for each column as a,b (default: gaussian)")
+        ->check(each_entry(
+            CLI::IsMember({"gaussian", "poisson", "categorical", "gaussian_mixture", "multinomial",
+                           "regression", "bernoulli", "negative_binomial", "exponential", "gamma",
+                           "zero_inflated_gamma", "log_normal", "student_t", "von_mises"})));
     sub.add_option("--covariance", arguments.covariance,
                    "For gaussian, gaussian_mixture and regression (default: full)")
         ->check(CLI::IsMember({"full", "diag", "spherical", "tied"}));

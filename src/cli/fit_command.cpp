@@ -145,11 +145,21 @@ std::string as_json(const Fit &result, const Series &series) {
     return json_line(std::move(object), result.report);
 }
 
+/// Under a list of families, the column whose number ends a parameter's name.
+std::optional<size_t> listed_column(std::string_view name, const markov_model_info &model) {
+    const auto number = parse_number(name.substr(name.rfind('_') + 1));
+    if (!number || family_entries(model.family).size() == 1)
+        return std::nullopt;
+    return static_cast<size_t>(*number);
+}
+
 /// The labels along each dimension of a parameter.
 TextRows axis_labels(const markov_parameter &parameter, const markov_model_info &model) {
     const std::string_view name = parameter.name;
     if (name == "transitions")
         return {numbered("from ", model.states), numbered("to ", model.states)};
+    if (listed_column(name, model) && parameter.values.rank == 2 && model.symbols == 0)
+        return {numbered("state ", model.states), numbered("", parameter.values.shape[1])};
     TextRows axes(parameter.values.rank,
                   model.symbols > 0 ? symbol_names(model) : column_names(model));
     const bool is_tied = std::string_view(model.covariance) == "tied" &&
@@ -198,7 +208,9 @@ std::string parameter_table(const markov_parameter &parameter, const markov_mode
     std::vector<std::string> header(axes.size() - 1);
     header.insert(header.end(), axes.back().begin(), axes.back().end());
     rows.insert(rows.begin(), header);
-    return name + '\n' + aligned(rows, "  ");
+    const auto column = listed_column(name, model);
+    return name + (column ? " (" + column_names(model)[*column] + ")" : "") + '\n' +
+           aligned(rows, "  ");
 }
 
 std::string what_ran(const markov_report &report) {
@@ -250,11 +262,14 @@ std::string fit(const Arguments &arguments) {
     if (arguments.output_path)
         check_output_path(*arguments.output_path, arguments.table_path);
     const Table table(arguments.table_path);
-    const Series series = read_series(table, {arguments.columns,
-                                              arguments.sequence,
-                                              arguments.family == "categorical",
-                                              {},
-                                              arguments.labels});
+    SeriesRequest request{arguments.columns,
+                          arguments.sequence,
+                          arguments.family == "categorical",
+                          {},
+                          arguments.labels};
+    request.symbol_column = listed_symbol_column(arguments.family);
+    request.symbolic = request.symbolic || request.symbol_column.has_value();
+    const Series series = read_series(table, request);
     const Fit result = run_fit(arguments, engine, table, series);
     std::string output = arguments.json ? as_json(result, series) : as_summary(result, series);
     if (arguments.output_path)

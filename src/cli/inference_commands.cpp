@@ -19,10 +19,11 @@ Model load_model(const Arguments &arguments) {
 
 Series read_for_model(const Table &table, const markov_model_info &model,
                       const Arguments &arguments) {
-    Series series =
-        read_series(table, {arguments.columns.empty() ? column_names(model) : arguments.columns,
-                            arguments.sequence, model.symbol_name_count > 0, symbol_names(model),
-                            arguments.labels});
+    SeriesRequest request{arguments.columns.empty() ? column_names(model) : arguments.columns,
+                          arguments.sequence, model.symbol_name_count > 0, symbol_names(model),
+                          arguments.labels};
+    request.symbol_column = listed_symbol_column(model.family);
+    Series series = read_series(table, request);
     if (std::ssize(series.columns) != model.columns)
         throw Failure(arguments.model_path + " takes " + counted(model.columns, "column") +
                       ", but was given " + quote_list(series.names) + "; choose with --columns");

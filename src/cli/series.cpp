@@ -75,7 +75,7 @@ std::vector<std::string> default_columns(const Table &table, const SeriesRequest
                           ": this column looks like an index or a label; say which of " +
                           quote_list(names) + " hold the observations with --columns");
     }
-    if (names.size() > 1 && !request.symbolic)
+    if (names.size() > 1 && (!request.symbolic || request.symbol_column))
         notice("using the columns " + quote_list(names) + "; choose others with --columns");
     return names;
 }
@@ -188,6 +188,22 @@ std::vector<double> known_states(const Table &table, size_t column) {
     return labels;
 }
 
+void read_numbers_and_symbols(const Table &table, const SeriesRequest &request, size_t position,
+                              Series &series) {
+    if (position >= series.columns.size())
+        throw Failure(table.path() + ": the family lists at least " +
+                      counted(static_cast<int64_t>(position) + 1, "column") + ", but was given " +
+                      quote_list(series.names) + "; choose with --columns");
+    const size_t symbolic = series.columns[position];
+    series.symbols = request.symbols.empty()
+                         ? sorted_symbols(table, symbolic, !request.columns.empty())
+                         : request.symbols;
+    const auto indices = symbol_indices(table, symbolic, series.symbols);
+    for (size_t row = 0; row < table.rows(); ++row)
+        for (const size_t column : series.columns)
+            series.values.push_back(column == symbolic ? indices[row] : table.number(row, column));
+}
+
 void point_out_missing_values(const Table &table, const Series &series) {
     const auto is_missing = [](double value) { return std::isnan(value); };
     const size_t first = std::ranges::find_if(series.values, is_missing) - series.values.begin();
@@ -199,6 +215,24 @@ void point_out_missing_values(const Table &table, const Series &series) {
 }
 
 } // namespace
+
+std::vector<std::string> family_entries(std::string_view family) {
+    std::vector<std::string> entries(1);
+    for (const char letter : family) {
+        if (letter == ',')
+            entries.emplace_back();
+        else
+            entries.back() += letter;
+    }
+    return entries;
+}
+
+std::optional<size_t> listed_symbol_column(std::string_view family) {
+    const auto entries = family_entries(family);
+    if (entries.size() == 1 || std::ranges::count(entries, "categorical") != 1)
+        return std::nullopt;
+    return std::ranges::find(entries, "categorical") - entries.begin();
+}
 
 markov_observations Series::observations() const {
     markov_observations result{};
@@ -219,7 +253,10 @@ Series read_series(const Table &table, const SeriesRequest &request) {
     for (const std::string &name : series.names)
         series.columns.push_back(table.column(name));
 
-    if (request.symbolic) {
+    if (request.symbolic && request.symbol_column) {
+        refuse_summary_row(table);
+        read_numbers_and_symbols(table, request, *request.symbol_column, series);
+    } else if (request.symbolic) {
         if (series.columns.size() != 1)
             throw Failure(table.path() + ": a categorical model takes one column; choose one of " +
                           quote_list(series.names) + " with --columns");

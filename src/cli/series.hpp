@@ -21,7 +21,15 @@ struct SeriesRequest {
     std::vector<std::string> symbols;
     /// The column that holds each row's state, where it is known.
     std::optional<std::string> labels = {};
+    /// Where `symbolic` is for one of several columns: its position among them.
+    std::optional<size_t> symbol_column = {};
 };
+
+/// The entries of a list such as "gamma,von_mises". A lone family has one.
+std::vector<std::string> family_entries(std::string_view family);
+
+/// The position of the categorical column in a list of families, if there is just one.
+std::optional<size_t> listed_symbol_column(std::string_view family);
 
 /// Has a row for each row of its table.
 struct Series {

@@ -91,6 +91,21 @@ static void composite_families(const target *on) {
     }
 }
 
+static void scalar_columns(const target *on) {
+    named_problem given =
+        new_named_problem("negative_binomial,categorical,von_mises", NULL, 2, 3, LENGTHS(9));
+    add_parameter(&given, "means_0", REALS(2, 9), LENGTHS(2));
+    add_parameter(&given, "dispersions_0", REALS(1, 4), LENGTHS(2));
+    add_parameter(&given, "probabilities_1", REALS(.2, .8, .6, .4), LENGTHS(2, 2));
+    add_parameter(&given, "means_2", REALS(0, 2), LENGTHS(2));
+    add_parameter(&given, "concentrations_2", REALS(1, 3), LENGTHS(2));
+    draw_values(&given, (markov_sample_options){.seed = 1});
+    given.values[4] = NAN;
+    assert_all_near(
+        values_of(refit_named(on->engine, &given, FIT_DEFAULTS, NULL), "means_0"),
+        values_of(refit_named(reference_engine(), &given, FIT_DEFAULTS, NULL), "means_0"), 2, 1e-9);
+}
+
 static double *three_steps(markov_engine *engine, const hmm *model, int64_t vectors) {
     const int64_t states = model->states;
     const markov_array transitions =
@@ -124,6 +139,7 @@ int main(void) {
         TEST_ON(OPENCL | FLOAT64_ONLY, transitions_that_vary),
         TEST_ON(OPENCL | FLOAT64_ONLY, sparse_transitions),
         TEST_ON(OPENCL | FLOAT64_ONLY, composite_families),
+        TEST_ON(OPENCL | FLOAT64_ONLY, scalar_columns),
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
     };
     return RUN_TESTS(tests);

@@ -14,7 +14,15 @@ from ._arguments import integer
 from ._arrays import Array, as_lengths, as_numbers, describe, int64_pointer
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
-from ._labels import MISSING_SYMBOL, Names, column_names_of, read_mixed, read_values, recode, select_columns
+from ._labels import (
+    MISSING_SYMBOL,
+    Names,
+    column_names_of,
+    read_mixed,
+    read_values,
+    recode,
+    select_columns,
+)
 from ._library import Handle, Resource, check, lib, sized
 
 

@@ -27,10 +27,14 @@ class Distribution:
     log-density of -inf, and a result is NaN only where its value is.
     """
 
-    def __init__(self, family: str, *, engine: Engine | None = None, **parameters: ArrayLike) -> None:
+    def __init__(
+        self, family: str, *, engine: Engine | None = None, **parameters: ArrayLike
+    ) -> None:
         self.family = family
         self._engine = engine
-        self._parameters = {name: as_numbers(value, name).copy() for name, value in parameters.items()}
+        self._parameters = {
+            name: as_numbers(value, name).copy() for name, value in parameters.items()
+        }
 
     def log_density(
         self, values: ArrayLike, *, out: Array | None = None, progress: ProgressOption = None

@@ -64,7 +64,7 @@ def read_mixed(values: Any, symbols: Names) -> Array | None:
     """Numbers the strings in rows of several columns, among which numbers stay as they are."""
     first = values[0] if isinstance(values, (list, tuple)) and values else None
     shape = (1, len(first)) if isinstance(first, (list, tuple)) else getattr(values, "shape", ())
-    if len(shape) != 2 or shape[1] == 1:
+    if len(shape) != 2 or shape[1:] == (1,):
         return None
     array = as_array(values, "observations")
     if array.dtype.kind != "O":

@@ -1,10 +1,14 @@
 """The batched primitives beside SciPy's, and models with a family for each column."""
 
+import json
+import os
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import integrate, stats
+from scipy import integrate, special, stats
 
 import libmarkov
 from libmarkov import Distribution, InvalidArgumentError, Model
@@ -62,7 +66,7 @@ def test_von_mises_tails_are_integrals_of_scipys_density(mean, concentration):
 def test_draws_follow_their_parameters_and_seed():
     gamma = Distribution("gamma", shapes=[0.4, 9], scales=2)
     draws = gamma.sample((4000, 2), seed=3)
-    for drawn, shape in zip(draws.T, (0.4, 9)):
+    for drawn, shape in zip(draws.T, (0.4, 9), strict=True):
         assert stats.kstest(drawn, stats.gamma(shape, scale=2).cdf).pvalue > 1e-4
     assert_array_equal(gamma.sample(seed=3), draws[0])
     assert Distribution("poisson", rates=3).sample(5).dtype == np.int64
@@ -104,8 +108,57 @@ def test_a_gamma_fit_is_scipys():
     assert_allclose([model["shapes"].item(), model["scales"].item()], [shape, scale], rtol=1e-8)
 
 
+def test_standard_errors_are_those_of_the_fisher_information():
+    rows = np.arange(400)
+    values = np.column_stack(
+        [stats.gamma(2.5).rvs(400, random_state=1), rows % 4 == 0, rows % 5 == 0]
+    )
+    model = libmarkov.fit(values, 1, family="gamma,bernoulli,categorical").model
+    errors, shape = model.standard_errors(values), model["shapes_0"]
+    information = 400 * (special.polygamma(1, shape) - 1 / shape)
+    assert_allclose(errors["shapes_0"], information**-0.5, rtol=1e-3)
+    assert_allclose(errors["probabilities_1"], np.sqrt(0.25 * 0.75 / 400), rtol=1e-3)
+    assert_allclose(errors["probabilities_2"], np.sqrt(0.2 * 0.8 / 400), rtol=1e-3)
+
+
 def test_counts_are_drawn_as_integers():
     model = Model("bernoulli,poisson", transitions=[[1]], probabilities_0=[1], rates_1=[0])
     values = model.sample(2).values
     assert values.dtype == np.int64
     assert values.tolist() == [[1, 0], [1, 0]]
+
+
+@pytest.mark.skipif("MARKOV_CASES" not in os.environ, reason="MARKOV_CASES is not set")
+def test_elk_has_the_score_of_movehmm_and_fits_beside_it():
+    folder = Path(os.environ["MARKOV_CASES"]) / "elk"
+    case = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    given = {name: np.array(value) for name, value in case["published"][0]["figures"].items()}
+    right = case["reproduced"]["movehmm_model_at_published_parameters"]["log_likelihood"]
+    frame = pd.read_csv(folder / "data.csv")
+    water = (frame.dist_water - frame.dist_water.mean()) / frame.dist_water.std()
+    data = libmarkov.Data(
+        frame[["step", "angle"]],
+        case["reproduced"]["sequence_lengths"],
+        covariates=water.to_numpy(),
+    )
+    (base_12, slope_12), (base_21, slope_21) = given["beta_12"], given["beta_21"]
+    model = Model(
+        "zero_inflated_gamma,von_mises",
+        normalise=True,
+        initial=given["initial"],
+        transitions=np.exp([[0, base_12], [base_21, 0]]),
+        transition_slopes=[[[0, slope_12], [slope_21, 0]]],
+        covariate_centres=[0],
+        shapes_0=(given["step_mean"] / given["step_sd"]) ** 2,
+        scales_0=given["step_sd"] ** 2 / given["step_mean"],
+        zero_probabilities_0=given["zero_mass"],
+        means_1=given["angle_mean"],
+        concentrations_1=given["concentration"],
+    )
+    assert_allclose(model.score(data), right, rtol=1e-10)
+
+    # The published fit counted five more observations, so its optimum is a little apart.
+    result = libmarkov.fit(data, 2, family=model.family)
+    assert right <= result.log_likelihood < right + 0.1
+    for name in ("shapes_0", "scales_0", "means_1", "concentrations_1", "transition_slopes"):
+        assert_allclose(result.model[name], model[name], atol=0.02)

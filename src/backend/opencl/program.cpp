@@ -62,7 +62,7 @@ void specialise_on_kinds(const std::vector<ColumnKind> &kinds, ProgramKey &key) 
         key.columns = key.statistics = 0;
     for (Index column = 0; column < std::ssize(kinds); ++column) {
         const auto kind = static_cast<Index>(kinds[column]);
-        key.kinds |= key.columns > 0 ? kind << 4 * column : Index{1} << kind;
+        key.kinds |= key.columns > 0 ? kind << 8 * column : Index{1} << kind;
         if (kinds[column] == ColumnKind::categorical)
             key.statistics = 0;
     }

@@ -76,7 +76,8 @@ private:
 /// An indicator for each symbol. Those of a large alphabet share a few.
 Axes indicator_axes(std::vector<double> values, const Data::ColumnRange &range) {
     const double count = std::clamp(range.most + 1, 1.0, 8.0);
-    Axes axes(static_cast<std::size_t>(count), values);
+    Axes axes(static_cast<std::size_t>(count) - 1, values);
+    axes.push_back(std::move(values));
     for (std::size_t axis = 0; axis < axes.size(); ++axis)
         for (double &value : axes[axis])
             if (!std::isnan(value))
