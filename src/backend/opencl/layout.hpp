@@ -26,6 +26,7 @@ struct Team {
     Index lanes_in_group() const { return group() / members; }
 
     bool operator==(const Team &) const = default;
+    // NOLINTNEXTLINE(modernize-use-nullptr): orderings compare with a literal 0
     std::strong_ordering operator<=>(const Team &) const = default;
 };
 

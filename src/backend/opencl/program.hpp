@@ -36,6 +36,7 @@ struct ProgramKey {
     Index statistics = 0;
 
     bool is_wide() const { return pitch == 0; }
+    // NOLINTNEXTLINE(modernize-use-nullptr): orderings compare with a literal 0
     std::strong_ordering operator<=>(const ProgramKey &) const = default;
 };
 
