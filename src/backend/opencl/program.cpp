@@ -40,7 +40,7 @@ std::string density_source(Density density) {
     const auto snippet = [](std::string_view name) {
         return std::string(kernel_source(text("densities/", name)));
     };
-    const std::string own = snippet(density_files[static_cast<int>(density)]);
+    std::string own = snippet(density_files[static_cast<int>(density)]);
     switch (density) {
     case Density::poisson:
     case Density::scalar_columns:
