@@ -66,6 +66,10 @@ void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &de
         ->allow_extra_args(false);
     sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
     sub.add_option("--labels", arguments.labels, "The column with each row's state, where known");
+    sub.add_option("--covariates", arguments.covariates,
+                   "The columns that the transitions into each row depend on, as a,b")
+        ->delimiter(',')
+        ->allow_extra_args(false);
 }
 
 void add_states(CLI::App &sub, Arguments &arguments) {
@@ -124,6 +128,9 @@ void add_fit(CLI::App &app, Arguments &arguments) {
                 "on (default: 0)");
     add_choice(sub, "--initial", arguments.initial, {"free", "uniform", "stationary"},
                "The initial distribution (default: free)");
+    add_integer(
+        sub, "--matrices", arguments.matrices, 1,
+        "The matrices that one covariate chooses from (default: a logit of the covariates)");
     add_integer(sub, "--seed", arguments.seed, 0, "Seeds the starts (default: 0)");
     add_integer(sub, "--starts", arguments.starts, 1,
                 "The starts to try (default: fewer as the data grows)");
@@ -183,6 +190,11 @@ void check_combinations(const Arguments &arguments) {
         throw UsageError("--components goes only with --family gaussian_mixture");
     if (arguments.lags > 0 && !is_regression)
         throw UsageError("--lags goes only with --family regression");
+    if (arguments.matrices > 0 && arguments.covariates.size() != 1)
+        throw UsageError("--matrices needs --covariates to name the one column that chooses");
+    for (const std::string &name : arguments.covariates)
+        if (std::ranges::count(arguments.covariates, name) > 1)
+            throw UsageError("--covariates names " + quote(name) + " twice");
     for (const std::string &name : arguments.columns) {
         if (std::ranges::count(arguments.columns, name) > 1)
             throw UsageError("--columns names " + quote(name) + " twice");

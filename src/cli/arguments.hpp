@@ -24,8 +24,10 @@ struct Arguments {
     std::vector<std::string> columns;
     std::optional<std::string> sequence;
     std::optional<std::string> labels;
+    std::vector<std::string> covariates;
 
     int64_t states = 0;
+    int64_t matrices = 0;
     std::string family = "gaussian";
     std::string covariance;
     int64_t components = 0;

@@ -42,6 +42,7 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
             const Series &series) {
     const auto columns = c_strings(series.names);
     const auto symbols = c_strings(series.symbols);
+    const auto covariates = c_strings(arguments.covariates);
     auto options = sized<markov_fit_options>();
     options.family = arguments.family.c_str();
     options.covariance = or_default(arguments.covariance);
@@ -55,6 +56,9 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
     options.column_name_count = std::ssize(columns);
     options.symbol_names = symbols.data();
     options.symbol_name_count = std::ssize(symbols);
+    options.covariate_names = covariates.data();
+    options.covariate_name_count = std::ssize(covariates);
+    options.transition_matrices = arguments.matrices;
 
     Fit result(arguments);
     markov_model *model = nullptr;
@@ -65,7 +69,7 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
                        : markov_choose_states(engine.get(), &observations, arguments.states,
                                               arguments.most_states, &options, &model, fits.data(),
                                               &result.report),
-          table, series.columns);
+          table, series.columns, series.covariate_columns);
     result.model.reset(model);
     if (!fits.empty())
         result.fit_report = fits[describe(result.model).states - arguments.states];
@@ -137,6 +141,8 @@ std::string as_json(const Fit &result, const Series &series) {
         object["lags"] = model.lags;
     if (!series.symbols.empty())
         object["symbols"] = series.symbols;
+    if (model.covariates > 0)
+        object["covariates"] = covariate_names(model);
     object["parameters"] = by_name(std::span(model.parameters, model.parameter_count));
     if (result.errors)
         object["standard_errors"] = by_name(result.errors->parameters());
@@ -156,8 +162,16 @@ std::optional<size_t> listed_column(std::string_view name, const markov_model_in
 /// The labels along each dimension of a parameter.
 TextRows axis_labels(const markov_parameter &parameter, const markov_model_info &model) {
     const std::string_view name = parameter.name;
+    const auto from = numbered("from ", model.states);
+    const auto to = numbered("to ", model.states);
+    if (name == "transitions" && model.transition_matrices > 0)
+        return {numbered("matrix ", model.transition_matrices), from, to};
     if (name == "transitions")
-        return {numbered("from ", model.states), numbered("to ", model.states)};
+        return {from, to};
+    if (name == "transition_slopes")
+        return {covariate_names(model), from, to};
+    if (name == "covariate_centres")
+        return {covariate_names(model)};
     if (listed_column(name, model) && parameter.values.rank == 2 && model.symbols == 0)
         return {numbered("state ", model.states), numbered("", parameter.values.shape[1])};
     TextRows axes(parameter.values.rank,
@@ -269,6 +283,7 @@ std::string fit(const Arguments &arguments) {
                           arguments.labels};
     request.symbol_column = listed_symbol_column(arguments.family);
     request.symbolic = request.symbolic || request.symbol_column.has_value();
+    request.covariates = arguments.covariates;
     const Series series = read_series(table, request);
     const Fit result = run_fit(arguments, engine, table, series);
     std::string output = arguments.json ? as_json(result, series) : as_summary(result, series);

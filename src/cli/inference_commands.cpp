@@ -23,6 +23,11 @@ Series read_for_model(const Table &table, const markov_model_info &model,
                           arguments.sequence, model.symbol_name_count > 0, symbol_names(model),
                           arguments.labels};
     request.symbol_column = listed_symbol_column(model.family);
+    request.covariates =
+        arguments.covariates.empty() ? covariate_names(model) : arguments.covariates;
+    if (std::ssize(request.covariates) != model.covariates)
+        throw Failure(arguments.model_path + " takes " + counted(model.covariates, "covariate") +
+                      ", but --covariates names " + std::to_string(request.covariates.size()));
     Series series = read_series(table, request);
     if (std::ssize(series.columns) != model.columns)
         throw Failure(arguments.model_path + " takes " + counted(model.columns, "column") +
@@ -46,7 +51,7 @@ struct Inference {
         each.scores = scores.data();
         each.impossible_steps = impossible_steps.data();
         check(function(model.get(), &observations, nullptr, outputs..., &total, &each, &report),
-              table, series.columns);
+              table, series.columns, series.covariate_columns);
     }
 
     /// Where the data first becomes impossible, if it does.

@@ -41,7 +41,10 @@ void check(markov_status status) {
         throw Failure(markov_last_error());
 }
 
-void check(markov_status status, const Table &table, std::span<const size_t> columns) {
+void check(markov_status status, const Table &table, std::span<const size_t> columns,
+           std::span<const size_t> covariates) {
+    if (std::string_view(markov_last_error()).starts_with("covariates"))
+        columns = covariates;
     if (status == MARKOV_ERROR_INVALID_ARGUMENT || status == MARKOV_ERROR_IMPOSSIBLE)
         throw Failure(place_of(markov_last_error(), table, columns) + ": " + markov_last_error());
     check(status);

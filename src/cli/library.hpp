@@ -32,7 +32,8 @@ void check(markov_status status);
 
 /// The same for a call on `columns` of a table (all, if empty). Where the library names a row, the
 /// message begins with that row's place in the file.
-void check(markov_status status, const Table &table, std::span<const size_t> columns = {});
+void check(markov_status status, const Table &table, std::span<const size_t> columns = {},
+           std::span<const size_t> covariates = {});
 
 Engine create_engine(const Arguments &arguments);
 
@@ -44,6 +45,10 @@ inline std::vector<std::string> column_names(const markov_model_info &model) {
 
 inline std::vector<std::string> symbol_names(const markov_model_info &model) {
     return {model.symbol_names, model.symbol_names + model.symbol_name_count};
+}
+
+inline std::vector<std::string> covariate_names(const markov_model_info &model) {
+    return {model.covariate_names, model.covariate_names + model.covariate_name_count};
 }
 
 /// NULL, which asks for the library's default, in place of an empty string.

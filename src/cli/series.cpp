@@ -59,6 +59,10 @@ std::vector<std::string> default_columns(const Table &table, const SeriesRequest
         std::erase(names, *request.sequence);
     if (request.labels)
         std::erase(names, *request.labels);
+    for (const std::string &name : request.covariates)
+        std::erase(names, name);
+    if (names.empty() && !request.covariates.empty())
+        throw Failure(table.path() + ": no column is left to observe, beside the covariates");
     if (names.empty())
         throw Failure(table.path() + ": the " + (request.labels ? "label" : "sequence") +
                       " column is the only column");
@@ -241,6 +245,7 @@ markov_observations Series::observations() const {
     result.lengths = lengths.data();
     result.sequences = std::ssize(lengths);
     result.labels = label_array.get();
+    result.covariates = covariate_array.get();
     return result;
 }
 
@@ -272,6 +277,14 @@ Series read_series(const Table &table, const SeriesRequest &request) {
         series.labels = known_states(table, table.column(*request.labels));
         series.label_array = std::make_unique<markov_array>(
             markov_vector(series.labels.data(), MARKOV_FLOAT64, series.rows()));
+    }
+    for (const std::string &name : request.covariates)
+        series.covariate_columns.push_back(table.column(name));
+    if (!request.covariates.empty()) {
+        series.covariates = numbers(table, series.covariate_columns);
+        series.covariate_array = std::make_unique<markov_array>(
+            markov_matrix(series.covariates.data(), MARKOV_FLOAT64, series.rows(),
+                          std::ssize(request.covariates)));
     }
     point_out_missing_values(table, series);
     return series;

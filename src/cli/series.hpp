@@ -23,6 +23,8 @@ struct SeriesRequest {
     std::optional<std::string> labels = {};
     /// Where `symbolic` is for one of several columns: its position among them.
     std::optional<size_t> symbol_column = {};
+    /// The columns that the transitions depend on.
+    std::vector<std::string> covariates = {};
 };
 
 /// The entries of a list such as "gamma,von_mises". A lone family has one.
@@ -43,6 +45,10 @@ struct Series {
     /// Empty unless states are known. The array describes the vector, and moves with it.
     std::vector<double> labels;
     std::unique_ptr<markov_array> label_array;
+    /// Likewise, rows x covariates, from these columns.
+    std::vector<size_t> covariate_columns;
+    std::vector<double> covariates;
+    std::unique_ptr<markov_array> covariate_array;
 
     int64_t rows() const { return static_cast<int64_t>(values.size() / columns.size()); }
 
