@@ -111,14 +111,12 @@ static void a_constant_covariate_gives_baum_welch(const target *on) {
     for (int64_t entry = 0; entry < 2 * given.rows; ++entry) {
         given.inputs[entry] = 7;
     }
-    const problem fixed = {
-        {GAUSSIAN_DIAG, 3, 1, given.initial, given.transitions, given.means, REALS(1, 1, 1)},
-        given.values,
-        given.rows,
-        given.lengths,
-        given.sequences,
-        NULL,
-        NULL};
+    const problem fixed = {.model = {GAUSSIAN_DIAG, 3, 1, given.initial, given.transitions,
+                                     given.means, REALS(1, 1, 1)},
+                           .values = given.values,
+                           .rows = given.rows,
+                           .lengths = given.lengths,
+                           .sequences = given.sequences};
     const markov_fit_options options = FIT_OPTIONS(.fixed = "covariances", .max_rounds = 3);
     const varying found = fit_varying(on->engine, &given, options, NULL);
     assert_all_near(found.transitions, fit_onwards(on->engine, &fixed, options).model.transitions,
@@ -165,6 +163,25 @@ static void patterns_and_their_table_keep_the_covariates(const target *on) {
     }
 }
 
+/** From state 0, one move in four is made where the covariate is 0, and one in two where it is 1.
+ */
+static void labels_make_a_logistic_regression(const target *on) {
+    varying given =
+        random_varying((varying_recipe){.states = 2, .covariates = 1}, LENGTHS(2, 2, 2, 2, 2, 2));
+    given.inputs = REALS(NAN, 0, NAN, 0, NAN, 0, NAN, 0, NAN, 1, NAN, 1);
+    const markov_array labels =
+        markov_vector(REALS(0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1), MARKOV_FLOAT64, 12);
+    markov_observations input = varying_observations(&given);
+    input.labels = &labels;
+    const markov_fit_options options =
+        FIT_OPTIONS(.covariance = "diag", .tolerance = 1e-13, .starts = 2);
+    markov_model *model = NULL;
+    assert_ok(markov_fit(on->engine, &input, 2, &options, &model, NULL, NULL));
+    const varying found = read_varying(scratch_model(model), &given);
+    assert_near(varying_transition(&found, 1, 0, 1), 0.25, 1e-6);
+    assert_near(varying_transition(&found, 11, 0, 1), 0.5, 1e-6);
+}
+
 int main(void) {
     const target_test tests[] = {
         TEST_ON(ONCE, both_kinds_are_recovered_from_their_samples),
@@ -172,6 +189,7 @@ int main(void) {
         TEST_ON(FAST_TARGETS | FLOAT64_ONLY, a_fit_ends_where_the_gradient_is_zero),
         TEST_ON(ONCE, units_and_offsets_do_not_matter),
         TEST_ON(ONCE, a_constant_covariate_gives_baum_welch),
+        TEST_ON(ONCE | OPENCL, labels_make_a_logistic_regression),
         TEST_ON(ONCE, fixed_parameters_stay),
         TEST_ON(ONCE | OPENCL, patterns_and_their_table_keep_the_covariates),
     };

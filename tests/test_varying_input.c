@@ -97,9 +97,12 @@ static void what_cannot_be_combined_is_refused(const target *on) {
     const markov_model *start = varying_model(on->engine, &given);
     assert_fails(fit(on, input, FIT_OPTIONS(.initial = MARKOV_INITIAL_STATIONARY)),
                  MARKOV_ERROR_UNSUPPORTED, "stationary", "time-varying");
-    const markov_parameter prior = {"transitions", markov_vector(REALS(1), MARKOV_FLOAT64, 1)};
-    assert_fails(fit(on, input, FIT_OPTIONS(.priors = &prior, .prior_count = 1)),
-                 MARKOV_ERROR_UNSUPPORTED, "prior", "time-varying");
+    for (int i = 0; i < 2; ++i) {
+        const markov_parameter prior = {i ? "stickiness" : "transitions",
+                                        markov_vector(REALS(1), MARKOV_FLOAT64, 1)};
+        assert_fails(fit(on, input, FIT_OPTIONS(.priors = &prior, .prior_count = 1)),
+                     MARKOV_ERROR_UNSUPPORTED, prior.name, "time-varying");
+    }
     assert_invalid(fit(on, input, FIT_OPTIONS(.start = start, .transition_matrices = 2)),
                    "transition_matrices is 2", "none");
     assert_invalid(fit(on, input, FIT_OPTIONS(.transition_matrices = -1)), "transition_matrices");

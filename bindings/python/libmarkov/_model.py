@@ -103,7 +103,9 @@ class Model(Resource, PosteriorMethods):
             parameters=given.structs,
             parameter_count=given.count,
             normalise=bool(normalise),
-            **name_fields(as_column_names(column_names), symbol_names, as_column_names(covariate_names)),
+            **name_fields(
+                as_column_names(column_names), symbol_names, as_column_names(covariate_names)
+            ),
         )
         handle, owner = Handle(lib.markov_model_destroy), engine_handle(engine)
         check(lib.markov_model_create(owner, spec, handle.address))

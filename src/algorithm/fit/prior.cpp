@@ -38,8 +38,9 @@ Priors with_stickiness_in_transitions(const Priors &priors, const std::vector<Pr
 } // namespace
 
 Priors read_priors(GivenParameters given, const Hmm &model) {
-    if (given.has("transitions"))
-        model.require_fixed_transitions("the prior \"transitions\"");
+    for (const std::string_view name : {"transitions", "stickiness"})
+        if (given.has(name))
+            model.require_fixed_transitions(text("the prior \"", name, "\""));
     const Index states = model.states();
     std::vector<PriorForm> forms = model.emission->prior_forms();
     forms.insert(forms.begin(),
