@@ -10,6 +10,7 @@ import itertools
 import json
 import math
 import os
+import statistics
 import sys
 import tempfile
 import time
@@ -35,6 +36,7 @@ FITS = {
     "nile": 1,
     "speed": 1,
 }
+ELK_FAMILY = "zero_inflated_gamma,von_mises"
 
 
 def markov(*arguments):
@@ -137,6 +139,51 @@ def stationary_faults(cases, device, model):
             yield f"{name}: off by {largest}, which is more than {tolerance}"
 
 
+def published_elk(folder, figures):
+    """moveHMM's model as a model file, with its standardised covariate put back into metres."""
+    with (folder / "data.csv").open(encoding="utf-8") as file:
+        metres = [float(row["dist_water"]) for row in csv.DictReader(file)]
+    intercepts, slopes = zip(figures["beta_12"], figures["beta_21"])
+    leave = [1 / (1 + math.exp(-intercept)) for intercept in intercepts]
+    slopes = [slope / statistics.stdev(metres) for slope in slopes]
+    steps = list(zip(figures["step_mean"], figures["step_sd"]))
+    parameters = {
+        "initial": figures["initial"],
+        "transitions": [[1 - leave[0], leave[0]], [leave[1], 1 - leave[1]]],
+        "transition_slopes": [[[0, slopes[0]], [slopes[1], 0]]],
+        "covariate_centres": [statistics.fmean(metres)],
+        "shapes_0": [(mean / deviation) ** 2 for mean, deviation in steps],
+        "scales_0": [deviation**2 / mean for mean, deviation in steps],
+        "zero_probabilities_0": figures["zero_mass"],
+        "means_1": figures["angle_mean"],
+        "concentrations_1": figures["concentration"],
+    }
+    header = {"format": "libmarkov", "version": 1, "kind": "hmm", "family": ELK_FAMILY}
+    return header | {"parameters": parameters}
+
+
+def elk_faults(folder, device, seeds, model):
+    """Gamma steps with a mass at zero, von Mises angles, and a covariate on the transitions."""
+    case = read_case(folder)
+    expected = case["reproduced"]["movehmm_model_at_published_parameters"]["log_likelihood"]
+    common = [folder / "data.csv", "--device", device, "--sequence", "sequence"]
+    common += ["--columns", "step,angle", "--covariates", "dist_water"]
+    published = published_elk(folder, case["published"][0]["figures"])
+    model.write_text(json.dumps(published), encoding="utf-8")
+    score = markov("score", model, *common)["log_likelihood"]
+    if abs(score - expected) > 1e-7:
+        yield f"the published model scores {score}, not {expected}"
+    # Those parameters maximise a likelihood that counts a few values in excess, so they lie just
+    # below this one's optimum.
+    found = []
+    for seed in range(seeds):
+        fit = markov("fit", *common, "--states", 2, "--family", ELK_FAMILY, "--seed", seed)
+        found.append(fit["log_likelihood"])
+        if not expected <= found[-1] <= expected + 0.1:
+            yield f"seed {seed} fits to {found[-1]}, not just above {expected}"
+    print(f"{'elk, moveHMM':14} scores {score:.7f}, fits to {min(found):.5f} to {max(found):.5f}")
+
+
 def chain_faults(cases, device):
     def distribution(command, name, *options):
         matrix = cases / name / "matrix.csv"
@@ -185,6 +232,8 @@ def main():
         for name in FITS:
             found = fit_faults(cases / name, options.device, options.seeds, model)
             faults += [f"{name}: {fault}" for fault in found]
+        found = elk_faults(cases / "elk", options.device, options.seeds, model)
+        faults += [f"elk, moveHMM: {fault}" for fault in found]
     for fault in faults:
         print("FAILED", fault)
     return 1 if faults else 0
