@@ -1,5 +1,5 @@
-// Packs a large transition matrix, as padded_matrix() in src/backend/lanes/weights.hpp packs a small
-// one. It is a program by itself, for both precisions.
+// Packs a large transition matrix, as padded_matrix() in src/backend/lanes/weights.hpp packs a
+// small one. It is a program by itself, for both precisions.
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 
 /// A device may flush a subnormal float, which would make a possible transition impossible.
@@ -8,8 +8,8 @@ double widen(uint bits) {
     return size < 0x00800000U ? size * 0x1p-149 : (double)as_float(size);
 }
 
-/// `piece` holds the stored rows from `first` on, as floats or doubles. Those of the `rows` that lie
-/// past the last state are padding. Neighbouring work-items write neighbouring weights.
+/// `piece` holds the stored rows from `first` on, as floats or doubles. Those of the `rows` that
+/// lie past the last state are padding. Neighbouring work-items write neighbouring weights.
 kernel void pack_rows(global const void *piece, int piece_is_float, global const double *divisors,
                       int first, int rows, int states, int pitch, int transposes,
                       int takes_logarithms, double gain, double least, int packed_is_float,
