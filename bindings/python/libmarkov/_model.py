@@ -320,7 +320,7 @@ class Model(Resource, PosteriorMethods):
         """Draws one sequence of `rows` steps, or a sequence for each of `lengths`.
 
         A seed gives the same draws on every device. The default `dtype` of the values is int64 for
-        counts and symbols, and otherwise float64. `covariates` are as for a Data, and settle `rows`.
+        counts and symbols, and otherwise float64. `covariates` are as for a Data, and fix `rows`.
         A multinomial needs `trials`, for each row or for all. A regression needs its `regressors`
         for each row, which join the values.
         """

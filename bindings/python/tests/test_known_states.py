@@ -2,9 +2,10 @@
 
 import math
 
-import libmarkov
 import numpy as np
 import pytest
+
+import libmarkov
 
 
 def test_labelled_data_fits_in_one_round():
