@@ -112,6 +112,17 @@ void Jobs::viterbi() {
     check(markov_viterbi(model_.get(), &observations_, nullptr, &path, &score, nullptr, &report_));
 }
 
+void Jobs::push() {
+    markov_stream *created = nullptr;
+    check(markov_stream_create(model_.get(), nullptr, &created));
+    const Handle<markov_stream> stream(created, markov_stream_destroy);
+    for (int64_t row = 0; row < recipe_.steps; ++row) {
+        const double value = workload_.values.at(row, 0);
+        check(markov_stream_push(stream.get(), &value, 1));
+    }
+    report_ = sized<markov_report>();
+}
+
 void Jobs::step_with(const markov_chain *chain) {
     const markov_array start = view(workload_.initial, MARKOV_FLOAT64);
     const markov_array result = view(distribution_, MARKOV_FLOAT64);
@@ -127,6 +138,9 @@ void Jobs::step_from_host() {
 }
 
 std::string Jobs::label() const {
+    if (report_.backend[0] == '\0') {
+        return "";
+    }
     std::ostringstream text;
     text << report_.device << (report_.instruction_set[0] != '\0' ? " " : "")
          << report_.instruction_set << ", "

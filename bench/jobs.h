@@ -21,6 +21,9 @@ public:
     /// One round of Baum-Welch from the model.
     void em();
     void viterbi();
+    /// Streams the first column, one call for each row. For a million, a millisecond in all is a
+    /// nanosecond a push.
+    void push();
     void step();
     /// Like step(), with a new chain over the caller's matrix each time.
     void step_from_host();

@@ -36,7 +36,9 @@ std::vector<Entry> entries_for(const std::string &device) {
         {"sparse", {Kind::sparse, 20'000, 1, 2000, 1}, {score, em, viterbi}},
         {"tiny", {Kind::gaussian, 3, 1, 100, 1}, {score}},
     };
-    if (!cpu) {
+    if (cpu) {
+        entries.front().jobs.push_back({"push", &Jobs::push});
+    } else {
         entries.push_back({"pitch", {Kind::given, 1440, 512, 500, 0}, {viterbi}});
         entries.push_back({"chain",
                            {Kind::chain, 16'384, 1, 100, 0},

@@ -210,6 +210,23 @@ int main(void) {
     printf(", \"undetermined_entries\": %zu", offsetof(markov_error_report, undetermined_entries));
     printf(", \"distance_to_maximum\": %zu", offsetof(markov_error_report, distance_to_maximum));
     printf("}}");
+    printf(",\n\"markov_stream_options\": {\"size\": %zu, \"fields\": {", sizeof(markov_stream_options));
+    printf("\"struct_size\": %zu", offsetof(markov_stream_options, struct_size));
+    printf(", \"lag\": %zu", offsetof(markov_stream_options, lag));
+    printf("}}");
+    printf(",\n\"markov_stream_info\": {\"size\": %zu, \"fields\": {", sizeof(markov_stream_info));
+    printf("\"struct_size\": %zu", offsetof(markov_stream_info, struct_size));
+    printf(", \"lag\": %zu", offsetof(markov_stream_info, lag));
+    printf(", \"steps\": %zu", offsetof(markov_stream_info, steps));
+    printf(", \"log_likelihood\": %zu", offsetof(markov_stream_info, log_likelihood));
+    printf("}}");
+    printf(",\n\"markov_forecast_outputs\": {\"size\": %zu, \"fields\": {", sizeof(markov_forecast_outputs));
+    printf("\"struct_size\": %zu", offsetof(markov_forecast_outputs, struct_size));
+    printf(", \"probabilities\": %zu", offsetof(markov_forecast_outputs, probabilities));
+    printf(", \"means\": %zu", offsetof(markov_forecast_outputs, means));
+    printf(", \"quantiles\": %zu", offsetof(markov_forecast_outputs, quantiles));
+    printf(", \"levels\": %zu", offsetof(markov_forecast_outputs, levels));
+    printf("}}");
     printf("\n}\n");
     return 0;
 }

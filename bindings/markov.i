@@ -16,3 +16,5 @@
 %include "markov/fit.h"
 %include "markov/posterior.h"
 %include "markov/assessment.h"
+%include "markov/stream.h"
+%include "markov/forecast.h"

@@ -40,3 +40,4 @@
 %safe_handle(markov_chain)
 %safe_handle(markov_data)
 %safe_handle(markov_model)
+%safe_handle(markov_stream)

@@ -23,8 +23,10 @@
 #include <markov/distribution.h>
 #include <markov/engine.h>
 #include <markov/fit.h>
+#include <markov/forecast.h>
 #include <markov/inference.h>
 #include <markov/model.h>
 #include <markov/posterior.h>
+#include <markov/stream.h>
 
 #endif

@@ -20,6 +20,12 @@ inline std::string_view optional_text(const char *value) {
     return value != nullptr ? value : "";
 }
 
+inline std::string read_path(const char *path) {
+    if (required(path, "path") == '\0')
+        reject("path is empty");
+    return path;
+}
+
 /// Returns a struct's size, and refuses one that no release can have given it.
 std::size_t checked_struct_size(const void *object, std::string_view name);
 

@@ -4,16 +4,6 @@
 
 using namespace markov;
 
-namespace {
-
-std::string read_path(const char *path) {
-    if (required(path, "path") == '\0')
-        reject("path is empty");
-    return path;
-}
-
-} // namespace
-
 markov_status markov_model_save(const markov_model *model, const char *path) {
     return guard([&] {
         const Hmm &hmm = required(model, "model").resident.value;

@@ -147,12 +147,16 @@ void add_inference(CLI::App &app, Arguments &arguments) {
         sub.add_option("MODEL", arguments.model_path, "A model file, as fit saves")->required();
         add_data_options(sub, arguments, "those that the model names");
         sub.footer("Example: markov " + name + " nile.json nile.csv");
+        return &sub;
     };
     add("score", score, "Print the log-likelihood of data under a model");
     add("decode", decode, "Print the rows with the most probable state path");
     add_path_options(*app.get_subcommand("decode"), arguments);
     add("filter", filter, "Print the rows with state probabilities given the rows so far");
     add("smooth", smooth, "Print the rows with state probabilities given the whole sequence");
+    add_choice(*add("residuals", residuals, "Print the rows with their normal pseudo-residuals"),
+               "--kind", arguments.residual_kind, {"ordinary", "forecast"},
+               "Given all other rows, or those before (default: ordinary)");
 }
 
 void add_chains(CLI::App &app, Arguments &arguments) {

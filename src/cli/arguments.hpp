@@ -38,6 +38,8 @@ struct Arguments {
     int64_t max_rounds = 0;
     std::optional<std::string> output_path;
 
+    markov_residual_kind residual_kind = MARKOV_RESIDUAL_ORDINARY;
+
     std::optional<std::string> start;
     bool normalise = false;
     int64_t steps = 1;

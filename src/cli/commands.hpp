@@ -11,6 +11,7 @@ std::string score(const Arguments &arguments);
 std::string decode(const Arguments &arguments);
 std::string filter(const Arguments &arguments);
 std::string smooth(const Arguments &arguments);
+std::string residuals(const Arguments &arguments);
 
 std::string step(const Arguments &arguments);
 std::string converge(const Arguments &arguments);

@@ -212,4 +212,30 @@ std::string smooth(const Arguments &arguments) {
     return state_probabilities(arguments, markov_smooth);
 }
 
+std::string residuals(const Arguments &arguments) {
+    Inference inference(arguments);
+    std::vector<std::string> names = inference.series.names;
+    const std::array shape{inference.series.rows(), std::ssize(names)};
+    std::vector<double> values(shape[0] * shape[1]);
+    const markov_array array = markov_matrix(values.data(), MARKOV_FLOAT64, shape[0], shape[1]);
+    inference.run(
+        [&](const markov_model *model, const markov_observations *observations, auto... rest) {
+            return markov_residuals(model, observations, arguments.residual_kind, rest...);
+        },
+        &array);
+    inference.require_possible();
+    if (arguments.json) {
+        Json object = inference.scores_json("log_likelihood");
+        object["columns"] = names;
+        object["residuals"] = json_array(values.data(), shape);
+        return json_line(std::move(object), inference.report);
+    }
+    for (std::string &name : names)
+        name.insert(0, "residual_");
+    return with_columns(inference.table, names, [&](size_t row, size_t column) {
+        const double value = values[row * shape[1] + column];
+        return std::isnan(value) ? std::string() : exact(value);
+    });
+}
+
 } // namespace markov::cli

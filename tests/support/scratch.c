@@ -6,6 +6,7 @@ typedef struct holding {
     markov_engine *engine;
     markov_model *model;
     markov_data *data;
+    markov_stream *stream;
 } holding;
 
 static holding *holdings;
@@ -33,6 +34,10 @@ markov_data *scratch_data(markov_data *data) {
     return new_holding()->data = data;
 }
 
+markov_stream *scratch_stream(markov_stream *stream) {
+    return new_holding()->stream = stream;
+}
+
 void release_scratch(void) {
     while (holdings) {
         holding *released = holdings;
@@ -41,6 +46,7 @@ void release_scratch(void) {
         markov_engine_destroy(released->engine);
         markov_model_destroy(released->model);
         markov_data_destroy(released->data);
+        markov_stream_destroy(released->stream);
         free(released);
     }
 }

@@ -13,6 +13,7 @@ void *scratch_memory(int64_t count, size_t size) __attribute__((returns_nonnull)
 markov_engine *scratch_engine(markov_engine *engine);
 markov_model *scratch_model(markov_model *model);
 markov_data *scratch_data(markov_data *data);
+markov_stream *scratch_stream(markov_stream *stream);
 
 /** Frees everything. A loop over large cases may call it between them. */
 void release_scratch(void);

@@ -12,7 +12,7 @@ function(markov_tool_test name)
         SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(part IN ITEMS usage reading fit composite inference answers chains varying)
+foreach(part IN ITEMS usage reading fit composite inference answers residuals chains varying)
     markov_tool_test(tool_${part} -m unittest test_${part})
 endforeach()
 markov_tool_test(tool_scalar_families -m unittest test_scalar_families)

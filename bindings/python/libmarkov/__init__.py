@@ -18,6 +18,7 @@ from ._errors import (
     UnsupportedError,
 )
 from ._fit import Candidate, Fit, fit
+from ._forecast import Forecast, ModelForecast, Residuals
 from ._library import lib as _lib
 from ._markov_engine import MarkovEngine
 from ._model import Model
@@ -31,6 +32,7 @@ from ._posterior import (
 from ._progress import Progress
 from ._report import Report
 from ._results import Decoding, Posterior, Sample, Score
+from ._stream import Stream
 
 __version__: str = _lib.markov_version().decode()
 
@@ -49,6 +51,7 @@ __all__ = [
     "Engine",
     "FileError",
     "Fit",
+    "Forecast",
     "FormatError",
     "ImpossibleError",
     "InternalError",
@@ -57,15 +60,18 @@ __all__ = [
     "MarkovEngine",
     "MarkovError",
     "Model",
+    "ModelForecast",
     "OutOfMemoryError",
     "Posterior",
     "Progress",
     "Report",
+    "Residuals",
     "Sample",
     "SampledPaths",
     "Score",
     "StandardErrors",
     "Step",
+    "Stream",
     "TransitionCounts",
     "UnsupportedError",
     "default_engine",

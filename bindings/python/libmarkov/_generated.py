@@ -81,6 +81,13 @@ MARKOV_ESTIMATE_BOUNDARY = 2
 # is singular, or the model is at no maximum. Its error is infinite.
 MARKOV_ESTIMATE_UNDETERMINED = 3
 
+# enum markov_residual_kind
+# The observations against which a pseudo-residual judges a row.
+# All the other rows of its sequence.
+MARKOV_RESIDUAL_ORDINARY = 0
+# The rows before it.
+MARKOV_RESIDUAL_FORECAST = 1
+
 
 # A view of the caller's memory, in any order and with any strides.
 #
@@ -550,6 +557,42 @@ class markov_error_report(ctypes.Structure):
     ]
 
 
+class markov_stream_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # How many steps markov_stream_smoothed() may look back, up to 1,000,000.
+        ("lag", ctypes.c_int64),
+    ]
+
+
+class markov_stream_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("lag", ctypes.c_int64),
+        # The observations so far.
+        ("steps", ctypes.c_int64),
+        # Their log-likelihood.
+        ("log_likelihood", ctypes.c_double),
+    ]
+
+
+# What to forecast. Each output has an entry for each sequence and each step from 1 to the horizon,
+# and may be NULL. Dimensions of extent 1 may be left out.
+class markov_forecast_outputs(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The state probabilities: sequences x horizon x states.
+        ("probabilities", ctypes.POINTER(markov_array)),
+        # The mean of each column: sequences x horizon x columns.
+        ("means", ctypes.POINTER(markov_array)),
+        # The least value of each column at which its distribution function reaches each level:
+        # sequences x horizon x columns x levels.
+        ("quantiles", ctypes.POINTER(markov_array)),
+        # For the quantiles: a vector of probabilities, above 0 and below 1.
+        ("levels", ctypes.POINTER(markov_array)),
+    ]
+
+
 def declare(library: ctypes.CDLL) -> None:
     """Gives every function of the loaded library its signature."""
 
@@ -927,5 +970,125 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.POINTER(markov_fit_options),  # options
         ctypes.POINTER(ctypes.c_void_p),  # model
         ctypes.POINTER(markov_fit_report),  # candidates
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    library.markov_stream_create.restype = ctypes.c_int
+    library.markov_stream_create.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_stream_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # stream
+    ]
+
+    library.markov_stream_destroy.restype = None
+    library.markov_stream_destroy.argtypes = [
+        ctypes.c_void_p,  # stream
+    ]
+
+    # Adds one observation, in which NaN is missing. One that the model gives probability zero is
+    # refused with MARKOV_ERROR_IMPOSSIBLE.
+    library.markov_stream_push.restype = ctypes.c_int
+    library.markov_stream_push.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.POINTER(ctypes.c_double),  # values
+        ctypes.c_int64,  # columns
+    ]
+
+    # Adds all the rows of one sequence or, if it fails or is cancelled, none.
+    library.markov_stream_push_block.restype = ctypes.c_int
+    library.markov_stream_push_block.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+    ]
+
+    library.markov_stream_describe.restype = ctypes.c_int
+    library.markov_stream_describe.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.POINTER(markov_stream_info),  # info
+    ]
+
+    # Gives the latest step's state probabilities. There must have been a step.
+    library.markov_stream_filtered.restype = ctypes.c_int
+    library.markov_stream_filtered.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.POINTER(markov_array),  # probabilities
+    ]
+
+    # Gives the state probabilities of the step that is `lag` before the latest, given all so far.
+    # `lag` must be at most the stream's, and less than its steps. The time is in proportion to it.
+    library.markov_stream_smoothed.restype = ctypes.c_int
+    library.markov_stream_smoothed.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.c_int64,  # lag
+        ctypes.POINTER(markov_array),  # probabilities
+    ]
+
+    # Writes the stream's state as JSON. The file is replaced whole or not at all.
+    library.markov_stream_save.restype = ctypes.c_int
+    library.markov_stream_save.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.c_char_p,  # path
+    ]
+
+    # Resumes a saved stream, bit for bit. Any model but the one that it ran on is refused.
+    library.markov_stream_load.restype = ctypes.c_int
+    library.markov_stream_load.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.c_char_p,  # path
+        ctypes.POINTER(ctypes.c_void_p),  # stream
+    ]
+
+    # Gives the text that markov_stream_save() writes. Valid until this thread next calls this.
+    library.markov_stream_to_json.restype = ctypes.c_int
+    library.markov_stream_to_json.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.POINTER(ctypes.c_char_p),  # json
+    ]
+
+    library.markov_stream_from_json.restype = ctypes.c_int
+    library.markov_stream_from_json.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.c_char_p,  # json
+        ctypes.POINTER(ctypes.c_void_p),  # stream
+    ]
+
+    # Forecasts from the end of each sequence; step 1 of an empty one has the initial distribution.
+    # Means or quantiles that the model cannot give exactly are refused with MARKOV_ERROR_UNSUPPORTED.
+    # The other results are those of markov_filter().
+    library.markov_forecast.restype = ctypes.c_int
+    library.markov_forecast.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.c_int64,  # horizon
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_forecast_outputs),  # outputs
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # The same from the end of a stream, which counts as one sequence.
+    library.markov_stream_forecast.restype = ctypes.c_int
+    library.markov_stream_forecast.argtypes = [
+        ctypes.c_void_p,  # stream
+        ctypes.c_int64,  # horizon
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_forecast_outputs),  # outputs
+    ]
+
+    # Gives each value's pseudo-residual (rows x columns): the standard normal quantile of its
+    # conditional distribution function or, for a discrete value, of the middle of that function's
+    # jump. A missing value gives NaN. `kind` is a markov_residual_kind. The other results are those of
+    # markov_filter().
+    library.markov_residuals.restype = ctypes.c_int
+    library.markov_residuals.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.c_int32,  # kind
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # residuals
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
         ctypes.POINTER(markov_report),  # report
     ]

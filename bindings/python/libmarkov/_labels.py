@@ -29,13 +29,26 @@ def column_names_of(values: Any) -> Names:
     return names if is_named else ()
 
 
-def select_columns(frame: Any, present: Names, wanted: Names) -> Any:
+def _require_columns(present: Names, wanted: Names) -> None:
     for name in wanted:
         if name not in present:
             raise InvalidArgumentError(
                 f"the observations have no column {name!r}; they have {', '.join(present)}"
             )
+
+
+def select_columns(frame: Any, present: Names, wanted: Names) -> Any:
+    _require_columns(present, wanted)
     return frame if present == wanted else frame[list(wanted)]
+
+
+def select_fields(row: Any, wanted: Names) -> Any:
+    """The values of one row. A mapping, or a data frame's row, is read by name if it has names."""
+    present: tuple[Any, ...] = tuple(row.keys()) if hasattr(row, "keys") else ()
+    if not (wanted and present and all(isinstance(name, str) for name in present)):
+        return row
+    _require_columns(present, wanted)
+    return [row[name] for name in wanted]
 
 
 def read_values(values: Any) -> tuple[Array, Names | None]:

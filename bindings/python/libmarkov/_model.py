@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _generated as c
-from ._arguments import FilePath, file_path, integer, seed_value, text, texts
+from ._arguments import FilePath, choice, file_path, integer, seed_value, text, texts
 from ._arrays import Array, Parameters, as_lengths, as_numbers, describe, int64_pointer, output
 from ._data import Input, Observations, agreed_covariate_names
 from ._distribution import FAMILIES_OF_INTEGERS
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
+from ._forecast import RESIDUAL_KINDS, ForecastOutputs, ModelForecast, Residuals
 from ._labels import Names, as_column_names, column_names_of
 from ._library import Handle, Resource, check, lib, sized
 from ._posterior import PosteriorMethods
@@ -40,6 +41,11 @@ def name_fields(
         covariate_names=texts(covariates, "covariate_names"),
         covariate_name_count=len(covariates),
     )
+
+
+def _with_setting(call: Any, setting: int) -> Any:
+    """Gives an inference call the argument that it takes after its observations."""
+    return lambda model, observations, *rest: call(model, observations, setting, *rest)
 
 
 class Model(Resource, PosteriorMethods):
@@ -268,6 +274,51 @@ class Model(Resource, PosteriorMethods):
         outcome = self._infer(lib.markov_viterbi, given, rows, allow_impossible, progress)
         return Decoding(path, outcome.total.value, outcome)
 
+    def forecast(
+        self,
+        observations: Observations,
+        lengths: ArrayLike | None = None,
+        *,
+        horizon: int = 1,
+        means: bool = True,
+        levels: ArrayLike | None = None,
+        missing: int | str | None = None,
+        allow_impossible: bool = False,
+        progress: ProgressOption = None,
+    ) -> ModelForecast:
+        """Forecasts from the end of each sequence, with each column's quantiles at `levels`.
+
+        Means or quantiles that the model cannot give exactly raise UnsupportedError.
+        """
+        given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
+        batch = () if lengths is None and given.sequences == 1 else (given.sequences,)
+        outputs = ForecastOutputs(batch, horizon, self.states, self.columns, means, levels)
+        call = _with_setting(lib.markov_forecast, outputs.horizon)
+        # A long horizon needs a watch for Ctrl-C, however few the rows.
+        outcome = self._infer(call, given, (outputs.struct,), allow_impossible, progress or False)
+        return ModelForecast(*outputs.arrays, outcome.total.value, outcome)
+
+    def residuals(
+        self,
+        observations: Observations,
+        lengths: ArrayLike | None = None,
+        *,
+        kind: str = "ordinary",
+        missing: int | str | None = None,
+        allow_impossible: bool = False,
+        out: Array | None = None,
+        progress: ProgressOption = None,
+    ) -> Residuals:
+        """Gives each value's pseudo-residual, which is standard normal if the model is right.
+
+        An "ordinary" one is given all other rows, and a "forecast" one the rows before it.
+        """
+        given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
+        values = output(out, (given.rows, self.columns), np.float64, given.array)
+        call = _with_setting(lib.markov_residuals, choice(kind, "kind", RESIDUAL_KINDS))
+        outcome = self._infer(call, given, (describe(values),), allow_impossible, progress)
+        return Residuals(values, outcome.total.value, outcome)
+
     def _posterior(
         self,
         call: Any,
@@ -284,7 +335,7 @@ class Model(Resource, PosteriorMethods):
         self,
         call: Any,
         given: Input,
-        rows: tuple[c.markov_array | int, ...],
+        rows: tuple[ctypes.Structure | int, ...],
         allow_impossible: bool,
         progress: ProgressOption,
     ) -> Outcome:

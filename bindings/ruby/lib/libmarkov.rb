@@ -21,10 +21,13 @@ require_relative 'markov/fitting'
 require_relative 'markov/sampling'
 require_relative 'markov/description'
 require_relative 'markov/model_parameters'
+require_relative 'markov/prediction'
 require_relative 'markov/model'
 require_relative 'markov/posterior'
 require_relative 'markov/standard_errors'
 require_relative 'markov/choice'
+require_relative 'markov/forecasting'
+require_relative 'markov/stream'
 
 # Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices.
 module Markov

@@ -63,6 +63,7 @@ class HeaderTest < MarkovTest
     matrix = Packed.new(LOPSIDED.transpose.flatten.pack('d*'), shape: [2, 2], strides: [8, 16])
     Chain.new(matrix, borrow: true, engine:).converge(tolerance: 1e-6, max_steps: 50, &:itself)
     Chain.new(LOPSIDED, normalise: true)
+    Stream.new(levels, lag: 1).tap(&:steps).tap(&:log_likelihood).forecast(levels: [0.5])
     levels(covariance: :diag, normalise: true).sample(lengths: [2, 3])
     names = { column_names: ['toss'], symbol_names: %w[heads tails] }
     data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing_code: 9,

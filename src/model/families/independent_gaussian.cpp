@@ -15,6 +15,12 @@ public:
             if (!(covariances.values[position] > 0))
                 reject(covariances.view().place(position), " is ", covariances.values[position],
                        ", but a variance must be positive");
+        for (Index state = 0; state < states(); ++state)
+            for (Index column = 0; column < columns(); ++column) {
+                const double deviation = std::sqrt(variance(state, column));
+                spreads_.push_back(
+                    {deviation, std::log(std::sqrt(2 * std::numbers::pi) * deviation)});
+            }
     }
 
     void log_densities(const Data &data, Index row, std::span<double> result) const override {
@@ -22,10 +28,9 @@ public:
         for (Index column = 0; column < columns(); ++column) {
             const double value = data.at(row, column);
             for (Index state = 0; state < states() && !std::isnan(value); ++state) {
-                const double deviation = std::sqrt(variance(state, column));
-                const double z = (value - mean(state, column)) / deviation;
-                result[state] -=
-                    0.5 * z * z + std::log(std::sqrt(2 * std::numbers::pi) * deviation);
+                const Spread &spread = spreads_[state * columns() + column];
+                const double z = (value - mean(state, column)) / spread.deviation;
+                result[state] -= 0.5 * z * z + spread.log_divisor;
             }
         }
     }
@@ -130,6 +135,11 @@ public:
     }
 
 private:
+    struct Spread {
+        double deviation;
+        double log_divisor;
+    };
+
     /// The evidence for one variance, from all the states and columns that share it.
     struct Pool {
         double weight = 0;
@@ -166,6 +176,9 @@ private:
         const double *sum = &statistics[3 * (state * columns() + column)];
         return {sum[0], sum[1], sum[2]};
     }
+
+    /// For each state and column. A stream would spend a third of its time working these out.
+    std::vector<Spread> spreads_;
 };
 
 } // namespace

@@ -36,6 +36,11 @@ internal enum markov_quantity {
   MARKOV_QUANTITY_SURVIVAL = 3
 }
 
+internal enum markov_residual_kind {
+  MARKOV_RESIDUAL_ORDINARY = 0,
+  MARKOV_RESIDUAL_FORECAST = 1
+}
+
 internal enum markov_status {
   MARKOV_OK = 0,
   MARKOV_ERROR_INVALID_ARGUMENT = 1,
@@ -176,6 +181,48 @@ internal static unsafe partial class NativeMethods {
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_choose_states(markov_engine engine, markov_observations* observations, long least, long most, markov_fit_options* options, out markov_model model, markov_fit_report* candidates, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_create(markov_model model, markov_stream_options* options, out markov_stream stream);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static void markov_stream_destroy(void* stream);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_push(markov_stream stream, double* values, long columns);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_push_block(markov_stream stream, markov_observations* observations, markov_call_options* options);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_describe(markov_stream stream, markov_stream_info* info);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_filtered(markov_stream stream, markov_array* probabilities);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_smoothed(markov_stream stream, long lag, markov_array* probabilities);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_save(markov_stream stream, byte* path);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_load(markov_model model, byte* path, out markov_stream stream);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_to_json(markov_stream stream, byte** json);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_from_json(markov_model model, byte* json, out markov_stream stream);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_forecast(markov_model model, markov_observations* observations, long horizon, markov_call_options* options, markov_forecast_outputs* outputs, double* log_likelihood, markov_sequence_results* each, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stream_forecast(markov_stream stream, long horizon, markov_call_options* options, markov_forecast_outputs* outputs);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_residuals(markov_model model, markov_observations* observations, int kind, markov_call_options* options, markov_array* residuals, double* log_likelihood, markov_sequence_results* each, markov_report* report);
 
   public const int MARKOV_MAX_RANK = 4;
   public const int MARKOV_MAX_ASSESSED_PARAMETERS = 200;

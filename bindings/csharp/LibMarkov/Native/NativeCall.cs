@@ -42,6 +42,10 @@ internal sealed unsafe class NativeCall(
     /// <summary>Null for null, and a real address for an empty array.</summary>
     public T* Pin<T>(T[]? values) where T : unmanaged => values is null ? null : (T*)Address(values);
 
+    /// <summary>Describes an array of any rank; null for null.</summary>
+    public markov_array* PinArray(Array? values) =>
+        values is null ? null : Pin([ArrayLayout.Of(values, nameof(values)) with { data = Address(values) }]);
+
     public void* Use(NativeHandle? handle)
     {
         _release += handle?.Retain();

@@ -25,6 +25,11 @@ internal sealed unsafe class markov_model : NativeHandle
     protected override void Destroy() => NativeMethods.markov_model_destroy((void*)handle);
 }
 
+internal sealed unsafe class markov_stream : NativeHandle
+{
+    protected override void Destroy() => NativeMethods.markov_stream_destroy((void*)handle);
+}
+
 // A view of the caller's memory, in any order and with any strides.
 //
 // Inputs take every element type. Outputs of real numbers take MARKOV_FLOAT64 or MARKOV_FLOAT32,
@@ -520,4 +525,46 @@ internal unsafe struct markov_error_report
     public double @distance_to_maximum;
 
     public markov_error_report() => struct_size = (ulong)sizeof(markov_error_report);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_stream_options
+{
+    public ulong @struct_size;
+    // How many steps markov_stream_smoothed() may look back, up to 1,000,000.
+    public long @lag;
+
+    public markov_stream_options() => struct_size = (ulong)sizeof(markov_stream_options);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_stream_info
+{
+    public ulong @struct_size;
+    public long @lag;
+    // The observations so far.
+    public long @steps;
+    // Their log-likelihood.
+    public double @log_likelihood;
+
+    public markov_stream_info() => struct_size = (ulong)sizeof(markov_stream_info);
+}
+
+// What to forecast. Each output has an entry for each sequence and each step from 1 to the horizon,
+// and may be NULL. Dimensions of extent 1 may be left out.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_forecast_outputs
+{
+    public ulong @struct_size;
+    // The state probabilities: sequences x horizon x states.
+    public markov_array* @probabilities;
+    // The mean of each column: sequences x horizon x columns.
+    public markov_array* @means;
+    // The least value of each column at which its distribution function reaches each level:
+    // sequences x horizon x columns x levels.
+    public markov_array* @quantiles;
+    // For the quantiles: a vector of probabilities, above 0 and below 1.
+    public markov_array* @levels;
+
+    public markov_forecast_outputs() => struct_size = (ulong)sizeof(markov_forecast_outputs);
 }

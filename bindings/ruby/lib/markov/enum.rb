@@ -26,6 +26,7 @@ module Markov
     CONVERGE_METHOD = new('method', 'MARKOV_CONVERGE_')
     INITIAL = new('initial', 'MARKOV_INITIAL_')
     QUANTITY = new('quantity', 'MARKOV_QUANTITY_')
+    RESIDUAL = new('kind', 'MARKOV_RESIDUAL_')
   end
   private_constant :Enum
 end

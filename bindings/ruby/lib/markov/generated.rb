@@ -88,6 +88,13 @@ module Markov
     # is singular, or the model is at no maximum. Its error is infinite.
     MARKOV_ESTIMATE_UNDETERMINED = 3
 
+    # enum markov_residual_kind
+    # The observations against which a pseudo-residual judges a row.
+    # All the other rows of its sequence.
+    MARKOV_RESIDUAL_ORDINARY = 0
+    # The rows before it.
+    MARKOV_RESIDUAL_FORECAST = 1
+
     # A view of the caller's memory, in any order and with any strides.
     #
     # Inputs take every element type. Outputs of real numbers take MARKOV_FLOAT64 or MARKOV_FLOAT32,
@@ -554,6 +561,42 @@ module Markov
       )
     end
 
+    class MarkovStreamOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # How many steps markov_stream_smoothed() may look back, up to 1,000,000.
+        :lag, :int64,
+      )
+    end
+
+    class MarkovStreamInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :lag, :int64,
+        # The observations so far.
+        :steps, :int64,
+        # Their log-likelihood.
+        :log_likelihood, :double,
+      )
+    end
+
+    # What to forecast. Each output has an entry for each sequence and each step from 1 to the horizon,
+    # and may be NULL. Dimensions of extent 1 may be left out.
+    class MarkovForecastOutputs < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The state probabilities: sequences x horizon x states.
+        :probabilities, :pointer,
+        # The mean of each column: sequences x horizon x columns.
+        :means, :pointer,
+        # The least value of each column at which its distribution function reaches each level:
+        # sequences x horizon x columns x levels.
+        :quantiles, :pointer,
+        # For the quantiles: a vector of probabilities, above 0 and below 1.
+        :levels, :pointer,
+      )
+    end
+
     # The message of this thread's latest failed call. Valid until its next failed call.
     attach_function :markov_last_error, [
     ], :string
@@ -891,6 +934,112 @@ module Markov
       :pointer, # options
       :pointer, # model
       :pointer, # candidates
+      :pointer, # report
+    ], :int, blocking: true
+
+    attach_function :markov_stream_create, [
+      :pointer, # model
+      :pointer, # options
+      :pointer, # stream
+    ], :int, blocking: true
+
+    attach_function :markov_stream_destroy, [
+      :pointer, # stream
+    ], :void
+
+    # Adds one observation, in which NaN is missing. One that the model gives probability zero is
+    # refused with MARKOV_ERROR_IMPOSSIBLE.
+    attach_function :markov_stream_push, [
+      :pointer, # stream
+      :pointer, # values
+      :int64, # columns
+    ], :int, blocking: true
+
+    # Adds all the rows of one sequence or, if it fails or is cancelled, none.
+    attach_function :markov_stream_push_block, [
+      :pointer, # stream
+      :pointer, # observations
+      :pointer, # options
+    ], :int, blocking: true
+
+    attach_function :markov_stream_describe, [
+      :pointer, # stream
+      :pointer, # info
+    ], :int, blocking: true
+
+    # Gives the latest step's state probabilities. There must have been a step.
+    attach_function :markov_stream_filtered, [
+      :pointer, # stream
+      :pointer, # probabilities
+    ], :int, blocking: true
+
+    # Gives the state probabilities of the step that is `lag` before the latest, given all so far.
+    # `lag` must be at most the stream's, and less than its steps. The time is in proportion to it.
+    attach_function :markov_stream_smoothed, [
+      :pointer, # stream
+      :int64, # lag
+      :pointer, # probabilities
+    ], :int, blocking: true
+
+    # Writes the stream's state as JSON. The file is replaced whole or not at all.
+    attach_function :markov_stream_save, [
+      :pointer, # stream
+      :string, # path
+    ], :int, blocking: true
+
+    # Resumes a saved stream, bit for bit. Any model but the one that it ran on is refused.
+    attach_function :markov_stream_load, [
+      :pointer, # model
+      :string, # path
+      :pointer, # stream
+    ], :int, blocking: true
+
+    # Gives the text that markov_stream_save() writes. Valid until this thread next calls this.
+    attach_function :markov_stream_to_json, [
+      :pointer, # stream
+      :pointer, # json
+    ], :int, blocking: true
+
+    attach_function :markov_stream_from_json, [
+      :pointer, # model
+      :string, # json
+      :pointer, # stream
+    ], :int, blocking: true
+
+    # Forecasts from the end of each sequence; step 1 of an empty one has the initial distribution.
+    # Means or quantiles that the model cannot give exactly are refused with MARKOV_ERROR_UNSUPPORTED.
+    # The other results are those of markov_filter().
+    attach_function :markov_forecast, [
+      :pointer, # model
+      :pointer, # observations
+      :int64, # horizon
+      :pointer, # options
+      :pointer, # outputs
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # The same from the end of a stream, which counts as one sequence.
+    attach_function :markov_stream_forecast, [
+      :pointer, # stream
+      :int64, # horizon
+      :pointer, # options
+      :pointer, # outputs
+    ], :int, blocking: true
+
+    # Gives each value's pseudo-residual (rows x columns): the standard normal quantile of its
+    # conditional distribution function or, for a discrete value, of the middle of that function's
+    # jump. A missing value gives NaN. `kind` is a markov_residual_kind. The other results are those of
+    # markov_filter().
+    attach_function :markov_residuals, [
+      :pointer, # model
+      :pointer, # observations
+      :int32, # kind
+      :pointer, # options
+      :pointer, # residuals
+      :pointer, # log_likelihood
+      :pointer, # each
       :pointer, # report
     ], :int, blocking: true
   end

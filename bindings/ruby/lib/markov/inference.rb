@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Markov
-  # One run of score, filter, smooth or viterbi.
+  # One run of score, filter, smooth, viterbi, forecast or residuals.
   class Inference
     def initialize(call, model, observations, allow_impossible: false, **input)
       @call = call
@@ -27,17 +27,31 @@ module Markov
                    log_probability: total, path: packed ? path : path.to_a)
     end
 
+    def forecast(has_lengths, horizon:, **wanted)
+      batch = has_lengths || @input.sequences != 1 ? [@input.sequences] : []
+      outputs = Forecasting.new(@call, @model, batch, horizon:, **wanted)
+      Forecast.new(**run(:markov_forecast, outputs.struct, settings: [horizon]),
+                   log_likelihood: total, **outputs.results)
+    end
+
+    def residuals(kind, packed)
+      table = Packed.output(:float64, [@input.rows, @model.columns])
+      settings = [Enum::RESIDUAL.code(kind || :ordinary)]
+      Residuals.new(**run(:markov_residuals, @call.array(table), settings:),
+                    log_likelihood: total, residuals: packed ? table : table.to_a)
+    end
+
     private
 
     def total = @total.read_double
 
-    # Returns the members that all four results have.
-    def run(function, *output)
+    # Returns the members that all the results have.
+    def run(function, *output, settings: [])
       sequences = @input.sequences
       each = @call.struct(Native::MarkovSequenceResults,
                           sequences:, scores: @scores, impossible_steps: @steps)
-      @call.run(function, @call.use(@model, Model), @input.struct, @call.options, *output, @total,
-                each, @report)
+      @call.run(function, @call.use(@model, Model), @input.struct, *settings, @call.options,
+                *output, @total, each, @report)
       { scores: @scores.get_array_of_double(0, sequences),
         impossible_steps: @steps&.get_array_of_int64(0, sequences), report: Report.read(@report) }
     end

@@ -10,6 +10,7 @@ module Markov
   class Model
     include Resource
     include ModelParameters
+    include Prediction
     extend Forwardable
 
     class << self

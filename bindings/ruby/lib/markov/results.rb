@@ -48,6 +48,9 @@ module Markov
   Score = Record.define(:log_likelihood, :scores, :impossible_steps, :report)
   Posterior = Record.define(:probabilities, :log_likelihood, :scores, :impossible_steps, :report)
   Decoding = Record.define(:path, :log_probability, :scores, :impossible_steps, :report)
+  Residuals = Record.define(:residuals, :log_likelihood, :scores, :impossible_steps, :report)
+  StreamForecast = Record.define(:probabilities, :means, :quantiles)
+  Forecast = Record.define(*StreamForecast.members, *Score.members)
   Sample = Record.define(:observations, :states)
   Fit = Record.mirror(Native::MarkovFitReport, :model, :report, :candidates)
 end
