@@ -11,8 +11,6 @@
 #include <algorithm>
 #include <atomic>
 #include <deque>
-#include <iterator>
-#include <ranges>
 
 namespace markov {
 namespace {
@@ -167,14 +165,15 @@ std::vector<Index> judge_from_tables(const ResidualJob &job, const Outcome &outc
     constexpr Index block_rows = 2048;
     const Data &data = job.data;
     std::vector<std::atomic<bool>> is_lost(data.sequences());
-    const auto sequences = std::views::iota(Index{0}, data.sequences());
+    std::vector<Index> ends(data.sequences());
+    for (Index sequence = 0; sequence < data.sequences(); ++sequence)
+        ends[sequence] = data.start(sequence + 1);
     pool.run(divide_up(data.rows(), block_rows), job.progress, [&](Index block) {
         Judge judge(job);
         const Index first = block * block_rows;
-        Index sequence = *std::ranges::partition_point(
-            sequences, [&](Index each) { return data.start(each + 1) <= first; });
+        Index sequence = std::ranges::upper_bound(ends, first) - ends.begin();
         for (Index row = first; row < std::min(first + block_rows, data.rows()); ++row) {
-            while (row == data.start(sequence + 1))
+            while (row == ends[sequence])
                 ++sequence;
             if (outcome.impossible_steps[sequence] >= 0)
                 for (Index column = 0; column < data.columns(); ++column)
@@ -186,8 +185,9 @@ std::vector<Index> judge_from_tables(const ResidualJob &job, const Outcome &outc
         }
     });
     std::vector<Index> lost;
-    std::ranges::copy_if(sequences, std::back_inserter(lost),
-                         [&](Index sequence) { return is_lost[sequence].load(); });
+    for (Index sequence = 0; sequence < data.sequences(); ++sequence)
+        if (is_lost[sequence])
+            lost.push_back(sequence);
     return lost;
 }
 

@@ -65,7 +65,8 @@ Stream::Stream(const Stream &other)
 StreamState Stream::state() const {
     StreamState result = state_;
     auto &vectors = result.filtered;
-    std::ranges::rotate(vectors, vectors.begin() + slot_of(steps() - state_.kept_steps()));
+    std::rotate(vectors.begin(), vectors.begin() + slot_of(steps() - state_.kept_steps()),
+                vectors.end());
     vectors.resize(state_.kept_steps() * states_);
     return result;
 }
