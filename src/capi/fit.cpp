@@ -42,7 +42,7 @@ std::set<std::string, std::less<>> read_fixed(std::string_view list, const marko
         name = name.substr(0, name.find_last_not_of(' ') + 1);
         if (std::ranges::find(known, name) == known.end())
             reject("options.fixed names \"", name, "\", but a ", emission.family(),
-                   " model has no such parameter");
+                   " model has no such parameter to fit");
         fixed.emplace(name);
         begin = end + 1;
     }

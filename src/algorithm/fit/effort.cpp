@@ -1,6 +1,7 @@
 #include "algorithm/fit/effort.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace markov {
 namespace {
@@ -53,6 +54,17 @@ std::vector<Index> extreme_rows(const Data &data) {
     return rows;
 }
 
+/// The first row with each label or set of states, without which a start could swap the states.
+std::vector<Index> known_rows(const Data &data) {
+    std::vector<Index> rows;
+    std::set<Index> rules{KnownStates::unknown};
+    const Index end = data.known().empty() ? 0 : data.rows();
+    for (Index row = 0; row < end && std::ssize(rows) < even_windows; ++row)
+        if (rules.insert(data.known().label(row)).second)
+            rows.push_back(row);
+    return rows;
+}
+
 } // namespace
 
 Effort plan_effort(const Hmm &neutral, const Data &data, Index starts) {
@@ -97,8 +109,9 @@ std::unique_ptr<Resident<Data>> subsample(const Data &data, Index rows, std::uin
         const Index begin = window * spacing + random.below(spacing - length + 1);
         windows.emplace_back(begin, begin + length);
     }
-    for (const Index row : extreme_rows(data))
-        windows.emplace_back(row - length / 4, std::min(row + length / 4 + 1, data.rows()));
+    for (const auto &telling : {extreme_rows(data), known_rows(data)})
+        for (const Index row : telling)
+            windows.emplace_back(row - length / 4, std::min(row + length / 4 + 1, data.rows()));
     std::ranges::sort(windows);
 
     std::vector<double> values;

@@ -21,6 +21,8 @@ constexpr Index most_last_runs = 4;
 /// A parameter's error goes as the root of the tolerance, so this gains it two digits.
 constexpr double polished_share = 1e-4;
 constexpr Index polishing_rounds = 30;
+/// For each state, the rows with values that a subsample must hold.
+constexpr Index least_sampled_rows = 50;
 
 /// Races the starts, and returns them all, ranked. It ends with `fraction` of the fit done.
 std::vector<Entrant> explore(const Race &race, const Starts &starts, const Effort &effort,
@@ -56,8 +58,9 @@ Hmm widened(const Hmm &model, const Hmm &neutral, double share) {
     auto parameters = model.parameters();
     const auto targets = neutral.parameters();
     for (std::size_t index = 0; index < parameters.size(); ++index) {
-        if (is_of_logit(parameters[index].name) ||
-            !model.emission->units(parameters[index].name).empty())
+        const std::string &name = parameters[index].name;
+        if (is_of_logit(name) || (!model.emission->units(name).empty() &&
+                                  name.find("probabilities") == std::string::npos))
             continue; // Only probabilities and rates can rule a value out.
         auto &values = parameters[index].values;
         std::ranges::transform(values, targets[index].values, values.begin(),
@@ -142,6 +145,9 @@ Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &op
         Estimate whole = estimate_of(neutral);
         evaluate(problem, Task::score, whole);
         sample = subsample(data, effort.rows, options.seed);
+        // Gaps may have left it too little to tell the states apart.
+        if (neutral.emission->scored_rows(sample->value) < least_sampled_rows * neutral.states())
+            sample.reset();
     }
     Problem searched{problem.context,    sample ? *sample : problem.data,
                      problem.rules,      problem.initial,
