@@ -46,12 +46,13 @@ std::optional<Probe> find_double_step(const Surface &surface, const Offsets &dir
 /// falls. Exactly at the edge it may rise instead, as it does for a structural zero.
 bool is_held_by_edge(const Surface &surface, const Offsets &direction) {
     constexpr double least_length = 1e-9;
-    constexpr double growth = 8;
     const double noticeable = wanted_curvature(surface);
     for (const double sign : {1.0, -1.0}) {
         if (!surface.contains(surface.scaled(direction, -sign * least_length)))
             return true;
-        for (double length = 1; length < infinity; length *= growth) {
+        for (int doublings = 0; doublings < std::numeric_limits<double>::max_exponent;
+             doublings += 3) {
+            const double length = std::ldexp(1.0, doublings);
             const double rise = surface.rise_at(surface.scaled(direction, sign * length));
             if (rise < -noticeable) {
                 const double beyond = -sign * length * boundary_width / std::sqrt(-rise);
