@@ -139,7 +139,8 @@ static void recovers_its_parameters(const target *on) {
 static void draws_have_the_binomial_variance(const target *on) {
     (void)on;
     enum { ROWS = 20000 };
-    for (double trials = 10; trials < 1e6; trials *= 30) {
+    for (int64_t count = 10; count < 1000000; count *= 30) {
+        const double trials = (double)count;
         named_problem given = new_named_problem("multinomial", NULL, 1, 3, LENGTHS(ROWS));
         add_parameter(&given, "probabilities", REALS(.2, 0, .8), LENGTHS(1, 3));
         const markov_array one = markov_vector(&trials, MARKOV_FLOAT64, 1);

@@ -81,7 +81,7 @@ static void assert_least_squares(const regression *of, const markov_model *fitte
         double products[MOST_TERMS] = {0};
         double total = 0;
         for (int64_t row = 0; row < of->given.rows; ++row) {
-            double terms[MOST_TERMS];
+            double terms[MOST_TERMS] = {0};
             const double residual = residual_of(of, fitted, row, state, terms);
             const double weight = smoothed[row * states + state];
             if (isnan(residual)) {

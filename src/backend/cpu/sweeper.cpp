@@ -109,10 +109,11 @@ private:
         if (!runs_long_lanes_alone() || !retraces(sweep.task))
             return std::ssize(order);
         const Index longest = most_history_bytes / (kernels_.width * history_bytes_per_step());
-        const auto long_lanes = std::ranges::stable_partition(order, [&](std::int32_t index) {
-            return std::max(sweep.lanes[index].length, sweep.lanes[index].trail) <= longest;
-        });
-        return long_lanes.begin() - order.begin();
+        const auto long_lanes =
+            std::stable_partition(order.begin(), order.end(), [&](std::int32_t index) {
+                return std::max(sweep.lanes[index].length, sweep.lanes[index].trail) <= longest;
+            });
+        return long_lanes - order.begin();
     }
 
     /// Whether groups had better run in turn and share out their products, although the rest of
