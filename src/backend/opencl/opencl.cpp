@@ -1,11 +1,18 @@
 #include "backend/opencl/opencl.hpp"
 
+#include "backend/lanes/float32.hpp"
 #include "backend/opencl/product.hpp"
 #include "backend/opencl/program_cache.hpp"
 #include "backend/opencl/sweeper.hpp"
 
 namespace markov {
 namespace {
+
+/// Recent PoCL with AVX-512 gives wrong float32 scores for 17 and 20 states. The cause is unknown,
+/// and the same kernels are right there in float64, and in both precisions with AVX2.
+bool has_wrong_float32(std::string_view device_name) {
+    return device_name.starts_with("cpu-") && device_name.find("avx512") != std::string_view::npos;
+}
 
 class DeviceBackend final : public OpenClBackend {
 public:
@@ -26,6 +33,8 @@ public:
 private:
     std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
                                   Arithmetic arithmetic) override {
+        if (arithmetic.precision == Precision::float32 && has_wrong_float32(device_->info().name))
+            throw Float32Unfit();
         return opencl::checked(
             [&] { return opencl::make_sweeper(device_, context, job, shape, arithmetic); });
     }
