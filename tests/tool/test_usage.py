@@ -2,7 +2,17 @@
 
 from harness import NILE, WEATHER, ToolTest, run
 
-COMMANDS = ["fit", "score", "decode", "filter", "smooth", "residuals", "step", "converge", "devices"]
+COMMANDS = [
+    "fit",
+    "score",
+    "decode",
+    "filter",
+    "smooth",
+    "residuals",
+    "step",
+    "converge",
+    "devices",
+]
 FIT = ["fit", NILE, "--columns", "volume"]
 
 
