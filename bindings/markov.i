@@ -10,6 +10,8 @@
 %include "markov/engine.h"
 %include "markov/chain.h"
 %include "markov/data.h"
+%include "markov/analysis.h"
+%include "markov/estimate.h"
 %include "markov/distribution.h"
 %include "markov/model.h"
 %include "markov/inference.h"

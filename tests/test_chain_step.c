@@ -13,9 +13,9 @@ static markov_chain *new_chain(markov_engine *engine, const double *matrix, int6
 
 static markov_report step_in_place(const markov_chain *chain, double *vectors, int64_t count,
                                    int64_t steps) {
-    int64_t n = 0;
-    assert_ok(markov_chain_states(chain, &n));
-    const markov_array array = markov_matrix(vectors, MARKOV_FLOAT64, count, n);
+    SIZED(markov_chain_info, info);
+    assert_ok(markov_chain_describe(chain, &info));
+    const markov_array array = markov_matrix(vectors, MARKOV_FLOAT64, count, info.states);
     SIZED(markov_report, report);
     assert_ok(markov_step(chain, &array, steps, NULL, &array, &report));
     return report;

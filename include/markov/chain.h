@@ -8,15 +8,43 @@
 extern "C" {
 #endif
 
-/** A transition matrix, with its copy on the device. */
+/** A dense or sparse transition matrix, with its copy on the device. */
 typedef struct markov_chain markov_chain;
+
+/** What becomes of a dangling state: one whose row is empty, or all zeros. */
+typedef enum markov_dangling {
+    /** MARKOV_DANGLING_RESTART if there is damping or a restart distribution; otherwise an error.
+     */
+    MARKOV_DANGLING_AUTO = 0,
+    /** It moves to the restart distribution. */
+    MARKOV_DANGLING_RESTART = 1,
+    /** It moves to any state with equal probability. */
+    MARKOV_DANGLING_UNIFORM = 2,
+    /** It stays where it is. */
+    MARKOV_DANGLING_STAY = 3
+} markov_dangling;
 
 typedef struct markov_chain_options {
     uint64_t struct_size;
     /** Non-zero divides each row by its sum. Otherwise sums must be within rounding of 1. */
     int32_t normalise;
-    /** Non-zero reads the matrix in place; it must then outlive the chain, unchanged. */
+    /**
+     * Non-zero lets the chain read a dense matrix in place; it must then outlive the chain,
+     * unchanged.
+     */
     int32_t borrow;
+    /**
+     * The probability, above 0 and up to 1, that a step follows the matrix; otherwise it moves to
+     * the restart distribution. The default is 1, and PageRank's is 0.85.
+     */
+    double damping;
+    /** Non-negative weights, one for each state, which are normalised. NULL means equal ones. */
+    const markov_array *restart;
+    /** A markov_dangling. */
+    int32_t dangling;
+    /** Optional: a distinct name for each state, which messages then use. */
+    const char *const *state_names;
+    int64_t state_name_count;
 } markov_chain_options;
 
 /** Makes a chain from a square matrix whose row i holds the probabilities of leaving state i. */
@@ -24,9 +52,72 @@ MARKOV_API markov_status markov_chain_create(markov_engine *engine, const markov
                                              const markov_chain_options *options,
                                              markov_chain **chain);
 
+/**
+ * Makes a sparse chain from compressed sparse rows. `starts` holds each row's first entry and then
+ * the number of entries; `targets` and `values` hold each entry's column and probability. A row's
+ * entries may come in any order, and repeated ones add up.
+ */
+MARKOV_API markov_status markov_chain_from_rows(markov_engine *engine, const markov_array *starts,
+                                                const markov_array *targets,
+                                                const markov_array *values,
+                                                const markov_chain_options *options,
+                                                markov_chain **chain);
+
+/**
+ * Makes a sparse chain that leaves a state along each edge in proportion to the edge's weight.
+ * NULL `weights` are all 1, and repeated edges add up. If `states` is 0, it is the number of
+ * names, or without names one more than the highest state on an edge.
+ */
+MARKOV_API markov_status markov_chain_from_edges(
+    markov_engine *engine, int64_t states, const markov_array *sources, const markov_array *targets,
+    const markov_array *weights, const markov_chain_options *options, markov_chain **chain);
+
 MARKOV_API void markov_chain_destroy(markov_chain *chain);
 
-MARKOV_API markov_status markov_chain_states(const markov_chain *chain, int64_t *states);
+/** The chain owns the strings here; they live as long as it does. */
+typedef struct markov_chain_info {
+    uint64_t struct_size;
+    int64_t states;
+    /** Non-zero if it is stored as compressed sparse rows. */
+    int32_t sparse;
+    /** The places that it stores: states x states if it is dense. */
+    int64_t entries;
+    double damping;
+    int64_t dangling_states;
+    /** The rows that missed 1 by more than rounding, and that `normalise` mended. */
+    int64_t normalised_rows;
+    /** The most by which one of those missed 1. */
+    double largest_miss;
+    /** Non-zero if markov_chain_estimate() made it. */
+    int32_t estimated;
+    const char *const *state_names;
+    int64_t state_name_count;
+} markov_chain_info;
+
+MARKOV_API markov_status markov_chain_describe(const markov_chain *chain, markov_chain_info *info);
+
+/** Finds the state with a name. */
+MARKOV_API markov_status markov_chain_find(const markov_chain *chain, const char *name,
+                                           int64_t *state);
+
+/**
+ * Copies one of the arrays of a chain with N states and E entries into `values`.
+ *
+ * - "matrix" (N x N): the probabilities of a step, with damping and dangling states applied.
+ * - "transitions" (N x N if dense, else E): what it stores. A sparse chain's entries leave out
+ *   damping, and a dangling state has one entry, to itself.
+ * - "transition_starts" (N + 1) and "transition_targets" (E): where a sparse chain's entries lie.
+ *
+ * An estimated chain also has:
+ *
+ * - "counts", "lower" and "upper", each like "transitions": the transitions seen, and the ends of
+ *   each probability's confidence interval.
+ * - "departures" (N): the transitions seen from each state. 0 marks a state that was never left.
+ *
+ * Starts, targets, counts and departures may be copied into integers.
+ */
+MARKOV_API markov_status markov_chain_get(const markov_chain *chain, const char *name,
+                                          const markov_array *values);
 
 /**
  * Advances `start` by exactly `steps` transitions. `start` is one vector, or a matrix with a vector
@@ -40,9 +131,9 @@ MARKOV_API markov_status markov_step(const markov_chain *chain, const markov_arr
 typedef enum markov_converge_method {
     /** Elimination where it is affordable, else iteration. */
     MARKOV_CONVERGE_AUTO = 0,
-    /** Subtraction-free elimination: accurate to rounding, and cubic in the states. */
+    /** Subtraction-free elimination: accurate to rounding, and at worst cubic in the states. */
     MARKOV_CONVERGE_ELIMINATION = 1,
-    /** An accelerated iteration on the engine's device. */
+    /** An accelerated iteration, with an estimate of its error. */
     MARKOV_CONVERGE_ITERATION = 2
 } markov_converge_method;
 

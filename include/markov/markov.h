@@ -16,12 +16,14 @@
 #ifndef MARKOV_MARKOV_H
 #define MARKOV_MARKOV_H
 
+#include <markov/analysis.h>
 #include <markov/assessment.h>
 #include <markov/base.h>
 #include <markov/chain.h>
 #include <markov/data.h>
 #include <markov/distribution.h>
 #include <markov/engine.h>
+#include <markov/estimate.h>
 #include <markov/fit.h>
 #include <markov/forecast.h>
 #include <markov/inference.h>

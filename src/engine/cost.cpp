@@ -67,6 +67,15 @@ Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is
             .task = task};
 }
 
+Workload repeated_products(const Transitions &matrix) {
+    constexpr Index typical_products = 64;
+    const Index states = matrix.states();
+    if (matrix.is_sparse())
+        return {};
+    return {states, typical_products, typical_products,
+            (states + 2) * states * Index{sizeof(double)}};
+}
+
 bool favours_gpu(const Workload &workload, int threads, GpuState state) {
     const double transfers =
         workload.bytes > 0 ? gpu_per_transfer + static_cast<double>(workload.bytes) * gpu_per_byte

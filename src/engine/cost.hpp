@@ -25,6 +25,9 @@ struct Workload {
 /// One pass of `model` over `data`. Data that is kept in a handle counts as being on the device.
 Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is_kept);
 
+/// A typical iteration with a chain's matrix, one vector at a time.
+Workload repeated_products(const Transitions &matrix);
+
 enum class GpuState {
     open,
     /// It must repay its start.

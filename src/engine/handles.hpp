@@ -1,6 +1,7 @@
 // The opaque types of the C API. Each child lists its engine first, so that it goes last.
 #pragma once
 
+#include "algorithm/chain/chain.hpp"
 #include "engine/engine.hpp"
 
 struct markov_engine {
@@ -8,12 +9,14 @@ struct markov_engine {
 };
 
 struct markov_chain {
-    markov_chain(std::shared_ptr<markov::Engine> owner, const markov::ArrayView &matrix,
-                 const markov::Transitions::Reading &reading)
-        : engine(std::move(owner)), resident(matrix, reading) {}
+    markov_chain(std::shared_ptr<markov::Engine> owner, markov::Walk walk,
+                 std::vector<std::string> names, std::optional<markov::Evidence> evidence = {})
+        : engine(std::move(owner)), value(std::move(walk), std::move(names), std::move(evidence)) {}
 
     std::shared_ptr<markov::Engine> engine;
-    markov::Resident<markov::Transitions> resident;
+    const markov::Chain value;
+    /// What markov_chain_describe() points into.
+    markov::Lazy<std::vector<const char *>> names;
 };
 
 struct markov_data {

@@ -7,13 +7,6 @@ namespace {
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
-/// How far from 1 a sum may be. A float32 row was probably normalised in float32 as well.
-double rounding_allowance(const ArrayView &source, Index entries) {
-    if (source.type() != MARKOV_FLOAT32)
-        return 1e-6;
-    return std::max(1e-5, 2.5e-7 * std::sqrt(static_cast<double>(entries)));
-}
-
 /// A large matrix must be checked as fast as memory delivers it, so this is written to be
 /// vectorised: each slot adds four entries at a time, and keeps what rounding loses (Knuth).
 template <class T, class Stride>
@@ -83,6 +76,12 @@ double divisor_of(double total, double allowance, bool normalise, const Place &p
 }
 
 } // namespace
+
+double rounding_allowance(const ArrayView &source, Index entries) {
+    if (source.type() != MARKOV_FLOAT32)
+        return 1e-6;
+    return std::max(1e-5, 2.5e-7 * std::sqrt(static_cast<double>(entries)));
+}
 
 RowSummary summarise_row(const ArrayView &matrix, Index row) {
     return visit_type(matrix.type(), [&]<class T>(T) {

@@ -11,6 +11,9 @@ struct RowSummary {
     double least = infinity;
 };
 
+/// How far from 1 a sum may be. A float32 row was probably normalised in float32 as well.
+double rounding_allowance(const ArrayView &source, Index entries);
+
 RowSummary summarise_row(const ArrayView &matrix, Index row);
 
 /// Checks the distribution in a row of `source`, whose rows have so many `entries`, and returns

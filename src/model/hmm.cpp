@@ -1,47 +1,10 @@
 #include "model/hmm.hpp"
 
+#include "model/names.hpp"
+
 #include <algorithm>
-#include <map>
 
 namespace markov {
-namespace {
-
-bool is_utf8(std::string_view name) {
-    for (std::size_t at = 0; at < name.size();) {
-        const auto lead = static_cast<unsigned char>(name[at++]);
-        if (lead < 0x80)
-            continue;
-        const int following = lead >= 0xF0 ? 3 : lead >= 0xE0 ? 2 : 1;
-        unsigned code = lead & (0x3FU >> following);
-        for (int count = 0; count < following; ++count, ++at) {
-            if (at == name.size() || (name[at] & 0xC0) != 0x80)
-                return false;
-            code = code << 6 | (name[at] & 0x3FU);
-        }
-        constexpr std::array<unsigned, 4> least{0, 0x80, 0x800, 0x10000};
-        if (lead < 0xC0 || lead > 0xF4 || code < least[following] || code > 0x10FFFF ||
-            (code >= 0xD800 && code < 0xE000))
-            return false;
-    }
-    return true;
-}
-
-void check_list(const std::vector<std::string> &names, Index expected, std::string_view what) {
-    if (!names.empty() && std::ssize(names) != expected)
-        reject(what, "_names has ", names.size(), " entries, but the model has ", expected, " ",
-               what, "s");
-    std::map<std::string_view, std::size_t> seen;
-    for (std::size_t index = 0; index < names.size(); ++index) {
-        if (!is_utf8(names[index]))
-            reject(what, "_names[", index, "] is not UTF-8");
-        const auto [earlier, is_new] = seen.try_emplace(names[index], index);
-        if (!is_new)
-            reject(what, "_names[", index, "] is \"", names[index], "\", the same as entry ",
-                   earlier->second);
-    }
-}
-
-} // namespace
 
 std::vector<Parameter> Hmm::parameters() const {
     const Index n = states();
@@ -87,9 +50,10 @@ void Hmm::vary(std::shared_ptr<const Variation> replacement) {
 }
 
 void check_names(const Names &names, const Hmm &model) {
-    check_list(names.columns, model.emission->columns(), "column");
-    check_list(names.symbols, model.emission->symbols(), "symbol");
-    check_list(names.covariates, model.variation ? model.variation->covariates() : 0, "covariate");
+    check_name_list(names.columns, model.emission->columns(), "column");
+    check_name_list(names.symbols, model.emission->symbols(), "symbol");
+    check_name_list(names.covariates, model.variation ? model.variation->covariates() : 0,
+                    "covariate");
 }
 
 Hmm make_hmm(HmmSpec spec) {

@@ -7,13 +7,6 @@
 namespace markov {
 namespace {
 
-const ArrayView &required_square(const ArrayView &matrix) {
-    if (matrix.rows() == 0 || matrix.rank() > 2 || matrix.columns() != matrix.rows())
-        reject(matrix.name(), " has shape ", shape_text(matrix.shape()),
-               ", but must be a square matrix with at least one state");
-    return matrix;
-}
-
 const ArrayView &required_entries(const ArrayView &values, const Sparsity &sparsity) {
     if (values.rank() != 1 || values.size() != std::ssize(sparsity.targets))
         reject(values.name(), " has shape ", shape_text(values.shape()),
@@ -23,6 +16,13 @@ const ArrayView &required_entries(const ArrayView &values, const Sparsity &spars
 }
 
 } // namespace
+
+const ArrayView &required_square(const ArrayView &matrix) {
+    if (matrix.rows() == 0 || matrix.rank() > 2 || matrix.columns() != matrix.rows())
+        reject(matrix.name(), " has shape ", shape_text(matrix.shape()),
+               ", but must be a square matrix with at least one state");
+    return matrix;
+}
 
 Transitions::Transitions(const ArrayView &matrix, const Reading &reading)
     : workers_(reading.workers), matrix_(required_square(matrix), reading.borrow, workers_),

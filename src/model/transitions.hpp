@@ -99,6 +99,9 @@ private:
     std::shared_ptr<const Sparsity> sparsity_;
 };
 
+/// Refuses anything but a square matrix with at least one state.
+const ArrayView &required_square(const ArrayView &matrix);
+
 /// Takes a model's "transitions" from `given`, with the parameters that may make them sparse.
 std::shared_ptr<const Transitions> take_transitions(GivenParameters &given,
                                                     const Transitions::Reading &reading);

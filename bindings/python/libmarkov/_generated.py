@@ -44,13 +44,32 @@ MARKOV_PRECISION_FLOAT64 = 0
 # float32 where its error bounds hold, and float64 where they do not.
 MARKOV_PRECISION_FLOAT32 = 1
 
+# enum markov_dangling
+# What becomes of a dangling state: one whose row is empty, or all zeros.
+# MARKOV_DANGLING_RESTART if there is damping or a restart distribution; otherwise an error.
+MARKOV_DANGLING_AUTO = 0
+# It moves to the restart distribution.
+MARKOV_DANGLING_RESTART = 1
+# It moves to any state with equal probability.
+MARKOV_DANGLING_UNIFORM = 2
+# It stays where it is.
+MARKOV_DANGLING_STAY = 3
+
 # enum markov_converge_method
 # Elimination where it is affordable, else iteration.
 MARKOV_CONVERGE_AUTO = 0
-# Subtraction-free elimination: accurate to rounding, and cubic in the states.
+# Subtraction-free elimination: accurate to rounding, and at worst cubic in the states.
 MARKOV_CONVERGE_ELIMINATION = 1
-# An accelerated iteration on the engine's device.
+# An accelerated iteration, with an estimate of its error.
 MARKOV_CONVERGE_ITERATION = 2
+
+# enum markov_state_kind
+# The chain leaves it for good in the end.
+MARKOV_STATE_TRANSIENT = 0
+# It is one of several states in a closed class.
+MARKOV_STATE_RECURRENT = 1
+# It is a closed class by itself, and so recurrent too.
+MARKOV_STATE_ABSORBING = 2
 
 # enum markov_quantity
 # -inf outside the support. For counts, and for an inflated zero, the log-probability.
@@ -208,8 +227,41 @@ class markov_chain_options(ctypes.Structure):
         ("struct_size", ctypes.c_uint64),
         # Non-zero divides each row by its sum. Otherwise sums must be within rounding of 1.
         ("normalise", ctypes.c_int32),
-        # Non-zero reads the matrix in place; it must then outlive the chain, unchanged.
+        # Non-zero lets the chain read a dense matrix in place; it must then outlive the chain,
+        # unchanged.
         ("borrow", ctypes.c_int32),
+        # The probability, above 0 and up to 1, that a step follows the matrix; otherwise it moves to
+        # the restart distribution. The default is 1, and PageRank's is 0.85.
+        ("damping", ctypes.c_double),
+        # Non-negative weights, one for each state, which are normalised. NULL means equal ones.
+        ("restart", ctypes.POINTER(markov_array)),
+        # A markov_dangling.
+        ("dangling", ctypes.c_int32),
+        # Optional: a distinct name for each state, which messages then use.
+        ("state_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("state_name_count", ctypes.c_int64),
+    ]
+
+
+# The chain owns the strings here; they live as long as it does.
+class markov_chain_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("states", ctypes.c_int64),
+        # Non-zero if it is stored as compressed sparse rows.
+        ("sparse", ctypes.c_int32),
+        # The places that it stores: states x states if it is dense.
+        ("entries", ctypes.c_int64),
+        ("damping", ctypes.c_double),
+        ("dangling_states", ctypes.c_int64),
+        # The rows that missed 1 by more than rounding, and that `normalise` mended.
+        ("normalised_rows", ctypes.c_int64),
+        # The most by which one of those missed 1.
+        ("largest_miss", ctypes.c_double),
+        # Non-zero if markov_chain_estimate() made it.
+        ("estimated", ctypes.c_int32),
+        ("state_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("state_name_count", ctypes.c_int64),
     ]
 
 
@@ -283,6 +335,104 @@ class markov_data_info(ctypes.Structure):
         ("sequences", ctypes.c_int64),
         # The columns of its covariates.
         ("covariates", ctypes.c_int64),
+    ]
+
+
+class markov_structure(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The communicating classes. A chain with one is irreducible.
+        ("classes", ctypes.c_int64),
+        # Those that the chain cannot leave. With one, the stationary distribution is unique.
+        ("closed_classes", ctypes.c_int64),
+        ("transient_states", ctypes.c_int64),
+        ("absorbing_states", ctypes.c_int64),
+        # Non-zero if a closed class has a period above 1.
+        ("periodic", ctypes.c_int32),
+    ]
+
+
+class markov_balance(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # Non-zero if `imbalance` is within the tolerance.
+        ("reversible", ctypes.c_int32),
+        # The largest difference between the stationary flows in the two directions between two
+        # recurrent states, as a share of the larger flow: 1 if a transition has no way back.
+        ("imbalance", ctypes.c_double),
+        # The pair of states that has it, with the larger flow from `source`; or -1 if it is 0.
+        ("source", ctypes.c_int64),
+        ("target", ctypes.c_int64),
+    ]
+
+
+class markov_spectrum_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+        # The bound on each eigenpair's residual in an iteration. The default is 1e-10.
+        ("tolerance", ctypes.c_double),
+        # The most matrix products that an iteration may take. The default is 10,000.
+        ("max_steps", ctypes.c_int64),
+    ]
+
+
+class markov_spectrum(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # Non-zero if every eigenvalue was found. Not converging is no error.
+        ("converged", ctypes.c_int32),
+        # The matrix products of an iteration; 0 for a direct method.
+        ("steps", ctypes.c_int64),
+        # 1 less the second largest modulus: exactly 0 if periodic, or with several closed classes.
+        ("gap", ctypes.c_double),
+        # 1 / gap.
+        ("relaxation_time", ctypes.c_double),
+    ]
+
+
+class markov_estimate_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # Added to every count. A sparse chain adds it only to the transitions that were seen.
+        ("pseudo_count", ctypes.c_double),
+        # Optional, for a dense chain: states x states, also added to the counts.
+        ("pseudo_counts", ctypes.POINTER(markov_array)),
+        # The level of the confidence intervals, between 0 and 1. The default is 0.95.
+        ("confidence", ctypes.c_double),
+        # The rows from the start of a counted transition to its end. The default is 1.
+        ("lag", ctypes.c_int64),
+        # Non-zero makes a sparse chain, whose memory does not grow with the square of the states.
+        ("sparse", ctypes.c_int32),
+        # Optional: a distinct name for each state.
+        ("state_names", ctypes.POINTER(ctypes.c_char_p)),
+        ("state_name_count", ctypes.c_int64),
+    ]
+
+
+class markov_estimate_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The transitions that were counted.
+        ("transitions", ctypes.c_int64),
+        # Their log-probability under the chain.
+        ("log_likelihood", ctypes.c_double),
+        # The states from which no transition was seen. Without pseudo-counts they are absorbing.
+        ("never_left", ctypes.c_int64),
+    ]
+
+
+class markov_simulate_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+        ("seed", ctypes.c_uint64),
+        # Non-negative weights from which each path draws its first state. NULL means equal ones.
+        ("start", ctypes.POINTER(markov_array)),
+        # In place of `start`: a vector with each path's first state.
+        ("first_states", ctypes.POINTER(markov_array)),
     ]
 
 
@@ -660,15 +810,71 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.POINTER(ctypes.c_void_p),  # chain
     ]
 
+    # Makes a sparse chain from compressed sparse rows. `starts` holds each row's first entry and then
+    # the number of entries; `targets` and `values` hold each entry's column and probability. A row's
+    # entries may come in any order, and repeated ones add up.
+    library.markov_chain_from_rows.restype = ctypes.c_int
+    library.markov_chain_from_rows.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_array),  # starts
+        ctypes.POINTER(markov_array),  # targets
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_chain_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # chain
+    ]
+
+    # Makes a sparse chain that leaves a state along each edge in proportion to the edge's weight.
+    # NULL `weights` are all 1, and repeated edges add up. If `states` is 0, it is the number of
+    # names, or without names one more than the highest state on an edge.
+    library.markov_chain_from_edges.restype = ctypes.c_int
+    library.markov_chain_from_edges.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.c_int64,  # states
+        ctypes.POINTER(markov_array),  # sources
+        ctypes.POINTER(markov_array),  # targets
+        ctypes.POINTER(markov_array),  # weights
+        ctypes.POINTER(markov_chain_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # chain
+    ]
+
     library.markov_chain_destroy.restype = None
     library.markov_chain_destroy.argtypes = [
         ctypes.c_void_p,  # chain
     ]
 
-    library.markov_chain_states.restype = ctypes.c_int
-    library.markov_chain_states.argtypes = [
+    library.markov_chain_describe.restype = ctypes.c_int
+    library.markov_chain_describe.argtypes = [
         ctypes.c_void_p,  # chain
-        ctypes.POINTER(ctypes.c_int64),  # states
+        ctypes.POINTER(markov_chain_info),  # info
+    ]
+
+    # Finds the state with a name.
+    library.markov_chain_find.restype = ctypes.c_int
+    library.markov_chain_find.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.c_char_p,  # name
+        ctypes.POINTER(ctypes.c_int64),  # state
+    ]
+
+    # Copies one of the arrays of a chain with N states and E entries into `values`.
+    #
+    # - "matrix" (N x N): the probabilities of a step, with damping and dangling states applied.
+    # - "transitions" (N x N if dense, else E): what it stores. A sparse chain's entries leave out
+    #   damping, and a dangling state has one entry, to itself.
+    # - "transition_starts" (N + 1) and "transition_targets" (E): where a sparse chain's entries lie.
+    #
+    # An estimated chain also has:
+    #
+    # - "counts", "lower" and "upper", each like "transitions": the transitions seen, and the ends of
+    #   each probability's confidence interval.
+    # - "departures" (N): the transitions seen from each state. 0 marks a state that was never left.
+    #
+    # Starts, targets, counts and departures may be copied into integers.
+    library.markov_chain_get.restype = ctypes.c_int
+    library.markov_chain_get.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.c_char_p,  # name
+        ctypes.POINTER(markov_array),  # values
     ]
 
     # Advances `start` by exactly `steps` transitions. `start` is one vector, or a matrix with a vector
@@ -713,6 +919,135 @@ def declare(library: ctypes.CDLL) -> None:
     library.markov_data_describe.argtypes = [
         ctypes.c_void_p,  # data
         ctypes.POINTER(markov_data_info),  # info
+    ]
+
+    # Gives each state's communicating class, its markov_state_kind, and its period, which is 0 if it
+    # cannot return to itself. Each output is a vector of N, or NULL. The closed classes are numbered
+    # first and then the others, both in the order of their lowest states.
+    library.markov_classify.restype = ctypes.c_int
+    library.markov_classify.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_array),  # classes
+        ctypes.POINTER(markov_array),  # kinds
+        ctypes.POINTER(markov_array),  # periods
+        ctypes.POINTER(markov_structure),  # structure
+    ]
+
+    # Finds the stationary distribution of each closed class. No two share a state, so one vector of N
+    # holds them all: it sums to 1 over each closed class, and is 0 in transient states.
+    library.markov_stationary.restype = ctypes.c_int
+    library.markov_stationary.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_converge_options),  # options
+        ctypes.POINTER(markov_array),  # distributions
+        ctypes.POINTER(markov_converge_report),  # converge_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Tests detailed balance in every closed class. A `tolerance` of 0 means 1e-9.
+    library.markov_reversibility.restype = ctypes.c_int
+    library.markov_reversibility.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.c_double,  # tolerance
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_balance),  # balance
+    ]
+
+    # From each state, the probability of ending in each closed class (N x closed classes, numbered as
+    # by markov_classify()), and the mean steps until it enters one (N). Either output may be NULL.
+    library.markov_absorption.restype = ctypes.c_int
+    library.markov_absorption.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_converge_options),  # options
+        ctypes.POINTER(markov_array),  # probabilities
+        ctypes.POINTER(markov_array),  # times
+        ctypes.POINTER(markov_converge_report),  # converge_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # From each state, the probability of ever being in one of the states that `targets` lists, and
+    # the mean steps until then: 0 in a target, and infinite unless the probability is exactly 1.
+    # `avoided`, if not NULL, lists states that end the attempt, which makes the probabilities a
+    # committor. Each output is a vector of N, or NULL.
+    library.markov_hitting.restype = ctypes.c_int
+    library.markov_hitting.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_array),  # targets
+        ctypes.POINTER(markov_array),  # avoided
+        ctypes.POINTER(markov_converge_options),  # options
+        ctypes.POINTER(markov_array),  # probabilities
+        ctypes.POINTER(markov_array),  # times
+        ctypes.POINTER(markov_converge_report),  # converge_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # The mean visits to each state from `start`, the start included: infinite in the recurrent states
+    # that it can reach. `start` is as for markov_step(), and `visits` has its shape. From the identity
+    # matrix, the transient rows and columns are the fundamental matrix.
+    library.markov_visits.restype = ctypes.c_int
+    library.markov_visits.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_array),  # start
+        ctypes.POINTER(markov_converge_options),  # options
+        ctypes.POINTER(markov_array),  # visits
+        ctypes.POINTER(markov_converge_report),  # converge_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # The mean first-passage times (N x N), from the row's state to the column's: 0 on the diagonal,
+    # and infinite where arrival is not certain. They come from elimination.
+    library.markov_passage_times.restype = ctypes.c_int
+    library.markov_passage_times.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # times
+    ]
+
+    # The `count` eigenvalues of largest modulus, from 1 to N of them, as a row each of the real and
+    # the imaginary part (count x 2). They descend by modulus, then by real part, then by imaginary
+    # part. `eigenvalues` may be NULL.
+    library.markov_eigenvalues.restype = ctypes.c_int
+    library.markov_eigenvalues.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.c_int64,  # count
+        ctypes.POINTER(markov_spectrum_options),  # options
+        ctypes.POINTER(markov_array),  # eigenvalues
+        ctypes.POINTER(markov_spectrum),  # spectrum
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # The fewest steps after which, from every state, the total-variation distance to the stationary
+    # distribution is at most `threshold`, where 0 means 0.25. It is infinite if they never are. The
+    # call holds powers of the matrix, which are dense even if the chain is not.
+    library.markov_mixing_time.restype = ctypes.c_int
+    library.markov_mixing_time.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.c_double,  # threshold
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(ctypes.c_double),  # steps
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Estimates a chain from sequences of states, in one column. No transition is counted across
+    # sequences, or from or to a missing value. If `states` is 0, it is the number of names, or without
+    # names one more than the highest state seen. markov_chain_get() gives the counts and intervals.
+    library.markov_chain_estimate.restype = ctypes.c_int
+    library.markov_chain_estimate.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.c_int64,  # states
+        ctypes.POINTER(markov_estimate_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # chain
+        ctypes.POINTER(markov_estimate_report),  # estimate_report
+    ]
+
+    # Fills `paths` with states: a row for each path, or a vector for one. A path begins with its first
+    # state, and depends on the seed and its row but not on the shape, the threads or the device.
+    library.markov_simulate.restype = ctypes.c_int
+    library.markov_simulate.argtypes = [
+        ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_simulate_options),  # options
+        ctypes.POINTER(markov_array),  # paths
     ]
 
     # Finds a markov_quantity at each value. A value affects only its own result, which is NaN only if

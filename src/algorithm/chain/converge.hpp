@@ -2,17 +2,9 @@
 #pragma once
 
 #include "algorithm/chain/reach.hpp"
-#include "backend/backend.hpp"
-
-#include <markov/chain.h>
+#include "algorithm/chain/solve.hpp"
 
 namespace markov {
-
-struct ConvergeRules {
-    markov_converge_method method = MARKOV_CONVERGE_AUTO;
-    double tolerance = 1e-10;
-    Index most_products = 10'000;
-};
 
 /// The residual and the estimate are L1 norms, for a total weight of 1.
 struct LongRun {

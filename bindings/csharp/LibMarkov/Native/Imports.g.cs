@@ -11,6 +11,13 @@ internal enum markov_converge_method {
   MARKOV_CONVERGE_ITERATION = 2
 }
 
+internal enum markov_dangling {
+  MARKOV_DANGLING_AUTO = 0,
+  MARKOV_DANGLING_RESTART = 1,
+  MARKOV_DANGLING_UNIFORM = 2,
+  MARKOV_DANGLING_STAY = 3
+}
+
 internal enum markov_estimate {
   MARKOV_ESTIMATE_REGULAR = 0,
   MARKOV_ESTIMATE_FIXED = 1,
@@ -39,6 +46,12 @@ internal enum markov_quantity {
 internal enum markov_residual_kind {
   MARKOV_RESIDUAL_ORDINARY = 0,
   MARKOV_RESIDUAL_FORECAST = 1
+}
+
+internal enum markov_state_kind {
+  MARKOV_STATE_TRANSIENT = 0,
+  MARKOV_STATE_RECURRENT = 1,
+  MARKOV_STATE_ABSORBING = 2
 }
 
 internal enum markov_status {
@@ -93,10 +106,22 @@ internal static unsafe partial class NativeMethods {
   public static markov_status markov_chain_create(markov_engine engine, markov_array* transitions, markov_chain_options* options, out markov_chain chain);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_chain_from_rows(markov_engine engine, markov_array* starts, markov_array* targets, markov_array* values, markov_chain_options* options, out markov_chain chain);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_chain_from_edges(markov_engine engine, long states, markov_array* sources, markov_array* targets, markov_array* weights, markov_chain_options* options, out markov_chain chain);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static void markov_chain_destroy(void* chain);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
-  public static markov_status markov_chain_states(markov_chain chain, long* states);
+  public static markov_status markov_chain_describe(markov_chain chain, markov_chain_info* info);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_chain_find(markov_chain chain, byte* name, long* state);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_chain_get(markov_chain chain, byte* name, markov_array* values);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_step(markov_chain chain, markov_array* start, long steps, markov_call_options* options, markov_array* result, markov_report* report);
@@ -112,6 +137,39 @@ internal static unsafe partial class NativeMethods {
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_data_describe(markov_data data, markov_data_info* info);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_classify(markov_chain chain, markov_array* classes, markov_array* kinds, markov_array* periods, markov_structure* structure);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_stationary(markov_chain chain, markov_converge_options* options, markov_array* distributions, markov_converge_report* converge_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_reversibility(markov_chain chain, double tolerance, markov_call_options* options, markov_balance* balance);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_absorption(markov_chain chain, markov_converge_options* options, markov_array* probabilities, markov_array* times, markov_converge_report* converge_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_hitting(markov_chain chain, markov_array* targets, markov_array* avoided, markov_converge_options* options, markov_array* probabilities, markov_array* times, markov_converge_report* converge_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_visits(markov_chain chain, markov_array* start, markov_converge_options* options, markov_array* visits, markov_converge_report* converge_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_passage_times(markov_chain chain, markov_call_options* options, markov_array* times);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_eigenvalues(markov_chain chain, long count, markov_spectrum_options* options, markov_array* eigenvalues, markov_spectrum* spectrum, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_mixing_time(markov_chain chain, double threshold, markov_call_options* options, double* steps, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_chain_estimate(markov_engine engine, markov_observations* observations, long states, markov_estimate_options* options, out markov_chain chain, markov_estimate_report* estimate_report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_simulate(markov_chain chain, markov_simulate_options* options, markov_array* paths);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_distribution_evaluate(markov_engine engine, markov_distribution* distribution, int quantity, markov_array* values, markov_call_options* options, markov_array* results);

@@ -151,10 +151,45 @@ internal unsafe struct markov_chain_options
     public ulong @struct_size;
     // Non-zero divides each row by its sum. Otherwise sums must be within rounding of 1.
     public int @normalise;
-    // Non-zero reads the matrix in place; it must then outlive the chain, unchanged.
+    // Non-zero lets the chain read a dense matrix in place; it must then outlive the chain,
+    // unchanged.
     public int @borrow;
+    // The probability, above 0 and up to 1, that a step follows the matrix; otherwise it moves to
+    // the restart distribution. The default is 1, and PageRank's is 0.85.
+    public double @damping;
+    // Non-negative weights, one for each state, which are normalised. NULL means equal ones.
+    public markov_array* @restart;
+    // A markov_dangling.
+    public int @dangling;
+    // Optional: a distinct name for each state, which messages then use.
+    public byte** @state_names;
+    public long @state_name_count;
 
     public markov_chain_options() => struct_size = (ulong)sizeof(markov_chain_options);
+}
+
+// The chain owns the strings here; they live as long as it does.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_chain_info
+{
+    public ulong @struct_size;
+    public long @states;
+    // Non-zero if it is stored as compressed sparse rows.
+    public int @sparse;
+    // The places that it stores: states x states if it is dense.
+    public long @entries;
+    public double @damping;
+    public long @dangling_states;
+    // The rows that missed 1 by more than rounding, and that `normalise` mended.
+    public long @normalised_rows;
+    // The most by which one of those missed 1.
+    public double @largest_miss;
+    // Non-zero if markov_chain_estimate() made it.
+    public int @estimated;
+    public byte** @state_names;
+    public long @state_name_count;
+
+    public markov_chain_info() => struct_size = (ulong)sizeof(markov_chain_info);
 }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -236,6 +271,118 @@ internal unsafe struct markov_data_info
     public long @covariates;
 
     public markov_data_info() => struct_size = (ulong)sizeof(markov_data_info);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_structure
+{
+    public ulong @struct_size;
+    // The communicating classes. A chain with one is irreducible.
+    public long @classes;
+    // Those that the chain cannot leave. With one, the stationary distribution is unique.
+    public long @closed_classes;
+    public long @transient_states;
+    public long @absorbing_states;
+    // Non-zero if a closed class has a period above 1.
+    public int @periodic;
+
+    public markov_structure() => struct_size = (ulong)sizeof(markov_structure);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_balance
+{
+    public ulong @struct_size;
+    // Non-zero if `imbalance` is within the tolerance.
+    public int @reversible;
+    // The largest difference between the stationary flows in the two directions between two
+    // recurrent states, as a share of the larger flow: 1 if a transition has no way back.
+    public double @imbalance;
+    // The pair of states that has it, with the larger flow from `source`; or -1 if it is 0.
+    public long @source;
+    public long @target;
+
+    public markov_balance() => struct_size = (ulong)sizeof(markov_balance);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_spectrum_options
+{
+    public ulong @struct_size;
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
+    public void* @user_data;
+    // The bound on each eigenpair's residual in an iteration. The default is 1e-10.
+    public double @tolerance;
+    // The most matrix products that an iteration may take. The default is 10,000.
+    public long @max_steps;
+
+    public markov_spectrum_options() => struct_size = (ulong)sizeof(markov_spectrum_options);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_spectrum
+{
+    public ulong @struct_size;
+    // Non-zero if every eigenvalue was found. Not converging is no error.
+    public int @converged;
+    // The matrix products of an iteration; 0 for a direct method.
+    public long @steps;
+    // 1 less the second largest modulus: exactly 0 if periodic, or with several closed classes.
+    public double @gap;
+    // 1 / gap.
+    public double @relaxation_time;
+
+    public markov_spectrum() => struct_size = (ulong)sizeof(markov_spectrum);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_estimate_options
+{
+    public ulong @struct_size;
+    // Added to every count. A sparse chain adds it only to the transitions that were seen.
+    public double @pseudo_count;
+    // Optional, for a dense chain: states x states, also added to the counts.
+    public markov_array* @pseudo_counts;
+    // The level of the confidence intervals, between 0 and 1. The default is 0.95.
+    public double @confidence;
+    // The rows from the start of a counted transition to its end. The default is 1.
+    public long @lag;
+    // Non-zero makes a sparse chain, whose memory does not grow with the square of the states.
+    public int @sparse;
+    // Optional: a distinct name for each state.
+    public byte** @state_names;
+    public long @state_name_count;
+
+    public markov_estimate_options() => struct_size = (ulong)sizeof(markov_estimate_options);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_estimate_report
+{
+    public ulong @struct_size;
+    // The transitions that were counted.
+    public long @transitions;
+    // Their log-probability under the chain.
+    public double @log_likelihood;
+    // The states from which no transition was seen. Without pseudo-counts they are absorbing.
+    public long @never_left;
+
+    public markov_estimate_report() => struct_size = (ulong)sizeof(markov_estimate_report);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_simulate_options
+{
+    public ulong @struct_size;
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
+    public void* @user_data;
+    public ulong @seed;
+    // Non-negative weights from which each path draws its first state. NULL means equal ones.
+    public markov_array* @start;
+    // In place of `start`: a vector with each path's first state.
+    public markov_array* @first_states;
+
+    public markov_simulate_options() => struct_size = (ulong)sizeof(markov_simulate_options);
 }
 
 // A scalar family and its parameters:

@@ -51,13 +51,32 @@ module Markov
     # float32 where its error bounds hold, and float64 where they do not.
     MARKOV_PRECISION_FLOAT32 = 1
 
+    # enum markov_dangling
+    # What becomes of a dangling state: one whose row is empty, or all zeros.
+    # MARKOV_DANGLING_RESTART if there is damping or a restart distribution; otherwise an error.
+    MARKOV_DANGLING_AUTO = 0
+    # It moves to the restart distribution.
+    MARKOV_DANGLING_RESTART = 1
+    # It moves to any state with equal probability.
+    MARKOV_DANGLING_UNIFORM = 2
+    # It stays where it is.
+    MARKOV_DANGLING_STAY = 3
+
     # enum markov_converge_method
     # Elimination where it is affordable, else iteration.
     MARKOV_CONVERGE_AUTO = 0
-    # Subtraction-free elimination: accurate to rounding, and cubic in the states.
+    # Subtraction-free elimination: accurate to rounding, and at worst cubic in the states.
     MARKOV_CONVERGE_ELIMINATION = 1
-    # An accelerated iteration on the engine's device.
+    # An accelerated iteration, with an estimate of its error.
     MARKOV_CONVERGE_ITERATION = 2
+
+    # enum markov_state_kind
+    # The chain leaves it for good in the end.
+    MARKOV_STATE_TRANSIENT = 0
+    # It is one of several states in a closed class.
+    MARKOV_STATE_RECURRENT = 1
+    # It is a closed class by itself, and so recurrent too.
+    MARKOV_STATE_ABSORBING = 2
 
     # enum markov_quantity
     # -inf outside the support. For counts, and for an inflated zero, the log-probability.
@@ -212,8 +231,41 @@ module Markov
         :struct_size, :uint64,
         # Non-zero divides each row by its sum. Otherwise sums must be within rounding of 1.
         :normalise, :int32,
-        # Non-zero reads the matrix in place; it must then outlive the chain, unchanged.
+        # Non-zero lets the chain read a dense matrix in place; it must then outlive the chain,
+        # unchanged.
         :borrow, :int32,
+        # The probability, above 0 and up to 1, that a step follows the matrix; otherwise it moves to
+        # the restart distribution. The default is 1, and PageRank's is 0.85.
+        :damping, :double,
+        # Non-negative weights, one for each state, which are normalised. NULL means equal ones.
+        :restart, :pointer,
+        # A markov_dangling.
+        :dangling, :int32,
+        # Optional: a distinct name for each state, which messages then use.
+        :state_names, :pointer,
+        :state_name_count, :int64,
+      )
+    end
+
+    # The chain owns the strings here; they live as long as it does.
+    class MarkovChainInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :states, :int64,
+        # Non-zero if it is stored as compressed sparse rows.
+        :sparse, :int32,
+        # The places that it stores: states x states if it is dense.
+        :entries, :int64,
+        :damping, :double,
+        :dangling_states, :int64,
+        # The rows that missed 1 by more than rounding, and that `normalise` mended.
+        :normalised_rows, :int64,
+        # The most by which one of those missed 1.
+        :largest_miss, :double,
+        # Non-zero if markov_chain_estimate() made it.
+        :estimated, :int32,
+        :state_names, :pointer,
+        :state_name_count, :int64,
       )
     end
 
@@ -287,6 +339,104 @@ module Markov
         :sequences, :int64,
         # The columns of its covariates.
         :covariates, :int64,
+      )
+    end
+
+    class MarkovStructure < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The communicating classes. A chain with one is irreducible.
+        :classes, :int64,
+        # Those that the chain cannot leave. With one, the stationary distribution is unique.
+        :closed_classes, :int64,
+        :transient_states, :int64,
+        :absorbing_states, :int64,
+        # Non-zero if a closed class has a period above 1.
+        :periodic, :int32,
+      )
+    end
+
+    class MarkovBalance < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # Non-zero if `imbalance` is within the tolerance.
+        :reversible, :int32,
+        # The largest difference between the stationary flows in the two directions between two
+        # recurrent states, as a share of the larger flow: 1 if a transition has no way back.
+        :imbalance, :double,
+        # The pair of states that has it, with the larger flow from `source`; or -1 if it is 0.
+        :source, :int64,
+        :target, :int64,
+      )
+    end
+
+    class MarkovSpectrumOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+        # The bound on each eigenpair's residual in an iteration. The default is 1e-10.
+        :tolerance, :double,
+        # The most matrix products that an iteration may take. The default is 10,000.
+        :max_steps, :int64,
+      )
+    end
+
+    class MarkovSpectrum < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # Non-zero if every eigenvalue was found. Not converging is no error.
+        :converged, :int32,
+        # The matrix products of an iteration; 0 for a direct method.
+        :steps, :int64,
+        # 1 less the second largest modulus: exactly 0 if periodic, or with several closed classes.
+        :gap, :double,
+        # 1 / gap.
+        :relaxation_time, :double,
+      )
+    end
+
+    class MarkovEstimateOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # Added to every count. A sparse chain adds it only to the transitions that were seen.
+        :pseudo_count, :double,
+        # Optional, for a dense chain: states x states, also added to the counts.
+        :pseudo_counts, :pointer,
+        # The level of the confidence intervals, between 0 and 1. The default is 0.95.
+        :confidence, :double,
+        # The rows from the start of a counted transition to its end. The default is 1.
+        :lag, :int64,
+        # Non-zero makes a sparse chain, whose memory does not grow with the square of the states.
+        :sparse, :int32,
+        # Optional: a distinct name for each state.
+        :state_names, :pointer,
+        :state_name_count, :int64,
+      )
+    end
+
+    class MarkovEstimateReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The transitions that were counted.
+        :transitions, :int64,
+        # Their log-probability under the chain.
+        :log_likelihood, :double,
+        # The states from which no transition was seen. Without pseudo-counts they are absorbing.
+        :never_left, :int64,
+      )
+    end
+
+    class MarkovSimulateOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+        :seed, :uint64,
+        # Non-negative weights from which each path draws its first state. NULL means equal ones.
+        :start, :pointer,
+        # In place of `start`: a vector with each path's first state.
+        :first_states, :pointer,
       )
     end
 
@@ -654,13 +804,65 @@ module Markov
       :pointer, # chain
     ], :int, blocking: true
 
+    # Makes a sparse chain from compressed sparse rows. `starts` holds each row's first entry and then
+    # the number of entries; `targets` and `values` hold each entry's column and probability. A row's
+    # entries may come in any order, and repeated ones add up.
+    attach_function :markov_chain_from_rows, [
+      :pointer, # engine
+      :pointer, # starts
+      :pointer, # targets
+      :pointer, # values
+      :pointer, # options
+      :pointer, # chain
+    ], :int, blocking: true
+
+    # Makes a sparse chain that leaves a state along each edge in proportion to the edge's weight.
+    # NULL `weights` are all 1, and repeated edges add up. If `states` is 0, it is the number of
+    # names, or without names one more than the highest state on an edge.
+    attach_function :markov_chain_from_edges, [
+      :pointer, # engine
+      :int64, # states
+      :pointer, # sources
+      :pointer, # targets
+      :pointer, # weights
+      :pointer, # options
+      :pointer, # chain
+    ], :int, blocking: true
+
     attach_function :markov_chain_destroy, [
       :pointer, # chain
     ], :void
 
-    attach_function :markov_chain_states, [
+    attach_function :markov_chain_describe, [
       :pointer, # chain
-      :pointer, # states
+      :pointer, # info
+    ], :int, blocking: true
+
+    # Finds the state with a name.
+    attach_function :markov_chain_find, [
+      :pointer, # chain
+      :string, # name
+      :pointer, # state
+    ], :int, blocking: true
+
+    # Copies one of the arrays of a chain with N states and E entries into `values`.
+    #
+    # - "matrix" (N x N): the probabilities of a step, with damping and dangling states applied.
+    # - "transitions" (N x N if dense, else E): what it stores. A sparse chain's entries leave out
+    #   damping, and a dangling state has one entry, to itself.
+    # - "transition_starts" (N + 1) and "transition_targets" (E): where a sparse chain's entries lie.
+    #
+    # An estimated chain also has:
+    #
+    # - "counts", "lower" and "upper", each like "transitions": the transitions seen, and the ends of
+    #   each probability's confidence interval.
+    # - "departures" (N): the transitions seen from each state. 0 marks a state that was never left.
+    #
+    # Starts, targets, counts and departures may be copied into integers.
+    attach_function :markov_chain_get, [
+      :pointer, # chain
+      :string, # name
+      :pointer, # values
     ], :int, blocking: true
 
     # Advances `start` by exactly `steps` transitions. `start` is one vector, or a matrix with a vector
@@ -700,6 +902,124 @@ module Markov
     attach_function :markov_data_describe, [
       :pointer, # data
       :pointer, # info
+    ], :int, blocking: true
+
+    # Gives each state's communicating class, its markov_state_kind, and its period, which is 0 if it
+    # cannot return to itself. Each output is a vector of N, or NULL. The closed classes are numbered
+    # first and then the others, both in the order of their lowest states.
+    attach_function :markov_classify, [
+      :pointer, # chain
+      :pointer, # classes
+      :pointer, # kinds
+      :pointer, # periods
+      :pointer, # structure
+    ], :int, blocking: true
+
+    # Finds the stationary distribution of each closed class. No two share a state, so one vector of N
+    # holds them all: it sums to 1 over each closed class, and is 0 in transient states.
+    attach_function :markov_stationary, [
+      :pointer, # chain
+      :pointer, # options
+      :pointer, # distributions
+      :pointer, # converge_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Tests detailed balance in every closed class. A `tolerance` of 0 means 1e-9.
+    attach_function :markov_reversibility, [
+      :pointer, # chain
+      :double, # tolerance
+      :pointer, # options
+      :pointer, # balance
+    ], :int, blocking: true
+
+    # From each state, the probability of ending in each closed class (N x closed classes, numbered as
+    # by markov_classify()), and the mean steps until it enters one (N). Either output may be NULL.
+    attach_function :markov_absorption, [
+      :pointer, # chain
+      :pointer, # options
+      :pointer, # probabilities
+      :pointer, # times
+      :pointer, # converge_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # From each state, the probability of ever being in one of the states that `targets` lists, and
+    # the mean steps until then: 0 in a target, and infinite unless the probability is exactly 1.
+    # `avoided`, if not NULL, lists states that end the attempt, which makes the probabilities a
+    # committor. Each output is a vector of N, or NULL.
+    attach_function :markov_hitting, [
+      :pointer, # chain
+      :pointer, # targets
+      :pointer, # avoided
+      :pointer, # options
+      :pointer, # probabilities
+      :pointer, # times
+      :pointer, # converge_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # The mean visits to each state from `start`, the start included: infinite in the recurrent states
+    # that it can reach. `start` is as for markov_step(), and `visits` has its shape. From the identity
+    # matrix, the transient rows and columns are the fundamental matrix.
+    attach_function :markov_visits, [
+      :pointer, # chain
+      :pointer, # start
+      :pointer, # options
+      :pointer, # visits
+      :pointer, # converge_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # The mean first-passage times (N x N), from the row's state to the column's: 0 on the diagonal,
+    # and infinite where arrival is not certain. They come from elimination.
+    attach_function :markov_passage_times, [
+      :pointer, # chain
+      :pointer, # options
+      :pointer, # times
+    ], :int, blocking: true
+
+    # The `count` eigenvalues of largest modulus, from 1 to N of them, as a row each of the real and
+    # the imaginary part (count x 2). They descend by modulus, then by real part, then by imaginary
+    # part. `eigenvalues` may be NULL.
+    attach_function :markov_eigenvalues, [
+      :pointer, # chain
+      :int64, # count
+      :pointer, # options
+      :pointer, # eigenvalues
+      :pointer, # spectrum
+      :pointer, # report
+    ], :int, blocking: true
+
+    # The fewest steps after which, from every state, the total-variation distance to the stationary
+    # distribution is at most `threshold`, where 0 means 0.25. It is infinite if they never are. The
+    # call holds powers of the matrix, which are dense even if the chain is not.
+    attach_function :markov_mixing_time, [
+      :pointer, # chain
+      :double, # threshold
+      :pointer, # options
+      :pointer, # steps
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Estimates a chain from sequences of states, in one column. No transition is counted across
+    # sequences, or from or to a missing value. If `states` is 0, it is the number of names, or without
+    # names one more than the highest state seen. markov_chain_get() gives the counts and intervals.
+    attach_function :markov_chain_estimate, [
+      :pointer, # engine
+      :pointer, # observations
+      :int64, # states
+      :pointer, # options
+      :pointer, # chain
+      :pointer, # estimate_report
+    ], :int, blocking: true
+
+    # Fills `paths` with states: a row for each path, or a vector for one. A path begins with its first
+    # state, and depends on the seed and its row but not on the shape, the threads or the device.
+    attach_function :markov_simulate, [
+      :pointer, # chain
+      :pointer, # options
+      :pointer, # paths
     ], :int, blocking: true
 
     # Finds a markov_quantity at each value. A value affects only its own result, which is NaN only if

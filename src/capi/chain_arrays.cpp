@@ -1,0 +1,61 @@
+#include "capi/chain_call.hpp"
+
+using namespace markov;
+
+namespace {
+
+void write_reals(const ArrayView &output, const Shape &shape, std::span<const double> values) {
+    output.require_shape(shape);
+    output.require_reals();
+    output.write_all(values);
+}
+
+template <class Whole>
+void write_whole_numbers(const ArrayView &output, const Shape &shape,
+                         const std::vector<Whole> &numbers) {
+    output.require_shape(shape);
+    const auto largest = static_cast<Index>(std::ranges::max(numbers));
+    if (static_cast<double>(largest) > output.largest_integer())
+        reject("the type of ", output.name(), " cannot hold ", largest);
+    output.write_all(std::vector<double>(numbers.begin(), numbers.end()));
+}
+
+void write_matrix(const Chain &chain, const markov_array *values) {
+    const ArrayView output = checked_output(values, "values", chain.states(), chain.states());
+    std::vector<double> row(chain.states());
+    for (Index from = 0; from < chain.states(); ++from) {
+        chain.read_row(from, row.data());
+        output.write_row(from, row.data());
+    }
+}
+
+const Sparsity &required_sparsity(const Chain &chain, std::string_view name) {
+    const Sparsity *sparsity = chain.links().value.sparsity();
+    if (sparsity == nullptr)
+        reject("the chain is dense, so it has no \"", name, "\"");
+    return *sparsity;
+}
+
+} // namespace
+
+markov_status markov_chain_get(const markov_chain *chain, const char *name,
+                               const markov_array *values) {
+    return guard([&] {
+        const Chain &source = required(chain, "chain").value;
+        const Transitions &links = source.links().value;
+        const std::string_view wanted = &required(name, "name");
+        const auto output = ArrayView::output(values, "values");
+        if (wanted == "matrix")
+            write_matrix(source, values);
+        else if (wanted == "transitions")
+            write_reals(output, links.shape(), links.read_entries());
+        else if (wanted == starts_name)
+            write_whole_numbers(output, {source.states() + 1},
+                                required_sparsity(source, wanted).starts);
+        else if (wanted == targets_name)
+            write_whole_numbers(output, {links.entries()},
+                                required_sparsity(source, wanted).targets);
+        else
+            reject("the chain has no array named \"", wanted, "\"");
+    });
+}

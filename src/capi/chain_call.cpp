@@ -1,0 +1,70 @@
+#include "capi/chain_call.hpp"
+
+#include "algorithm/chain/weights.hpp"
+
+namespace markov {
+
+Index count_vectors(const ArrayView &start, Index states) {
+    if (start.rank() == 2 && start.columns() == states)
+        return start.rows();
+    if (start.rank() != 1 || start.rows() != states)
+        reject("start has shape ", shape_text(start.shape()), ", but the chain has ", states,
+               " states, so it must be a vector of ", states, " or a matrix with ", states,
+               " columns");
+    return 1;
+}
+
+ArrayView checked_output(const markov_array *array, std::string_view name, Index vectors,
+                         Index states) {
+    const auto output = ArrayView::output(array, name);
+    output.require_reals();
+    return output.as_matrix(vectors, states);
+}
+
+std::vector<double> read_weights(const ArrayView &start, const ArrayView &output) {
+    const Index states = output.columns();
+    const ArrayView rows = start.as_matrix(output.rows(), states);
+    const double largest = output.type() == MARKOV_FLOAT32 ? std::numeric_limits<float>::max()
+                                                           : std::numeric_limits<double>::max();
+    std::vector<double> weights(rows.size());
+    for (Index row = 0; row < rows.rows(); ++row) {
+        const auto vector = std::span(weights).subspan(row * states, states);
+        rows.read_row(row, vector.data());
+        for (Index state = 0; state < states; ++state)
+            if (!(vector[state] >= 0 && vector[state] < infinity))
+                reject(start.place(row * states + state), " is ", vector[state],
+                       ", but a weight must be finite and not negative");
+        if (const double total = l1_norm(vector); total > largest)
+            reject("start", rows.rows() > 1 ? text("[", row, "]") : "", " sums to ", total,
+                   ", which is too large for the type of ", output.name());
+    }
+    return weights;
+}
+
+ConvergeRules read_rules(const markov_converge_options &options) {
+    if (options.method < MARKOV_CONVERGE_AUTO || options.method > MARKOV_CONVERGE_ITERATION)
+        reject("options.method is ", options.method, ", which is no markov_converge_method");
+    if (!(options.tolerance >= 0 && options.tolerance < infinity))
+        reject("options.tolerance is ", options.tolerance, ", but must be finite and not negative");
+    if (options.max_steps < 0)
+        reject("options.max_steps is ", options.max_steps, ", but must not be negative");
+    ConvergeRules rules{static_cast<markov_converge_method>(options.method)};
+    if (options.tolerance > 0)
+        rules.tolerance = options.tolerance;
+    if (options.max_steps > 0)
+        rules.most_products = options.max_steps;
+    return rules;
+}
+
+markov_converge_report converge_report_of(const Convergence &convergence, bool is_periodic) {
+    markov_converge_report value{};
+    value.converged = convergence.converged ? 1 : 0;
+    value.method = convergence.method;
+    value.periodic = is_periodic ? 1 : 0;
+    value.steps = convergence.products;
+    value.residual = convergence.residual;
+    value.error_estimate = convergence.error_estimate;
+    return value;
+}
+
+} // namespace markov

@@ -1,0 +1,23 @@
+// What the calls on a chain have in common.
+#pragma once
+
+#include "algorithm/chain/solve.hpp"
+#include "capi/arguments.hpp"
+
+namespace markov {
+
+/// The vectors in `start`: itself, or its rows.
+Index count_vectors(const ArrayView &start, Index states);
+
+/// An output of real numbers, as a matrix.
+ArrayView checked_output(const markov_array *array, std::string_view name, Index vectors,
+                         Index states);
+
+/// Reads the rows that `output` will receive. One state may come to hold a row's whole total.
+std::vector<double> read_weights(const ArrayView &start, const ArrayView &output);
+
+ConvergeRules read_rules(const markov_converge_options &options);
+
+markov_converge_report converge_report_of(const Convergence &convergence, bool is_periodic);
+
+} // namespace markov
