@@ -6,93 +6,158 @@
 namespace markov {
 namespace {
 
-constexpr Index none = -1;
+using Small = std::int32_t;
+constexpr Small none = -1;
+
+/// Classes numbered so that each comes after all that it can reach.
+struct Components {
+    Small count = 0;
+    std::vector<Small> of_state;
+    /// The time that the search's path took to each state.
+    std::vector<Small> depths;
+};
 
 /// Tarjan's search, with its own stack so that long paths cannot overflow the thread's.
 class ClassSearch {
 public:
-    explicit ClassSearch(const Transitions &transitions)
-        : transitions_(transitions), nodes_(transitions.states()) {}
+    ClassSearch(const Transitions &transitions, Index first_hub)
+        : transitions_(transitions), first_hub_(first_hub),
+          orders_(transitions.states(), none), found_{0, orders_, orders_} {}
 
-    std::vector<CommunicatingClass> run() {
-        for (Index root = 0; root < transitions_.states(); ++root) {
-            if (nodes_[root].order == none)
-                enter(root);
+    Components run() {
+        for (Small root = 0; root < transitions_.states(); ++root) {
+            if (orders_[root] == none)
+                enter(root, 0);
             while (!path_.empty())
-                advance(path_.back());
+                advance();
         }
-        find_exits_and_periods();
-        return std::move(classes_);
+        return std::move(found_);
     }
 
 private:
-    struct Node {
-        Index order = none;
-        Index earliest_reached = none;
-        Index depth = 0;
-        Index next_entry = 0;
-        Index class_index = none;
+    /// The order of a state whose class is known: too late to be anyone's earliest.
+    static constexpr Small assigned = std::numeric_limits<Small>::max();
+
+    struct Visit {
+        Small state;
+        Small earliest_reached;
+        Index next_entry;
     };
 
-    void enter(Index state) {
-        nodes_[state].order = nodes_[state].earliest_reached = entered_++;
-        nodes_[state].depth = std::ssize(path_);
-        nodes_[state].next_entry = transitions_.first_entry(state);
-        path_.push_back(state);
+    void enter(Small state, Small depth) {
+        orders_[state] = entered_++;
+        found_.depths[state] = depth;
+        path_.push_back({state, orders_[state], transitions_.first_entry(state)});
         unassigned_.push_back(state);
     }
 
-    void advance(Index state) {
-        Node &node = nodes_[state];
-        for (Index &entry = node.next_entry; entry < transitions_.first_entry(state + 1); ++entry) {
-            const Index to = transitions_.target(state, entry);
-            if (nodes_[to].class_index != none || transitions_.at(state, to) == 0)
-                continue;
-            if (nodes_[to].order == none)
-                return enter(to); // This edge is seen again when `to` has finished.
-            node.earliest_reached = std::min(node.earliest_reached, nodes_[to].earliest_reached);
-        }
-        path_.pop_back();
-        if (node.earliest_reached != node.order)
-            return;
-        auto &states = classes_.emplace_back().states;
-        do {
-            states.push_back(unassigned_.back());
-            unassigned_.pop_back();
-            nodes_[states.back()].class_index = std::ssize(classes_) - 1;
-        } while (states.back() != state);
-        std::ranges::sort(states);
+    bool is_possible(Index from, Index entry) const {
+        double probability = 0;
+        transitions_.read_entries(from, entry, {&probability, 1});
+        return probability > 0;
     }
 
-    /// A class is a subtree of the search, so its period divides each inner edge's slip in depth.
-    void find_exits_and_periods() {
-        for (Index from = 0; from < transitions_.states(); ++from) {
-            CommunicatingClass &home = classes_[nodes_[from].class_index];
-            transitions_.for_each_in_row(from, [&](Index to, double, Index) {
-                if (nodes_[to].class_index != nodes_[from].class_index)
-                    home.is_closed = false;
-                else if (home.period != 1)
-                    home.period = std::gcd(home.period, nodes_[from].depth + 1 - nodes_[to].depth);
-            });
+    void advance() {
+        auto &[state, earliest, next_entry] = path_.back();
+        for (const Index end = transitions_.first_entry(state + 1); next_entry < end;) {
+            const Index entry = next_entry++;
+            const auto to = static_cast<Small>(transitions_.target(state, entry));
+            if (orders_[to] >= earliest || !is_possible(state, entry))
+                continue;
+            if (orders_[to] == none)
+                return enter(to, found_.depths[state] + (state < first_hub_ ? 1 : 0));
+            earliest = orders_[to];
         }
+        leave();
+    }
+
+    void leave() {
+        const Visit left = path_.back();
+        path_.pop_back();
+        if (left.earliest_reached != orders_[left.state]) {
+            Small &earliest = path_.back().earliest_reached;
+            earliest = std::min(earliest, left.earliest_reached);
+            return;
+        }
+        for (Small member = none; member != left.state; unassigned_.pop_back()) {
+            member = unassigned_.back();
+            orders_[member] = assigned;
+            found_.of_state[member] = found_.count;
+        }
+        ++found_.count;
     }
 
     const Transitions &transitions_;
-    std::vector<Node> nodes_;
-    std::vector<Index> path_;
-    std::vector<Index> unassigned_;
-    std::vector<CommunicatingClass> classes_;
-    Index entered_ = 0;
+    Index first_hub_;
+    std::vector<Small> orders_;
+    Components found_;
+    std::vector<Visit> path_;
+    std::vector<Small> unassigned_;
+    Small entered_ = 0;
 };
 
 } // namespace
 
-std::vector<CommunicatingClass> communicating_classes(const Transitions &transitions) {
-    if (transitions.has_zeros())
-        return ClassSearch(transitions).run();
-    CommunicatingClass all{std::vector<Index>(transitions.states()), true, 1};
-    std::iota(all.states.begin(), all.states.end(), 0);
-    return {all};
+Classes::Classes(const Transitions &transitions, Index hubs) {
+    const Index states = transitions.states();
+    const Index first_hub = states - hubs;
+    Components found = transitions.has_zeros()
+                           ? ClassSearch(transitions, first_hub).run()
+                           : Components{1, std::vector<Small>(states), std::vector<Small>(states)};
+    class_of_ = std::move(found.of_state);
+    phases_ = std::move(found.depths);
+    periods_.resize(found.count);
+    std::vector<bool> is_open(found.count);
+    // A class is a subtree of the search, so its period divides each inner edge's slip in depth.
+    for (Index from = 0; from < states; ++from) {
+        const Small home = class_of_[from];
+        Small &period = periods_[home];
+        if (period == 1 && (found.count == 1 || is_open[home]))
+            continue;
+        const Small arrival = phases_[from] + (from < first_hub ? 1 : 0);
+        transitions.for_each_in_row(from, [&](Index to, double, Index) {
+            if (class_of_[to] != home)
+                is_open[home] = true;
+            else if (period != 1)
+                period = std::gcd(period, arrival - phases_[to]);
+        });
+    }
+    for (Index state = 0; state < states; ++state)
+        phases_[state] %= std::max(periods_[class_of_[state]], 1);
+    renumber(is_open);
+    list_members();
+}
+
+void Classes::renumber(const std::vector<bool> &is_open) {
+    closed_count_ = std::count(is_open.begin(), is_open.end(), false);
+    Small next_closed = 0;
+    auto next_open = static_cast<Small>(closed_count_);
+    std::vector<Small> periods(count());
+    downstream_first_.assign(count(), none);
+    for (Small &group : class_of_) {
+        Small &number = downstream_first_[group];
+        if (number == none) {
+            number = is_open[group] ? next_open++ : next_closed++;
+            periods[number] = periods_[group];
+        }
+        group = number;
+    }
+    periods_ = std::move(periods);
+}
+
+void Classes::list_members() {
+    starts_.resize(count() + 1);
+    for (const Small group : class_of_)
+        ++starts_[group];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    members_.resize(class_of_.size());
+    for (Index state = std::ssize(class_of_) - 1; state >= 0; --state)
+        members_[--starts_[class_of_[state]]] = state;
+}
+
+bool Classes::is_periodic() const {
+    return std::any_of(periods_.begin(), periods_.begin() + closed_count_,
+                       [](Small period) { return period > 1; });
 }
 
 } // namespace markov

@@ -120,8 +120,8 @@ std::vector<double> Transitions::read_all() const {
 
 bool Transitions::is_regular() const {
     return !has_zeros_ || is_regular_.get([this] {
-        const auto classes = communicating_classes(*this);
-        return classes.size() == 1 && classes.front().period == 1;
+        const Classes classes(*this);
+        return classes.count() == 1 && classes.period(0) == 1;
     });
 }
 

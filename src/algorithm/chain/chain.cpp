@@ -1,5 +1,6 @@
 #include "algorithm/chain/chain.hpp"
 
+#include "model/classes.hpp"
 #include "model/names.hpp"
 
 namespace markov {
@@ -47,6 +48,11 @@ Chain::Chain(Walk walk, std::vector<std::string> names, std::optional<Evidence> 
 const Resident<Transitions> &Chain::graph() const {
     return jumps().empty() ? links()
                            : *graph_.get([this] { return add_hubs(links().value, jumps()); });
+}
+
+const Classes &Chain::classes() const {
+    return *classes_.get(
+        [this] { return std::make_shared<Classes>(graph().value, std::ssize(jumps().kinds)); });
 }
 
 void Chain::read_row(Index from, double *row) const {

@@ -9,6 +9,8 @@
 
 namespace markov {
 
+class Classes;
+
 /// A step follows the links, or takes a jump. A dense chain has its jumps folded into its links.
 class Chain {
 public:
@@ -28,6 +30,8 @@ public:
     /// probabilities; but a time or a period must not count the steps out of hubs. No hub leads to
     /// a hub, and some state leads to each. Without jumps these are the links.
     const Resident<Transitions> &graph() const;
+    /// Those of graph(), with the periods of the chain itself.
+    const Classes &classes() const;
 
     /// The probabilities of a step from `from` to each of the states().
     void read_row(Index from, double *row) const;
@@ -43,6 +47,7 @@ private:
     std::vector<std::string> names_;
     std::optional<Evidence> evidence_;
     Lazy<std::unique_ptr<const Resident<Transitions>>> graph_;
+    Lazy<std::shared_ptr<const Classes>> classes_;
     Lazy<std::unordered_map<std::string_view, Index>> states_by_name_;
 };
 

@@ -8,15 +8,17 @@ Reach find_reach(const Transitions &transitions, std::span<const double> start) 
     std::vector<bool> is_reached(start.size());
     for (Index state = 0; state < transitions.states(); ++state)
         is_reached[state] = start[state] != 0;
-    auto classes = communicating_classes(transitions);
-    std::ranges::reverse(classes); // Now each comes after all that can reach it.
+    const Classes classes(transitions);
 
     Reach reach;
     std::vector<double> row(transitions.states());
-    for (CommunicatingClass &group : classes) {
+    for (Index place = classes.count() - 1; place >= 0; --place) {
+        const Index number = classes.downstream_first()[place];
+        const auto members = classes.members(number);
+        CommunicatingClass group{{members.begin(), members.end()}, classes.period(number)};
         if (std::ranges::none_of(group.states, [&](Index state) { return is_reached[state]; }))
             continue;
-        if (group.is_closed) {
+        if (classes.is_closed(number)) {
             reach.closed.push_back(std::move(group));
             continue;
         }

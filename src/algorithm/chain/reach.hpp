@@ -4,6 +4,12 @@
 
 namespace markov {
 
+struct CommunicatingClass {
+    /// In ascending order.
+    std::vector<Index> states;
+    Index period = 0;
+};
+
 /// The part of a chain that some start can reach.
 struct Reach {
     /// The states that the chain leaves for good, in ascending order.
