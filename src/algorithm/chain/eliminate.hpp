@@ -1,5 +1,6 @@
 // Subtraction-free elimination of some of a matrix's states, dense or sparse, on the host. Results
-// are accurate to rounding in every entry, however wide their range.
+// are accurate to rounding in every entry, however wide their range, except that underflow may
+// add an error below 1e-200 to a probability.
 #pragma once
 
 #include "backend/backend.hpp"
@@ -8,8 +9,9 @@
 
 namespace markov {
 
-/// What an elimination may take. The defaults allow anything.
+/// What an elimination may take. The defaults allow anything, and fail if memory does not.
 struct Allowance {
+    /// As in a dense product. One in sparse rows counts as many, for the time that it takes.
     double multiply_adds = infinity;
     double bytes = infinity;
 };

@@ -23,6 +23,10 @@ public:
         return {a.fraction_ * b.fraction_, a.exponent_ + b.exponent_};
     }
 
+    friend WideNumber operator*(double a, WideNumber b) { return WideNumber(a) * b; }
+
+    friend WideNumber operator/(WideNumber a, double b) { return a / WideNumber(b); }
+
     friend WideNumber operator/(WideNumber a, WideNumber b) {
         return {a.fraction_ / b.fraction_, a.exponent_ - b.exponent_};
     }

@@ -42,7 +42,7 @@ public:
     std::string device_name() const override { return processor_name(); }
 
     std::string_view instruction_set(const Tuning &tuning) const override {
-        return instruction_set_named(tuning.instruction_set).name;
+        return chosen_instruction_set(tuning);
     }
 
     Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
@@ -70,6 +70,10 @@ private:
 
 std::unique_ptr<Backend> make_cpu_backend() {
     return std::make_unique<CpuBackend>();
+}
+
+std::string_view chosen_instruction_set(const Tuning &tuning) {
+    return instruction_set_named(tuning.instruction_set).name;
 }
 
 void require_instruction_set(std::string_view name) {

@@ -3,7 +3,8 @@
 function(markov_add_instruction_set name)
     cmake_parse_arguments(PARSE_ARGV 1 SET "" "" "FLAGS;DEFINITIONS")
     set(target markov_${name}_kernels)
-    add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/kernels.cpp)
+    add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/kernels.cpp
+        ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/product_kernels.cpp)
     markov_warnings(${target})
     set_target_properties(${target} PROPERTIES
         POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)

@@ -1,0 +1,55 @@
+// The elimination of Grassmann, Taksar and Heyman. It removes states one by one, sending their
+// inflow on to where they lead. It never reads the diagonal and never subtracts, so a small
+// probability is as accurate as a large one.
+//
+// It factors I - Q = (D - L)(I - U). With the earlier states gone, D holds a state's probability of
+// leaving, U where it then goes, and L the later states' probabilities of entering it.
+// A Number or a Value is a double or a WideNumber.
+#pragma once
+
+#include "algorithm/chain/wide_number.hpp"
+#include "backend/matrix_product.hpp"
+
+namespace markov {
+
+/// Underflow changes a probability by less than 1e-300, and a result by at most that times the mean
+/// time to leave the eliminated states. So float64 serves while no such time is longer than this.
+inline constexpr double longest_plain_time = 1e100;
+
+constexpr double dense_multiply_adds(double states) {
+    return states * states * states / 3;
+}
+
+/// Turns Q, with a further column for the probability of leaving its states, into D, L and U, in
+/// place. Each state must lead out in the end. It adds dense_multiply_adds() to the progress's
+/// work.
+template <class Number>
+void factor_dense(const Context &context, MatrixView<Number> matrix);
+
+/// Solves x = values + Q x in place, for each column.
+template <class Number, class Value>
+void solve_rewards(const Context &context, ConstMatrixView<Number> factors,
+                   MatrixView<Value> values);
+
+/// Solves y = values + y Q in place, for each column.
+template <class Number, class Value>
+void solve_visits(const Context &context, ConstMatrixView<Number> factors,
+                  MatrixView<Value> values);
+
+/// As the product of doubles. It is many times slower, and so skips the zeros of `left`.
+template <class Number>
+void add_product(const Context &context, MatrixView<WideNumber> sum, MatrixView<Number> left,
+                 ConstMatrixView<WideNumber> right) {
+    constexpr Index band = 32;
+    context.pool.run(divide_up(sum.rows, band), context.progress, [&](Index task) {
+        for (Index row = task * band; row < std::min(sum.rows, (task + 1) * band); ++row) {
+            for (Index term = 0; term < left.columns; ++term)
+                if (const WideNumber factor(left(row, term)); factor)
+                    for (Index column = 0; column < sum.columns; ++column)
+                        sum(row, column) += factor * right(term, column);
+            context.progress.poll();
+        }
+    });
+}
+
+} // namespace markov
