@@ -1,6 +1,19 @@
 """Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices."""
 
-from ._chain import Chain, LongRun, Step
+from ._chain import Chain
+from ._chain_results import (
+    Absorption,
+    Balance,
+    Evidence,
+    Hitting,
+    LongRun,
+    Solution,
+    Spectrum,
+    Stationary,
+    Step,
+    Structure,
+    Visits,
+)
 from ._data import Data
 from ._distribution import Distribution
 from ._engine import Device, Engine, default_engine, devices
@@ -22,6 +35,7 @@ from ._forecast import Forecast, ModelForecast, Residuals
 from ._library import lib as _lib
 from ._markov_engine import MarkovEngine
 from ._model import Model
+from ._pagerank import pagerank
 from ._posterior import (
     BestPaths,
     EmissionGradient,
@@ -37,6 +51,8 @@ from ._stream import Stream
 __version__: str = _lib.markov_version().decode()
 
 __all__ = [
+    "Absorption",
+    "Balance",
     "BestPaths",
     "CancelledError",
     "Candidate",
@@ -49,10 +65,12 @@ __all__ = [
     "Distribution",
     "EmissionGradient",
     "Engine",
+    "Evidence",
     "FileError",
     "Fit",
     "Forecast",
     "FormatError",
+    "Hitting",
     "ImpossibleError",
     "InternalError",
     "InvalidArgumentError",
@@ -69,12 +87,18 @@ __all__ = [
     "Sample",
     "SampledPaths",
     "Score",
+    "Solution",
+    "Spectrum",
     "StandardErrors",
+    "Stationary",
     "Step",
     "Stream",
+    "Structure",
     "TransitionCounts",
     "UnsupportedError",
+    "Visits",
     "default_engine",
     "devices",
     "fit",
+    "pagerank",
 ]

@@ -117,6 +117,10 @@ def describe(array: Array, target: c.markov_array | None = None) -> c.markov_arr
     return target
 
 
+def optional(array: Array | None) -> c.markov_array | None:
+    return None if array is None else describe(array)
+
+
 def int64_pointer(array: Array) -> Any:
     """Points at the result of as_lengths and keeps it alive, without ctypes.cast's cycle."""
     return ctypes.pointer(

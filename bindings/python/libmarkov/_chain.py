@@ -3,94 +3,220 @@
 from __future__ import annotations
 
 import ctypes
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _generated as c
-from ._arguments import choice, count_or_default, integer, real_or_default
-from ._arrays import Array, as_numbers, describe, output
-from ._engine import Engine, engine_handle
-from ._library import Handle, Resource, check, lib, sized
+from ._analysis import Analysis
+from ._arguments import integer, seed_value, text
+from ._arrays import Array, describe, output
+from ._chain_making import Dangling, Maker, estimate, read_sequences
+from ._chain_results import Evidence, Step
+from ._data import Data
+from ._engine import Engine
+from ._errors import InvalidArgumentError
+from ._library import Handle, check, lib, sized
 from ._progress import ProgressOption, Watch
-from ._report import Reported, name_of, read_struct
+from ._sparse import STARTS, TARGETS, SparseMatrix, csr_array
+from ._states import State, StateNames, States, Weights, as_state_names
 
-Method = Literal["auto", "elimination", "iteration"]
-_METHODS = {
-    "auto": c.MARKOV_CONVERGE_AUTO,
-    "elimination": c.MARKOV_CONVERGE_ELIMINATION,
-    "iteration": c.MARKOV_CONVERGE_ITERATION,
-}
+_LIKE_TRANSITIONS = ("transitions", "counts", "lower", "upper")
+_WHOLE = (STARTS, TARGETS, "counts", "departures")
 
 
-@dataclass(eq=False)
-class Step(Reported):
-    """The result of Chain.step."""
-
-    distribution: Array
-    _report: c.markov_report = field(repr=False)
-
-
-@dataclass(eq=False)
-class LongRun(Reported):
-    """The result of Chain.converge."""
-
-    distribution: Array
-    converged: bool
-    """Whether the distribution is within the tolerance."""
-    method: Method
-    periodic: bool
-    """Whether the start reaches a periodic closed class, so that a limit need not exist."""
-    steps: int
-    """The matrix products of an iteration; 0 for elimination."""
-    residual: float
-    """The L1 distance between the distribution and its next step."""
-    error_estimate: float
-    """The estimated L1 error; infinite when there is no estimate."""
-    _report: c.markov_report = field(repr=False)
-
-
-class Chain(Resource):
+class Chain(Analysis):
     """A square matrix whose row i holds the probabilities of leaving state i.
 
-    `normalise` divides each row by its sum. `borrow` reads the matrix in place instead of copying
-    it; the chain keeps it alive, and you must leave it unchanged.
+    A SciPy sparse matrix makes a sparse chain, and a data frame's labels name the states. Wherever
+    a state goes, so does its name. Wherever weights go, so does one state, or a mapping from states
+    to weights.
+
+    - `normalise` divides each row by its sum; `normalised_rows` counts those that it mended.
+    - `borrow` reads a dense matrix in place; the chain keeps it alive, and you must not change it.
+    - A step follows the matrix with probability `damping`, and otherwise goes to the weights
+      `restart`, by default equal ones.
+    - `dangling` says what a state with an empty row does: "restart", "uniform" or "stay". "auto"
+      restarts if there is damping or a `restart`, and otherwise refuses it.
     """
+
+    is_sparse: bool
+    entries: int
+    """The places that it stores."""
+    damping: float
+    dangling_states: int
+    normalised_rows: int
+    """The rows that missed 1 by more than rounding, and that `normalise` mended."""
+    largest_miss: float
+    """The most by which one of those missed 1."""
+    is_estimated: bool
+    evidence: Evidence | None = None
+    """What `estimate` found."""
 
     def __init__(
         self,
-        transitions: ArrayLike,
+        transitions: ArrayLike | SparseMatrix,
         *,
+        state_names: Iterable[Hashable] | None = None,
         normalise: bool = False,
         borrow: bool = False,
+        damping: float = 1,
+        restart: Weights | None = None,
+        dangling: Dangling = "auto",
         engine: Engine | None = None,
     ) -> None:
-        matrix = as_numbers(transitions, "transitions")
-        options = sized(c.markov_chain_options, normalise=bool(normalise), borrow=bool(borrow))
-        handle = Handle(lib.markov_chain_destroy, matrix if borrow else None)
-        owner = engine_handle(engine)
-        check(lib.markov_chain_create(owner, describe(matrix), options, handle.address))
+        maker = Maker(damping, restart, dangling, engine, normalise)
+        self._adopt(*maker.from_matrix(transitions, as_state_names(state_names), borrow))
+
+    @classmethod
+    def from_rows(
+        cls,
+        starts: ArrayLike,
+        targets: ArrayLike,
+        values: ArrayLike,
+        *,
+        state_names: Iterable[Hashable] | None = None,
+        normalise: bool = False,
+        damping: float = 1,
+        restart: Weights | None = None,
+        dangling: Dangling = "auto",
+        engine: Engine | None = None,
+    ) -> Chain:
+        """Makes a sparse chain from compressed sparse rows. Repeated entries add up."""
+        maker = Maker(damping, restart, dangling, engine, normalise)
+        made = maker.from_rows(starts, targets, values, as_state_names(state_names))
+        return object.__new__(cls)._adopt(*made)
+
+    @classmethod
+    def from_edges(
+        cls,
+        sources: Iterable[Any],
+        targets: Iterable[State] | None = None,
+        weights: ArrayLike | None = None,
+        *,
+        states: int | None = None,
+        state_names: Iterable[Hashable] | None = None,
+        damping: float = 1,
+        restart: Weights | None = None,
+        dangling: Dangling = "auto",
+        engine: Engine | None = None,
+    ) -> Chain:
+        """Makes a sparse chain that leaves a state along each edge in proportion to its weight.
+
+        Without `targets`, `sources` holds rows of (source, target) or (source, target, weight).
+        Integers are the states' numbers. Other labels become `state_names`, in sorted order.
+        """
+        maker = Maker(damping, restart, dangling, engine)
+        made = maker.from_edges(sources, targets, weights, states, as_state_names(state_names))
+        return object.__new__(cls)._adopt(*made)
+
+    @classmethod
+    def estimate(
+        cls,
+        sequences: Iterable[Any] | Data,
+        lengths: ArrayLike | None = None,
+        *,
+        states: int | None = None,
+        state_names: Iterable[Hashable] | None = None,
+        missing: Hashable = None,
+        pseudo_count: ArrayLike = 0,
+        confidence: float = 0.95,
+        lag: int = 1,
+        sparse: bool = False,
+        engine: Engine | None = None,
+    ) -> Chain:
+        """Estimates a chain from the transitions between states that are `lag` steps apart.
+
+        `sequences` is one sequence, a list of lists or arrays, a matrix with a sequence in each
+        row, or one column with `lengths`. States are labelled as in `from_edges`. None, NaN and the
+        value `missing` are gaps. `pseudo_count`, a number or a matrix, is added to the counts.
+
+        The chain has `evidence`, and the arrays "counts", "departures", "lower" and "upper".
+        """
+        given, names = read_sequences(sequences, lengths, missing, as_state_names(state_names))
+        handle, transitions, log_likelihood, has_dead_ends = estimate(
+            given,
+            names,
+            states=states,
+            pseudo_count=pseudo_count,
+            confidence=confidence,
+            lag=lag,
+            sparse=sparse,
+            engine=engine,
+        )
+        chain = object.__new__(cls)._adopt(handle, names)
+        never_left = []
+        if has_dead_ends:
+            never_left = chain._states.listed(np.flatnonzero(chain["departures"] == 0))
+        chain.evidence = Evidence(transitions, log_likelihood, never_left)
+        return chain
+
+    def _adopt(self, handle: Handle, names: StateNames) -> Chain:
         self._owned = handle
-        states = ctypes.c_int64()
-        check(lib.markov_chain_states(handle, states))
-        self._states = states.value
+        info = sized(c.markov_chain_info)
+        check(lib.markov_chain_describe(handle, info))
+        self._states = States(info.states, names)
+        self.is_sparse, self.is_estimated = bool(info.sparse), bool(info.estimated)
+        self.entries, self.damping = info.entries, info.damping
+        self.dangling_states = info.dangling_states
+        self.normalised_rows, self.largest_miss = info.normalised_rows, info.largest_miss
+        return self
 
     @property
     def states(self) -> int:
-        return self._states
+        return self._states.count
+
+    @property
+    def state_names(self) -> StateNames:
+        """Empty if the states have only numbers."""
+        return self._states.names
+
+    def find(self, state: State) -> int:
+        """The number of a state, which is its place in every array."""
+        if not (isinstance(state, str) and self._states.has_text_names):
+            return self._states.find(state, "state")
+        number = ctypes.c_int64()
+        check(lib.markov_chain_find(self._handle, text(state, "state"), number))
+        return number.value
+
+    def array(self, name: str) -> Array:
+        """As chain[name], but a sparse chain's entries come as a vector, which needs no SciPy.
+
+        "transition_starts" and "transition_targets" say where they lie.
+        """
+        square = (self.states, self.states)
+        shapes = {"matrix": square, STARTS: (self.states + 1,), "departures": (self.states,)}
+        stored = (self.entries,) if self.is_sparse else square
+        shape = stored if name in (*_LIKE_TRANSITIONS, TARGETS) else shapes.get(name, ())
+        values = np.empty(shape, np.int64 if name in _WHOLE else np.float64)
+        check(lib.markov_chain_get(self._handle, text(name, "name"), describe(values)))
+        return values
+
+    def __getitem__(self, name: str) -> Any:
+        """A copy of one of the chain's arrays.
+
+        - "matrix": the probabilities of a step, damping included, as a dense array.
+        - "transitions": what it stores. A sparse chain's is a SciPy csr_array without damping, in
+          which a dangling state has one entry, to itself.
+        - "counts", "lower" and "upper", like "transitions": an estimated chain's transitions seen,
+          and the ends of each probability's confidence interval. "departures" sums the counts.
+        """
+        if self.is_sparse and name in _LIKE_TRANSITIONS:
+            return csr_array(*map(self.array, (name, STARTS, TARGETS)), instead="Chain.array")
+        return self.array(name)
 
     def step(
         self,
-        start: ArrayLike,
+        start: Weights,
         steps: int = 1,
         *,
         out: Array | None = None,
         progress: ProgressOption = None,
     ) -> Step:
         """Advances a vector, or each row of a matrix, by exactly `steps`. `out` may be `start`."""
-        weights = as_numbers(start, "start")
+        weights = self._states.weights(start, "start")
         result = output(out, weights.shape, np.float64)
         watch = Watch(progress)
         report = sized(c.markov_report)
@@ -103,40 +229,43 @@ class Chain(Resource):
             report,
         )
         watch.finish(status)
-        return Step(result, report)
+        return Step(result, report, _states=self._states)
 
-    def converge(
+    def simulate(
         self,
-        start: ArrayLike | None = None,
+        length: int,
+        paths: int | None = None,
         *,
-        tolerance: float | None = None,
-        max_steps: int | None = None,
-        method: Method = "auto",
+        start: Weights | None = None,
+        first_states: Iterable[State] | None = None,
+        seed: int = 0,
+        named: bool = False,
         out: Array | None = None,
         progress: ProgressOption = None,
-    ) -> LongRun:
-        """Finds the long-run (time-average) distribution from `start`, by default the uniform one.
+    ) -> Array:
+        """Draws one path of `length` states, or a row for each of several `paths`.
 
-        An iteration stops at an estimated L1 error of `tolerance` (1e-10) or after `max_steps`
-        (10,000) products. Not converging is no error: look at `converged`.
+        Each begins with a draw from `start`, by default uniform, or with its own of `first_states`.
+        The result holds the states' numbers, or with `named` their names.
         """
-        weights = None if start is None else as_numbers(start, "start")
-        result = output(out, (self.states,), np.float64)
         watch = Watch(progress)
-        options = watch.options(
-            c.markov_converge_options,
-            tolerance=real_or_default(tolerance),
-            max_steps=count_or_default(max_steps, "max_steps"),
-            method=choice(method, "method", _METHODS),
-        )
-        ending = sized(c.markov_converge_report)
-        report = sized(c.markov_report)
-        given = None if weights is None else describe(weights)
-        watch.finish(
-            lib.markov_converge(self._handle, given, options, describe(result), ending, report)
-        )
-        ran = name_of(ending.method, _METHODS)
-        return read_struct(LongRun, ending, distribution=result, method=ran, _report=report)
+        options = watch.options(c.markov_simulate_options, seed=seed_value(seed))
+        if start is not None:
+            weights = self._states.weights(start, "start")
+            options.start = ctypes.pointer(describe(weights))
+        if first_states is not None:
+            firsts = self._states.find_all(first_states, "first_states")
+            options.first_states = ctypes.pointer(describe(firsts))
+            paths = len(firsts) if paths is None else paths
+        rows = () if paths is None else (integer(paths, "paths", least=0),)
+        shape = (*rows, integer(length, "length", least=0))
+        result = output(out, shape, np.int64)
+        if result.shape != shape:
+            raise InvalidArgumentError(f"out has shape {result.shape}, but must have {shape}")
+        watch.finish(lib.markov_simulate(self._handle, options, describe(result)))
+        return self._states.named(result) if named else result
 
     def __repr__(self) -> str:
-        return f"<Chain with {self.states} states>"
+        notes = f", {self.entries} sparse entries" * self.is_sparse
+        notes += f", {self.normalised_rows} rows normalised" * (self.normalised_rows > 0)
+        return f"<Chain with {self.states} states{notes}>"
