@@ -109,7 +109,8 @@ class Analysis(Resource):
         classes, periods = np.empty(count, np.int64), np.empty(count, np.int64)
         kinds = np.empty(count, np.int8)
         found = sized(c.markov_structure)
-        check(lib.markov_classify(self._handle, *map(describe, (classes, kinds, periods)), found))
+        outputs = describe(classes), describe(kinds), describe(periods)
+        check(lib.markov_classify(self._handle, *outputs, found))
         return Structure(
             classes,
             periods,

@@ -113,7 +113,9 @@ def number_states(
         found = coded[0][1] if len(alphabets) == 1 else _ordered(itertools.chain(*alphabets))
         names = tuple(name for name in found if name != missing)
     states = States(len(names), names)
-    numbered = [_recoded(*pair, states, what, missing) for what, pair in zip(columns, coded)]
+    numbered = [
+        _recoded(*pair, states, what, missing) for what, pair in zip(columns, coded, strict=True)
+    ]
     return numbered, names, True
 
 
@@ -138,7 +140,7 @@ def split_edges(edges: Any) -> list[Any]:
 def read_edges(sources: Any, targets: Any, names: StateNames) -> tuple[Array, Array, StateNames]:
     columns = {"sources": sources, "targets": targets}
     ends, names, is_coded = number_states(columns, names)
-    for what, codes in zip(columns, ends):
+    for what, codes in zip(columns, ends, strict=True):
         if is_coded and codes.size and codes.min() == MISSING_SYMBOL:
             raise InvalidArgumentError(f"{what}[{codes.argmin()}] is missing")
     return ends[0], ends[1], names
@@ -146,7 +148,7 @@ def read_edges(sources: Any, targets: Any, names: StateNames) -> tuple[Array, Ar
 
 def join_sequences(sequences: Any) -> tuple[Any, list[int] | Array | None]:
     """Gives the states in one column, and the lengths if there are several sequences."""
-    shape = getattr(sequences, "shape", ())
+    shape: tuple[int, ...] = getattr(sequences, "shape", ())
     if len(shape) == 2:
         if shape[1] == 1 and hasattr(sequences, "iloc"):
             return sequences.iloc[:, 0], None
@@ -154,10 +156,8 @@ def join_sequences(sequences: Any) -> tuple[Any, list[int] | Array | None]:
         return rows.reshape(-1), None if shape[1] == 1 else np.full(shape[0], shape[1])
     if isinstance(sequences, str) or getattr(getattr(sequences, "dtype", None), "kind", "O") != "O":
         return sequences, None
-    first, rest = None, sequences if hasattr(sequences, "__array__") else list(sequences)
-    with contextlib.suppress(StopIteration):
-        first = next(iter(rest))
-    if isinstance(first, Hashable) and not hasattr(first, "iloc"):
+    rest = sequences if hasattr(sequences, "__array__") else list(sequences)
+    if isinstance(next(iter(rest), None), Hashable):
         return rest, None
     parts = []
     for index, part in enumerate(rest):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -26,7 +27,9 @@ class Answer:
         return self._states.names
 
     def _by_state(self, values: Array) -> dict[State, float]:
-        return dict(zip(self.state_names or range(self._states.count), values.T.tolist()))
+        return dict(
+            zip(self.state_names or range(self._states.count), values.T.tolist(), strict=True)
+        )
 
 
 @dataclass(eq=False)
@@ -71,7 +74,7 @@ class LongRun(Solution):
     def top(self, count: int = 10) -> dict[State, float]:
         """The likeliest states and their probabilities, in descending order."""
         order = np.argsort(-self.distribution, kind="stable")[:count]
-        return dict(zip(self._states.listed(order), self.distribution[order].tolist()))
+        return dict(zip(self._states.listed(order), self.distribution[order].tolist(), strict=True))
 
 
 @dataclass(eq=False)
@@ -99,7 +102,7 @@ class Structure(Answer):
         """The states of each class."""
         order = self._states.listed(np.argsort(self.classes, kind="stable"))
         ends = np.cumsum(np.bincount(self.classes)).tolist()
-        return [order[begin:end] for begin, end in zip([0, *ends], ends)]
+        return [order[begin:end] for begin, end in itertools.pairwise([0, *ends])]
 
     @property
     def closed(self) -> list[list[State]]:

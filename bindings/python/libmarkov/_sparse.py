@@ -39,7 +39,7 @@ def expanded(parameters: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def csr_array(
-    values: Array, starts: Array, targets: Array, instead: str = "Model.parameters"
+    values: Array, starts: Array, targets: Array, *, instead: str = "Model.parameters"
 ) -> Any:
     try:
         from scipy import sparse

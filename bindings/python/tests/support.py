@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[3]
 STICKY = [[0.75, 0.25], [0.25, 0.75]]
 # The probability of the symbols 0, 0, 1 under sticky_model, summed over its eight paths.
 SCORE_OF_001 = np.log(15 / 128)
+WEATHER = ("rain", "nice", "snow")
+LAND_OF_OZ = np.array([[0.5, 0.25, 0.25], [0.5, 0, 0.5], [0.25, 0.25, 0.5]])
 
 
 def nile():

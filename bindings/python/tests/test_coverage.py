@@ -24,6 +24,7 @@ RECORDS = {
     "markov_report": libmarkov.Report,
     "markov_device_info": libmarkov.Device,
     "markov_converge_report": libmarkov.LongRun,
+    "markov_spectrum": libmarkov.Spectrum,
     "markov_fit_report": libmarkov.Fit,
     "markov_error_report": libmarkov.StandardErrors,
 }
@@ -74,4 +75,6 @@ def test_every_field_is_used(name):
         if name == "markov_fit_options":  # name_fields and constraint_fields
             used |= set(libmarkov._posterior.constraint_fields((), "free"))
             used |= set(libmarkov._model.name_fields((), ()))
+        if name == "markov_chain_info":  # A Chain keeps its own names, which need not be strings.
+            used |= {"state_names", "state_name_count"}
     assert fields - used == set()
