@@ -17,6 +17,8 @@ Record = dict[str, Any]
 
 JOB_NAMES = {"em": "EM", "round": "EM, 1 round of 10", "viterbi": "Viterbi", "step": ""}
 JOB_NAMES["step_from_host"] = "from host memory"
+JOB_NAMES |= {"pagerank": "PageRank", "pagerank_from_adjacency": "PageRank from the adjacency"}
+JOB_NAMES["sparse_step"] = "sparse step"
 # Of a check with more findings than this, only the worst are listed.
 MOST_FINDINGS, WORST_FINDINGS = 24, 3
 

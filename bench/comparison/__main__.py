@@ -15,7 +15,7 @@ import libmarkov
 from . import floors, ours, peers
 from .answers import Expected
 from .contest import Contests
-from .contestant import Outcome, Plan
+from .contestant import Contestant, Outcome, Plan
 from .output import figure, parser_for, save
 from .rows import Machine, Row, rows_of
 from .worker import WorkerError, describe, in_new_process
@@ -106,7 +106,9 @@ def main() -> int:
     plan = _plan(parser, options)
     print(f"Device: {device_name}; host cores: {CORES}")
 
-    with contextlib.closing(Contests(plan, device, options.peers)) as contests:
+    libraries = [ours.NAME, *(name for name in peers.NAMES if name in options.peers)]
+    sides = [Contestant(library, plan, device) for library in libraries]
+    with contextlib.closing(Contests(sides, device)) as contests:
         answers = _expected(plan)
         versions = contests.wait_for_libraries()
         print("Libraries:", "; ".join(f"{name} {version}" for name, version in versions.items()))

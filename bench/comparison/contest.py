@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import statistics
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-from . import ours, peers
-from .answers import Expected
-from .contestant import Contestant, Outcome, Plan
+from . import ours
+from .contestant import Outcome, Side
 from .worker import Worker, WorkerError
 
 
@@ -33,11 +34,10 @@ SECONDS_BETWEEN_TURNS = 0.03
 class Contests:
     """Starts the libraries, which load and compile side by side until `wait_for_libraries`."""
 
-    def __init__(self, plan: Plan, device: str, peer_names: list[str]) -> None:
+    def __init__(self, sides: Iterable[Side], device: str, pace: Pace | None = None) -> None:
         self._device = device
-        self._pace = CPU_PACE if device == "cpu" else GPU_PACE
-        names = [ours.NAME, *(name for name in peers.NAMES if name in peer_names)]
-        self._workers = {name: Worker(Contestant(name, plan, device)) for name in names}
+        self._pace = pace or (CPU_PACE if device == "cpu" else GPU_PACE)
+        self._workers = {side.library: Worker(side) for side in sides}
         self._ready_by = time.monotonic() + SECONDS_TO_PREPARE
         for worker in self._workers.values():
             worker.begin("prepare", SECONDS_TO_PREPARE / 2)
@@ -59,7 +59,13 @@ class Contests:
         for worker in self._workers.values():
             worker.close()
 
-    def hold(self, name: str, expected: Expected) -> tuple[list[Outcome], str | None]:
+    def ask(self, library: str, method: str, *arguments: object) -> Any:
+        """Calls a method of one library's side."""
+        if library not in self._workers:
+            raise WorkerError(f"{library} is absent")
+        return self._workers[library].call(self._pace.patience_seconds, method, *arguments)
+
+    def hold(self, name: str, expected: object) -> tuple[list[Outcome], str | None]:
         """Also says why libmarkov's answer cannot be trusted, if so."""
         entries: list[tuple[int, Outcome]] = []
         for library, worker in self._workers.items():

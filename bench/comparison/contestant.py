@@ -6,6 +6,7 @@ import importlib
 import importlib.metadata
 import math
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -48,54 +49,50 @@ class Outcome:
         return self
 
 
-class Contestant:
-    def __init__(self, library: str, plan: Plan, device: str) -> None:
-        self._library, self._plan, self._device = library, plan, device
+class Side:
+    """What every kind of contest needs of a library. Subclasses add `prepare` and `check`."""
+
+    def __init__(self, library: str, device: str) -> None:
+        self.library, self._device = library, device
         self._entries: list[Entry] = []
 
     def __call__(self, method: str, *arguments: object) -> Any:
         with np.errstate(all="ignore"):
             return getattr(self, method)(*arguments)
 
-    @property
-    def _module(self) -> Any:
-        if self._library == ours.NAME:
-            return ours
-        return importlib.import_module(f"{__package__}.peers.{self._library}")
-
     def version(self) -> str:
-        if self._library == ours.NAME:
+        if self.library == ours.NAME:
             return libmarkov.__version__
-        return importlib.metadata.version(self._library)
+        return importlib.metadata.version(self.library)
 
-    def prepare(self, seconds: float) -> None:
-        if prepare := getattr(self._module, "prepare", None):
-            prepare(list(self._plan.values()), self._device, seconds)
+    def _check_all(
+        self, entries: Iterable[Entry], measure: Callable[[Entry, Any], float], tolerance: float
+    ) -> list[Outcome]:
+        """Gives an outcome for each entry that it keeps for `sample_ms`, and warms those up.
 
-    def check(self, name: str, expected: Expected) -> list[Outcome]:
-        """Gives an outcome for each entry that it keeps for `sample`, and warms those up."""
-        self._entries = []
+        `measure` gives the error of an entry's result.
+        """
         outcomes: list[Outcome] = []
-        workload, job = self._plan[name]
-        for entry in self._module.entries(workload, job, self._device):
+        for entry in entries:
             if not (entry.fallback and outcomes[-1].status == "ok"):
-                outcomes.append(self._check(entry, workload, job, expected))
+                outcomes.append(self._check(entry, measure, tolerance))
                 self._entries.append(entry)
         return outcomes
 
-    def _check(self, entry: Entry, workload: Workload, job: Job, expected: Expected) -> Outcome:
+    def _check(
+        self, entry: Entry, measure: Callable[[Entry, Any], float], tolerance: float
+    ) -> Outcome:
         outcome = Outcome(
-            self._library, "ok", entry.mode, entry.device, entry.rounds, entry.from_host
+            self.library, "ok", entry.mode, entry.device, entry.rounds, entry.from_host
         )
         try:
             result = entry.run()
-            distance = error(workload, job, entry, result, expected)
+            distance = measure(entry, result)
             outcome.detail = entry.detail(result)
         except Exception as problem:
             return outcome.fail(problem)
         outcome.error = distance if math.isfinite(distance) else None
-        tolerances = OUR_TOLERANCE if self._library == ours.NAME else PEER_TOLERANCE
-        if not distance <= tolerances[workload.precision]:
+        if not distance <= tolerance:
             outcome.status, outcome.detail = "wrong", f"off by {distance:.1e}"
         return outcome
 
@@ -111,3 +108,29 @@ class Contestant:
             entry.run()
             calls, elapsed = calls + 1, time.perf_counter() - start
         return 1000 * elapsed / calls / entry.rounds
+
+
+class Contestant(Side):
+    def __init__(self, library: str, plan: Plan, device: str) -> None:
+        super().__init__(library, device)
+        self._plan = plan
+
+    @property
+    def _module(self) -> Any:
+        if self.library == ours.NAME:
+            return ours
+        return importlib.import_module(f"{__package__}.peers.{self.library}")
+
+    def prepare(self, seconds: float) -> None:
+        if prepare := getattr(self._module, "prepare", None):
+            prepare(list(self._plan.values()), self._device, seconds)
+
+    def check(self, name: str, expected: Expected) -> list[Outcome]:
+        self._entries = []
+        workload, job = self._plan[name]
+        tolerances = OUR_TOLERANCE if self.library == ours.NAME else PEER_TOLERANCE
+        return self._check_all(
+            self._module.entries(workload, job, self._device),
+            lambda entry, result: error(workload, job, entry, result, expected),
+            tolerances[workload.precision],
+        )

@@ -42,7 +42,7 @@ def _fitted(model: Any) -> Array:
 
 
 def entries(workload: Workload, job: Job, device: str) -> list[Entry]:
-    recipe, place = workload.recipe, Place(workload, device)
+    recipe, place = workload.recipe, Place(workload.precision, device)
     if recipe.steps > MOST_STEPS or not (workload.gaussian or job == "score"):
         return []
     model, values = _model(workload).to(**place.options), place.put(workload.batch)

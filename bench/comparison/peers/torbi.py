@@ -32,7 +32,7 @@ _load_kernel_alone()
 
 
 def entries(workload: Workload, job: Job, device: str) -> list[Entry]:
-    recipe, place = workload.recipe, Place(workload, device)
+    recipe, place = workload.recipe, Place(workload.precision, device)
     if job != "viterbi" or workload.precision != "float32" or recipe.steps > MOST_STEPS:
         return []
     torch.set_num_threads(CORES)

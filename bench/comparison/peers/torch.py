@@ -8,17 +8,17 @@ from typing import Any
 import torch
 
 from ..answers import Entry
-from ..workloads import Array, Job, Workload
+from ..workloads import Array, Job, Precision, Workload
 
 
 class Place:
     """The GPU if one is wanted and there, else the host."""
 
-    def __init__(self, workload: Workload, device: str) -> None:
+    def __init__(self, precision: Precision, device: str) -> None:
         self.is_gpu = device != "cpu" and torch.cuda.is_available()
         self.options = {
             "device": "cuda" if self.is_gpu else "cpu",
-            "dtype": getattr(torch, workload.precision),
+            "dtype": getattr(torch, precision),
         }
         # The memory of the last job goes back to the other libraries.
         torch.cuda.empty_cache()
@@ -51,14 +51,14 @@ def to_numpy(tensor: Any) -> Array:
 def prepare(plan: list[tuple[Workload, Job]], device: str, _seconds: float) -> None:
     """Starts the GPU and its BLAS, which can take longer than a job is allowed."""
     workload, _ = plan[0]
-    start = Place(workload, device).put(workload.initial)[None]
+    start = Place(workload.precision, device).put(workload.initial)[None]
     to_numpy((start @ start.T).log())
 
 
 def entries(workload: Workload, job: Job, device: str) -> list[Entry]:
     if job != "step":
         return []
-    place = Place(workload, device)
+    place = Place(workload.precision, device)
     start, matrix = place.put(workload.initial), place.put(workload.transitions)
     transposed = matrix.T.contiguous()
 

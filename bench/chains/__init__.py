@@ -1,0 +1,1 @@
+"""bench/compare-chains: stationary distributions, PageRank and sparse steps beside peers."""
