@@ -79,6 +79,25 @@ Tails normal_tails(double z) {
     return {0.5 * std::erfc(-z / std::numbers::sqrt2), 0.5 * std::erfc(z / std::numbers::sqrt2)};
 }
 
+double normal_depth(double log_tail) {
+    const double t = std::numbers::sqrt2 * std::sqrt(-log_tail);
+    if (t > 1e10)
+        return t;
+    // Abramowitz and Stegun's 26.2.23 has three digits, and each of Newton's steps doubles them.
+    double z = t - (2.515517 + t * (0.802853 + t * 0.010328)) /
+                       (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+    for (int round = 0; round < 3; ++round) {
+        const double log_density = -0.5 * (z * z + std::log(2 * std::numbers::pi));
+        const double x = 1 / (z * z);
+        // The tail over the density: directly, or by its asymptotic series.
+        const double ratio =
+            z < 30 ? normal_tails(z).upper / std::exp(log_density)
+                   : (1 - x * (1 - 3 * x * (1 - 5 * x * (1 - 7 * x * (1 - 9 * x))))) / z;
+        z += (log_density + std::log(ratio) - log_tail) * ratio;
+    }
+    return z;
+}
+
 Tails gamma_tails(double shape, double value) {
     if (value <= 0 || value == infinity)
         return from_lower(value > 0 ? 1 : 0);

@@ -13,6 +13,10 @@ struct Tails {
 
 Tails normal_tails(double z);
 
+/// The z beyond which the standard normal has this log-probability, which is about log(1/2) or
+/// less.
+double normal_depth(double log_tail);
+
 /// The regularised incomplete gamma functions: a gamma distribution of scale 1, at `value`.
 Tails gamma_tails(double shape, double value);
 

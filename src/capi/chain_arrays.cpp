@@ -1,3 +1,4 @@
+#include "algorithm/chain/intervals.hpp"
 #include "capi/chain_call.hpp"
 
 using namespace markov;
@@ -36,6 +37,13 @@ const Sparsity &required_sparsity(const Chain &chain, std::string_view name) {
     return *sparsity;
 }
 
+const Evidence &required_evidence(const Chain &chain, std::string_view name) {
+    const auto &evidence = chain.evidence();
+    if (!evidence)
+        reject("the chain was not estimated, so it has no \"", name, "\"");
+    return *evidence;
+}
+
 } // namespace
 
 markov_status markov_chain_get(const markov_chain *chain, const char *name,
@@ -55,6 +63,15 @@ markov_status markov_chain_get(const markov_chain *chain, const char *name,
         else if (wanted == targets_name)
             write_whole_numbers(output, {links.entries()},
                                 required_sparsity(source, wanted).targets);
+        else if (wanted == "counts")
+            write_whole_numbers(output, links.shape(), required_evidence(source, wanted).counts);
+        else if (wanted == "departures")
+            write_whole_numbers(output, {source.states()},
+                                totals_by_row(links, required_evidence(source, wanted).counts));
+        else if (wanted == "lower" || wanted == "upper")
+            write_reals(output, links.shape(),
+                        interval_ends(links, required_evidence(source, wanted),
+                                      wanted == "lower" ? IntervalEnd::lower : IntervalEnd::upper));
         else
             reject("the chain has no array named \"", wanted, "\"");
     });

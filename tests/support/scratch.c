@@ -4,6 +4,7 @@ typedef struct holding {
     struct holding *next;
     void *memory;
     markov_engine *engine;
+    markov_chain *chain;
     markov_model *model;
     markov_data *data;
     markov_stream *stream;
@@ -26,6 +27,10 @@ markov_engine *scratch_engine(markov_engine *engine) {
     return new_holding()->engine = engine;
 }
 
+markov_chain *scratch_chain(markov_chain *chain) {
+    return new_holding()->chain = chain;
+}
+
 markov_model *scratch_model(markov_model *model) {
     return new_holding()->model = model;
 }
@@ -44,6 +49,7 @@ void release_scratch(void) {
         holdings = released->next;
         free(released->memory);
         markov_engine_destroy(released->engine);
+        markov_chain_destroy(released->chain);
         markov_model_destroy(released->model);
         markov_data_destroy(released->data);
         markov_stream_destroy(released->stream);

@@ -11,6 +11,7 @@ void *scratch_memory(int64_t count, size_t size) __attribute__((returns_nonnull)
 
 /** Each takes over a handle and returns it. */
 markov_engine *scratch_engine(markov_engine *engine);
+markov_chain *scratch_chain(markov_chain *chain);
 markov_model *scratch_model(markov_model *model);
 markov_data *scratch_data(markov_data *data);
 markov_stream *scratch_stream(markov_stream *stream);

@@ -37,17 +37,7 @@ std::vector<double> uniform(Index states) {
 }
 
 std::vector<double> read_restart(const WalkRules &rules, Index states) {
-    if (!rules.restart)
-        return uniform(states);
-    rules.restart->require_shape({states});
-    std::vector<double> weights = rules.restart->read_all();
-    for (Index state = 0; state < states; ++state)
-        if (!(weights[state] >= 0 && weights[state] < infinity))
-            reject(rules.restart->place(state), " is ", weights[state],
-                   ", but a weight must be finite and not negative");
-    if (const double total = normalise(weights); !(total > 0 && total < infinity))
-        reject(rules.restart->name(), " sums to ", total, ", so it cannot be normalised");
-    return weights;
+    return rules.restart ? read_distribution(*rules.restart, states) : uniform(states);
 }
 
 /// The dangling states are those whose total is 0.

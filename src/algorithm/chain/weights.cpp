@@ -17,6 +17,18 @@ double normalise(std::span<double> weights) {
     return total;
 }
 
+std::vector<double> read_distribution(const ArrayView &source, Index states) {
+    source.require_shape({states});
+    std::vector<double> weights = source.read_all();
+    for (Index state = 0; state < states; ++state)
+        if (!(weights[state] >= 0 && weights[state] < infinity))
+            reject(source.place(state), " is ", weights[state],
+                   ", but a weight must be finite and not negative");
+    if (const double total = normalise(weights); !(total > 0 && total < infinity))
+        reject(source.name(), " sums to ", total, ", so it cannot be normalised");
+    return weights;
+}
+
 std::vector<double> normalise_rows(std::span<double> rows, Index states) {
     std::vector<double> totals(std::ssize(rows) / states);
     for (Index row = 0; row < std::ssize(totals); ++row)

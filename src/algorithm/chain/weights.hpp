@@ -1,7 +1,7 @@
 // Vectors of weights over a chain's states.
 #pragma once
 
-#include "base/numbers.hpp"
+#include "base/array.hpp"
 
 #include <span>
 #include <vector>
@@ -12,6 +12,9 @@ double l1_norm(std::span<const double> values);
 
 /// Scales non-negative weights to sum to 1, unless all are zero. Returns what they summed to.
 double normalise(std::span<double> weights);
+
+/// Checks the caller's weights, one for each state, and normalises them.
+std::vector<double> read_distribution(const ArrayView &source, Index states);
 
 /// normalise() for each row of `states` weights.
 std::vector<double> normalise_rows(std::span<double> rows, Index states);

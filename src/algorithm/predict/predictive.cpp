@@ -14,27 +14,6 @@ namespace {
 /// Below this a tail may have lost digits to underflow.
 constexpr double least_plain_tail = 1e-280;
 
-/// The z beyond which the standard normal has this log-probability, which is about log(1/2) or
-/// less.
-double normal_depth(double log_tail) {
-    const double t = std::numbers::sqrt2 * std::sqrt(-log_tail);
-    if (t > 1e10)
-        return t;
-    // Abramowitz and Stegun's 26.2.23 has three digits, and each of Newton's steps doubles them.
-    double z = t - (2.515517 + t * (0.802853 + t * 0.010328)) /
-                       (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
-    for (int round = 0; round < 3; ++round) {
-        const double log_density = -0.5 * (z * z + std::log(2 * std::numbers::pi));
-        const double x = 1 / (z * z);
-        // The tail over the density: directly, or by its asymptotic series.
-        const double ratio =
-            z < 30 ? normal_tails(z).upper / std::exp(log_density)
-                   : (1 - x * (1 - 3 * x * (1 - 5 * x * (1 - 7 * x * (1 - 9 * x))))) / z;
-        z += (log_density + std::log(ratio) - log_tail) * ratio;
-    }
-    return z;
-}
-
 /// Numbers the doubles in ascending order, with zero at 0.
 double double_at(std::int64_t place) {
     return place < 0 ? -std::bit_cast<double>(-place) : std::bit_cast<double>(place);
