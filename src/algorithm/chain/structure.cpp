@@ -1,5 +1,7 @@
 #include "algorithm/chain/structure.hpp"
 
+#include <numeric>
+
 namespace markov {
 
 Index count_real_classes(const Chain &chain) {
@@ -38,6 +40,38 @@ std::vector<Index> list_states(const StateSet &set) {
         if (set[state])
             states.push_back(state);
     return states;
+}
+
+Predecessors::Predecessors(const Transitions &graph) {
+    if (!graph.has_zeros())
+        return;
+    starts_.resize(graph.states() + 1);
+    for (Index from = 0; from < graph.states(); ++from)
+        graph.for_each_in_row(from, [&](Index to, double, Index) { ++starts_[to]; });
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    sources_.resize(starts_.back());
+    for (std::int32_t from = 0; from < graph.states(); ++from)
+        graph.for_each_in_row(from,
+                              [&](Index to, double, Index) { sources_[--starts_[to]] = from; });
+}
+
+StateSet Predecessors::leading_to(StateSet goals, const StateSet &barred) const {
+    std::vector<Index> waiting = list_states(goals);
+    if (starts_.empty() && !waiting.empty()) {
+        for (Index state = 0; state < std::ssize(goals); ++state)
+            goals[state] = goals[state] || !barred[state];
+        return goals;
+    }
+    while (!waiting.empty()) {
+        const Index to = waiting.back();
+        waiting.pop_back();
+        for (Index entry = starts_[to]; entry < starts_[to + 1]; ++entry)
+            if (const Index from = sources_[entry]; !goals[from] && !barred[from]) {
+                goals[from] = true;
+                waiting.push_back(from);
+            }
+    }
+    return goals;
 }
 
 } // namespace markov

@@ -22,4 +22,32 @@ StateSet reached_from(const Transitions &graph, StateSet seeds);
 /// In ascending order.
 std::vector<Index> list_states(const StateSet &set);
 
+/// Calls visit(class) for each transition from a class into another.
+template <class Visit>
+void for_each_exit(const Chain &chain, Index group, const Visit &visit) {
+    const Classes &classes = chain.classes();
+    if (classes.is_closed(group))
+        return;
+    const Transitions &graph = chain.graph().value;
+    for (const Index from : classes.members(group))
+        graph.for_each_in_row(from, [&](Index to, double, Index) {
+            if (classes.class_of(to) != group)
+                visit(classes.class_of(to));
+        });
+}
+
+/// The transitions of a graph, backwards.
+class Predecessors {
+public:
+    explicit Predecessors(const Transitions &graph);
+
+    /// `goals`, and the states that can lead to one without being in a state of `barred`.
+    StateSet leading_to(StateSet goals, const StateSet &barred) const;
+
+private:
+    /// Both are empty if every state leads to every state.
+    std::vector<Index> starts_;
+    std::vector<std::int32_t> sources_;
+};
+
 } // namespace markov

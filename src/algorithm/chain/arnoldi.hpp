@@ -1,0 +1,18 @@
+// The leading eigenvalues of a large class, by Stewart's Krylov-Schur iteration.
+#pragma once
+
+#include "algorithm/chain/class_matrix.hpp"
+#include "algorithm/chain/eigenvalue.hpp"
+#include "algorithm/chain/solve.hpp"
+
+namespace markov {
+
+/// The vectors that the iteration holds. The class must have more, besides its unit roots.
+Index arnoldi_basis_size(Index wanted);
+
+/// The `wanted` eigenvalues after the unit roots and any that tie with the last, by falling
+/// modulus. It adds to `products` until that reaches the rules' limit.
+Eigenvalues arnoldi_eigenvalues(const Context &context, const ClassMatrix &matrix, Index wanted,
+                                const ConvergeRules &rules, Index &products);
+
+} // namespace markov

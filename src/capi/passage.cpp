@@ -1,0 +1,131 @@
+#include "algorithm/chain/passage.hpp"
+#include "capi/chain_call.hpp"
+
+using namespace markov;
+
+namespace {
+
+/// An output of real numbers that may be NULL. It is written last, so a failure leaves it alone.
+class Wanted {
+public:
+    Wanted(const markov_array *array, std::string_view name, Index rows, Index columns) {
+        if (array != nullptr)
+            view_ = checked_output(array, name, rows, columns);
+    }
+
+    template <class Find>
+    void find(const Find &find_values) {
+        if (view_)
+            values_ = find_values();
+    }
+
+    void write() const {
+        if (view_)
+            view_->write_all(values_);
+    }
+
+private:
+    std::optional<ArrayView> view_;
+    std::vector<double> values_;
+};
+
+/// Reads the options, runs work(solver) and reports on it.
+template <class Work>
+void solve_and_report(const markov_chain &chain, const markov_converge_options *options,
+                      markov_converge_report *converge_report, markov_report *report,
+                      const Work &work) {
+    const auto given = read_struct(options, "options");
+    const ConvergeRules rules = read_rules(given);
+    const StructOutput how_it_ended(converge_report, "converge_report");
+    const StructOutput what_ran(report, "report");
+    Progress progress(given.progress, given.user_data);
+    progress.notify();
+    const Context context = chain.engine->context(rules.method == MARKOV_CONVERGE_ITERATION
+                                                      ? repeated_products(chain.value.links().value)
+                                                      : Workload(),
+                                                  progress);
+    Solver solver(context, chain.value, rules);
+    work(solver);
+    how_it_ended.write(
+        converge_report_of(solver.convergence(), chain.value.classes().is_periodic()));
+    write_report(what_ran, context, solver.convergence().trace);
+}
+
+/// Over the states of the chain's graph. No state may be among the `targets` too.
+StateSet read_states(const ArrayView &list, const Chain &chain, const StateSet &targets) {
+    if (list.rank() > 1)
+        reject(list.name(), " has shape ", shape_text(list.shape()),
+               ", but must be a vector of states");
+    StateSet listed(targets.size());
+    for (Index place = 0; place < list.size(); ++place) {
+        const double value = list.at(place);
+        if (!(value >= 0 && value < static_cast<double>(chain.states())) ||
+            value != std::floor(value))
+            reject(list.place(place), " is ", value, ", but must be a state from 0 to ",
+                   chain.states() - 1);
+        const auto state = static_cast<Index>(value);
+        if (targets[state])
+            reject(list.place(place), " is ", chain.mention(state), ", which is also a target");
+        listed[state] = true;
+    }
+    return listed;
+}
+
+} // namespace
+
+markov_status markov_absorption(const markov_chain *chain, const markov_converge_options *options,
+                                const markov_array *probabilities, const markov_array *times,
+                                markov_converge_report *converge_report, markov_report *report) {
+    return guard([&] {
+        const Chain &source = required(chain, "chain").value;
+        Wanted where(probabilities, "probabilities", source.states(),
+                     source.classes().closed_count());
+        Wanted when(times, "times", 1, source.states());
+        solve_and_report(*chain, options, converge_report, report, [&](Solver &solver) {
+            where.find([&] { return absorption_probabilities(solver); });
+            when.find([&] { return absorption_times(solver); });
+        });
+        where.write();
+        when.write();
+    });
+}
+
+markov_status markov_hitting(const markov_chain *chain, const markov_array *targets,
+                             const markov_array *avoided, const markov_converge_options *options,
+                             const markov_array *probabilities, const markov_array *times,
+                             markov_converge_report *converge_report, markov_report *report) {
+    return guard([&] {
+        const Chain &source = required(chain, "chain").value;
+        const ArrayView listed(targets, "targets");
+        if (listed.size() == 0)
+            reject("targets is empty, but must list at least one state");
+        const StateSet none(source.graph().value.states());
+        const StateSet goals = read_states(listed, source, none);
+        const StateSet barred =
+            avoided != nullptr ? read_states({avoided, "avoided"}, source, goals) : none;
+        Wanted whether(probabilities, "probabilities", 1, source.states());
+        Wanted when(times, "times", 1, source.states());
+        solve_and_report(*chain, options, converge_report, report, [&](Solver &solver) {
+            const Prospects prospects = find_prospects(source, goals, barred);
+            whether.find([&] { return hitting_probabilities(solver, prospects); });
+            when.find([&] { return hitting_times(solver, prospects); });
+        });
+        whether.write();
+        when.write();
+    });
+}
+
+markov_status markov_visits(const markov_chain *chain, const markov_array *start,
+                            const markov_converge_options *options, const markov_array *visits,
+                            markov_converge_report *converge_report, markov_report *report) {
+    return guard([&] {
+        const Index states = required(chain, "chain").value.states();
+        const ArrayView given(start, "start");
+        const ArrayView output =
+            checked_output(visits, "visits", count_vectors(given, states), states);
+        std::vector<double> weights = read_weights(given, output);
+        solve_and_report(*chain, options, converge_report, report, [&](Solver &solver) {
+            output.write_all(mean_visits(solver, std::move(weights)));
+        });
+    });
+}
