@@ -33,6 +33,25 @@ Outcome empty_outcome(const Job &job) {
             {}};
 }
 
+Trace Backend::multiply(const Context &context, const Transitions &matrix, const Copies &copies,
+                        std::span<double> vectors, Index steps, const Jumps &jumps) {
+    if (!matrix.is_sparse())
+        return multiply_dense(context, matrix, copies, vectors, steps);
+    // Batches bound the back end's memory, and the height of a launch.
+    constexpr Index most_values = Index{1} << 24;
+    constexpr Index most_vectors = 16384;
+    const Index states = matrix.states();
+    const Index batch = std::clamp<Index>(most_values / states, 1, most_vectors) * states;
+    const auto mover = walker(context, matrix, jumps, copies);
+    for (Index first = 0; first < std::ssize(vectors); first += batch) {
+        const auto part = vectors.subspan(first, std::min(batch, std::ssize(vectors) - first));
+        mover->load(part);
+        mover->advance(steps);
+        mover->store(part);
+    }
+    return mover->trace();
+}
+
 bool memory_suits_float32(const Transitions &transitions, Index steps) {
     return steps <= longest_float32_memory ||
            transitions.relaxation_time() <= longest_float32_memory;

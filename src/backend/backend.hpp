@@ -2,8 +2,10 @@
 #pragma once
 
 #include "backend/resident.hpp"
+#include "backend/walker.hpp"
 #include "base/thread_pool.hpp"
 #include "model/hmm.hpp"
+#include "model/jumps.hpp"
 
 namespace markov {
 
@@ -148,8 +150,16 @@ public:
 
     /// Multiplies each row of `vectors` by the matrix, `steps` times over, in the context's
     /// precision and without renormalising. `copies` belongs to the matrix.
-    virtual Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
-                           std::span<double> vectors, Index steps) = 0;
+    Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
+                   std::span<double> vectors, Index steps, const Jumps &jumps = {});
+
+    /// For a sparse matrix. `copies` belongs to it, and the jumps are its own or none.
+    virtual std::unique_ptr<Walker> walker(const Context &context, const Transitions &links,
+                                           const Jumps &jumps, const Copies &copies) = 0;
+
+private:
+    virtual Trace multiply_dense(const Context &context, const Transitions &matrix,
+                                 const Copies &copies, std::span<double> vectors, Index steps) = 0;
 };
 
 /// A step can add a bias of a few times 1e-7, and float32 promises 1e-4.

@@ -2,6 +2,8 @@
 
 #include "base/thread_pool.hpp"
 
+#include <vector>
+
 namespace markov {
 
 /// The threads that a value may use for its passes over itself. A value can outlive its engine,
@@ -26,6 +28,21 @@ public:
             return visit(Index{0}, rows);
         run(divide_up(rows, block),
             [&](Index task) { visit(task * block, std::min((task + 1) * block, rows)); });
+    }
+
+    /// Adds up share(begin, end) over the blocks of a vector, in a fixed order.
+    template <class Share>
+    double sum_blocks(Index size, const Share &share) const {
+        const Index block = block_rows(1);
+        if (size <= block)
+            return share(Index{0}, size);
+        std::vector<double> shares(divide_up(size, block));
+        for_each_block(size, 1,
+                       [&](Index begin, Index end) { shares[begin / block] = share(begin, end); });
+        CompensatedSum total;
+        for (const double value : shares)
+            total.add(value);
+        return total.value();
     }
 
 private:

@@ -21,24 +21,52 @@ ArrayView checked_output(const markov_array *array, std::string_view name, Index
     return output.as_matrix(vectors, states);
 }
 
-std::vector<double> read_weights(const ArrayView &start, const ArrayView &output) {
+void read_weights(const ArrayView &start, const ArrayView &output, std::span<double> weights,
+                  const Workers &workers) {
     const Index states = output.columns();
     const ArrayView rows = start.as_matrix(output.rows(), states);
     const double largest = output.type() == MARKOV_FLOAT32 ? std::numeric_limits<float>::max()
                                                            : std::numeric_limits<double>::max();
-    std::vector<double> weights(rows.size());
     for (Index row = 0; row < rows.rows(); ++row) {
-        const auto vector = std::span(weights).subspan(row * states, states);
-        rows.read_row(row, vector.data());
+        const auto vector = weights.subspan(row * states, states);
+        const double total = workers.sum_blocks(states, [&](Index begin, Index end) {
+            bool is_sound = true;
+            visit_type(rows.type(), [&]<class T>(T) {
+                for (Index state = begin; state < end; ++state) {
+                    vector[state] = static_cast<double>(load_element<T>(rows.address(row, state)));
+                    is_sound &= vector[state] >= 0;
+                }
+            });
+            return is_sound ? l1_norm(vector.subspan(begin, end - begin)) : not_a_number;
+        });
+        if (total <= largest)
+            continue;
         for (Index state = 0; state < states; ++state)
             if (!(vector[state] >= 0 && vector[state] < infinity))
                 reject(start.place(row * states + state), " is ", vector[state],
                        ", but a weight must be finite and not negative");
-        if (const double total = l1_norm(vector); total > largest)
-            reject("start", rows.rows() > 1 ? text("[", row, "]") : "", " sums to ", total,
-                   ", which is too large for the type of ", output.name());
+        reject("start", rows.rows() > 1 ? text("[", row, "]") : "", " sums to ", total,
+               ", which is too large for the type of ", output.name());
     }
+}
+
+std::vector<double> read_weights(const ArrayView &start, const ArrayView &output) {
+    std::vector<double> weights(output.size());
+    read_weights(start, output, weights, {});
     return weights;
+}
+
+void write_weights(std::span<const double> weights, const ArrayView &output,
+                   const Workers &workers) {
+    const Index states = output.columns();
+    for (Index row = 0; row < output.rows(); ++row)
+        workers.for_each_block(states, 1, [&](Index begin, Index end) {
+            visit_type(output.type(), [&]<class T>(T) {
+                for (Index state = begin; state < end; ++state)
+                    store_element(output.address(row, state),
+                                  static_cast<T>(weights[row * states + state]));
+            });
+        });
 }
 
 ConvergeRules read_rules(const markov_converge_options &options) {

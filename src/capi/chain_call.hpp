@@ -15,6 +15,13 @@ ArrayView checked_output(const markov_array *array, std::string_view name, Index
 
 /// Reads the rows that `output` will receive. One state may come to hold a row's whole total.
 std::vector<double> read_weights(const ArrayView &start, const ArrayView &output);
+/// The same, into the caller's memory.
+void read_weights(const ArrayView &start, const ArrayView &output, std::span<double> weights,
+                  const Workers &workers);
+
+/// Fills the rows of a checked_output().
+void write_weights(std::span<const double> weights, const ArrayView &output,
+                   const Workers &workers);
 
 ConvergeRules read_rules(const markov_converge_options &options);
 

@@ -5,10 +5,13 @@ using namespace markov;
 
 namespace {
 
-Workload step_workload(Index states, Index vectors, Index steps) {
-    const StepPlan plan = plan_steps(states, vectors, steps);
+Workload step_workload(const Chain &chain, Index vectors, Index steps) {
+    const Index states = chain.states();
+    const StepPlan plan = plan_steps(chain, vectors, steps);
     // More than this is never finished, and could overflow.
     const Index serial = plan.squarings + std::min(plan.last_steps, Index{1} << 30);
+    if (plan.squarings == 0)
+        return repeated_products(chain.links().value, serial, vectors);
     const Index rows_moved = states * (1 + 3 * plan.squarings) + 2 * vectors;
     return {states, plan.squarings * states + serial * vectors, serial,
             rows_moved * states * Index{sizeof(double)}};
@@ -28,15 +31,17 @@ markov_status markov_step(const markov_chain *chain, const markov_array *start, 
         const auto call = read_struct(options, "options");
         const ArrayView output = checked_output(result, "result", vectors, states);
         const StructOutput what_ran(report, "report");
-        auto weights = read_weights(given, output);
+        const Workers &workers = chain->value.links().value.workers();
+        const AlignedArray<double> memory(vectors * states);
+        const std::span weights(memory.data(), memory.size());
+        read_weights(given, output, weights, workers);
 
         Progress progress(call.progress, call.user_data);
         progress.notify();
         const Context context =
-            chain->engine->context(step_workload(states, vectors, steps), progress);
-        const Trace trace = step(context, chain->value.links(), weights, steps);
-        for (Index row = 0; row < vectors; ++row)
-            output.write_row(row, &weights[row * states]);
+            chain->engine->context(step_workload(chain->value, vectors, steps), progress);
+        const Trace trace = step(context, chain->value, weights, steps);
+        write_weights(weights, output, workers);
         write_report(what_ran, context, trace);
     });
 }

@@ -39,6 +39,16 @@ double cpu_seconds(const Workload &workload, int threads) {
            products * per_product * effort(workload.task, 1.4, 5.5) / busy_cores;
 }
 
+/// What a GPU saves on a sparse chain's steps. Cores share the memory, so they gain less than their
+/// number.
+double sparse_gain(const Workload &workload, int threads) {
+    const double entries = static_cast<double>(workload.products) *
+                           static_cast<double>(workload.sparse_entries + workload.states);
+    const double on_gpu =
+        2e-4 + std::max(entries * 8e-12, static_cast<double>(workload.serial_products) * 1.5e-5);
+    return entries * 1.2e-9 / std::pow(threads, 0.75) - on_gpu;
+}
+
 double gpu_seconds(const Workload &workload) {
     const auto n = static_cast<double>(workload.states);
     const bool is_wide = workload.states > most_medium_states;
@@ -67,20 +77,22 @@ Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is
             .task = task};
 }
 
-Workload repeated_products(const Transitions &matrix) {
-    constexpr Index typical_products = 64;
+Workload repeated_products(const Transitions &matrix, Index steps, Index vectors) {
     const Index states = matrix.states();
-    if (matrix.is_sparse())
-        return {};
-    return {states, typical_products, typical_products,
-            (states + 2) * states * Index{sizeof(double)}};
+    return {.states = states,
+            .products = steps * vectors,
+            .serial_products = steps,
+            .bytes = (matrix.entries() + 2 * vectors * states) * Index{sizeof(double)},
+            .sparse_entries = matrix.is_sparse() ? matrix.entries() : 0};
 }
 
 bool favours_gpu(const Workload &workload, int threads, GpuState state) {
     const double transfers =
         workload.bytes > 0 ? gpu_per_transfer + static_cast<double>(workload.bytes) * gpu_per_byte
                            : 0;
-    const double gain = cpu_seconds(workload, threads) - gpu_seconds(workload);
+    const double gain = workload.sparse_entries > 0
+                            ? sparse_gain(workload, threads)
+                            : cpu_seconds(workload, threads) - gpu_seconds(workload);
     const double start = (state != GpuState::open ? gpu_start : 0) +
                          (state == GpuState::unbuilt ? gpu_first_build : 0);
     return static_cast<double>(workload.passes) * gain >

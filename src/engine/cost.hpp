@@ -20,13 +20,15 @@ struct Workload {
     Index small_passes = 0;
     /// What each pass does. A chain's step counts as scoring.
     Task task = Task::score;
+    /// Those of a sparse chain, or 0.
+    Index sparse_entries = 0;
 };
 
 /// One pass of `model` over `data`. Data that is kept in a handle counts as being on the device.
 Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is_kept);
 
-/// A typical iteration with a chain's matrix, one vector at a time.
-Workload repeated_products(const Transitions &matrix);
+/// Steps with a chain's matrix. The defaults are those of a typical iteration.
+Workload repeated_products(const Transitions &matrix, Index steps = 64, Index vectors = 1);
 
 enum class GpuState {
     open,

@@ -1,19 +1,30 @@
 #include "algorithm/chain/weights.hpp"
 
+#include <numeric>
+
 namespace markov {
 
-double l1_norm(std::span<const double> values) {
-    CompensatedSum sum;
-    for (const double value : values)
-        sum.add(std::abs(value));
-    return sum.value();
+double l1_norm(std::span<const double> values, const Workers &workers) {
+    return workers.sum_blocks(std::ssize(values), [values](Index begin, Index end) {
+        // Short plain sums lose little, and are several times faster than compensated ones.
+        constexpr Index run = 16;
+        CompensatedSum sum;
+        for (Index first = begin; first < end; first += run) {
+            const auto part = values.subspan(first, std::min(run, end - first));
+            sum.add(std::transform_reduce(part.begin(), part.end(), 0.0, std::plus(),
+                                          [](double value) { return std::abs(value); }));
+        }
+        return sum.value();
+    });
 }
 
-double normalise(std::span<double> weights) {
-    const double total = l1_norm(weights);
-    if (total > 0)
-        for (double &weight : weights)
-            weight /= total; // The reciprocal of a tiny total would overflow.
+double normalise(std::span<double> weights, const Workers &workers) {
+    const double total = l1_norm(weights, workers);
+    if (total > 0 && total != 1)
+        workers.for_each_block(std::ssize(weights), 1, [weights, total](Index begin, Index end) {
+            for (double &weight : weights.subspan(begin, end - begin))
+                weight /= total; // The reciprocal of a tiny total would overflow.
+        });
     return total;
 }
 
@@ -29,16 +40,19 @@ std::vector<double> read_distribution(const ArrayView &source, Index states) {
     return weights;
 }
 
-std::vector<double> normalise_rows(std::span<double> rows, Index states) {
+std::vector<double> normalise_rows(std::span<double> rows, Index states, const Workers &workers) {
     std::vector<double> totals(std::ssize(rows) / states);
     for (Index row = 0; row < std::ssize(totals); ++row)
-        totals[row] = normalise(rows.subspan(row * states, states));
+        totals[row] = normalise(rows.subspan(row * states, states), workers);
     return totals;
 }
 
-void scale(std::span<double> values, double factor) {
-    for (double &value : values)
-        value *= factor;
+void scale(std::span<double> values, double factor, const Workers &workers) {
+    if (factor != 1)
+        workers.for_each_block(std::ssize(values), 1, [values, factor](Index begin, Index end) {
+            for (double &value : values.subspan(begin, end - begin))
+                value *= factor;
+        });
 }
 
 } // namespace markov

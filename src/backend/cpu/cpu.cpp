@@ -1,6 +1,7 @@
 #include "backend/cpu/cpu.hpp"
 
 #include "backend/cpu/multiply.hpp"
+#include "backend/cpu/walker.hpp"
 #include "backend/lanes/lane_backend.hpp"
 #include "base/process.hpp"
 
@@ -45,8 +46,14 @@ public:
         return chosen_instruction_set(tuning);
     }
 
-    Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
-                   std::span<double> vectors, Index steps) override {
+    std::unique_ptr<Walker> walker(const Context &context, const Transitions &links,
+                                   const Jumps &jumps, const Copies &copies) override {
+        return cpu::make_walker(context, links, jumps, copies);
+    }
+
+private:
+    Trace multiply_dense(const Context &context, const Transitions &matrix, const Copies &copies,
+                         std::span<double> vectors, Index steps) override {
         const auto &set = instruction_set_named(context.tuning.instruction_set);
         const KernelShape shape = choose_shape(matrix.states(), context.tuning);
         if (context.precision == Precision::float32)
@@ -56,7 +63,6 @@ public:
         return {shape, context.precision};
     }
 
-private:
     std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
                                   Arithmetic arithmetic) override {
         const auto &set = instruction_set_named(context.tuning.instruction_set);

@@ -1,4 +1,4 @@
-// Backend::multiply on the CPU.
+// Backend::multiply for a dense matrix, on the CPU.
 #pragma once
 
 #include "backend/cpu/flush_to_zero.hpp"
@@ -13,7 +13,6 @@ void multiply(const Context &context, const Kernels<Real> &kernels, KernelShape 
               Index steps) {
     // The multiply-adds that make a task worth handing to a thread.
     constexpr Index task_work = Index{1} << 18;
-    transitions.require_dense("stepping a chain");
     const Index states = transitions.states();
     const Index count = std::ssize(vectors) / states;
     const Index lanes = count < fewest_across_lanes(kernels.width) ? 1 : kernels.width;

@@ -4,6 +4,7 @@
 #include "backend/opencl/product.hpp"
 #include "backend/opencl/program_cache.hpp"
 #include "backend/opencl/sweeper.hpp"
+#include "backend/opencl/walker.hpp"
 
 namespace markov {
 namespace {
@@ -23,14 +24,20 @@ public:
     Index held_bytes() const override { return device_->held_bytes(); }
     bool is_usable() const override { return !opencl::is_inherited(); }
 
-    Trace multiply(const Context &context, const Transitions &matrix, const Copies &copies,
-                   std::span<double> vectors, Index steps) override {
+    std::unique_ptr<Walker> walker(const Context &context, const Transitions &links,
+                                   const Jumps &jumps, const Copies &copies) override {
+        return opencl::checked(
+            [&] { return opencl::make_walker(device_, context, links, jumps, copies); });
+    }
+
+private:
+    Trace multiply_dense(const Context &context, const Transitions &matrix, const Copies &copies,
+                         std::span<double> vectors, Index steps) override {
         opencl::checked(
             [&] { opencl::multiply(device_, context, matrix, copies, vectors, steps); });
         return {KernelShape::wide, context.precision};
     }
 
-private:
     std::unique_ptr<Sweeper> bind(const Context &context, const Job &job, KernelShape shape,
                                   Arithmetic arithmetic) override {
         if (arithmetic.precision == Precision::float32 && has_wrong_float32(device_->info().name))

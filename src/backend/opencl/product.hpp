@@ -31,7 +31,7 @@ private:
 /// Waits for the device now and then, so that a long run of launches can be cancelled.
 void pace(Device &device, Index step, Progress &progress);
 
-/// Backend::multiply on a device.
+/// Backend::multiply for a dense matrix, on a device.
 void multiply(const std::shared_ptr<Device> &device, const Context &context,
               const Transitions &transitions, const Copies &copies, std::span<double> vectors,
               Index steps);

@@ -113,6 +113,13 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
                 is_wide ? text(kernel_source("sparse_rows"), kernel_source("sparse_retrace")) : "");
 }
 
+std::string own_source(const ProgramKey &key, const Dialect &dialect) {
+    if (key.is_walk)
+        return text(define("SLICE_HEIGHT", slice_height), kernel_source("walk"));
+    return text(kernel_source("lanes"),
+                key.team.members == 0 ? plain_source(key, dialect) : sweep_source(key, dialect));
+}
+
 } // namespace
 
 ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiring,
@@ -139,8 +146,7 @@ std::string program_source(const ProgramKey &key, const Dialect &dialect) {
                                                     : define_limits<double>("double"),
                 define(semiring_macros[static_cast<int>(key.semiring)], 1),
                 dialect.takes_ptx ? define("NVIDIA", 1) : "", define("SUM_GROUP", sum_group),
-                kernel_source("semiring"), kernel_source("group"), kernel_source("lanes"),
-                key.team.members == 0 ? plain_source(key, dialect) : sweep_source(key, dialect));
+                kernel_source("semiring"), kernel_source("group"), own_source(key, dialect));
 }
 
 } // namespace markov::opencl

@@ -10,6 +10,8 @@ inline constexpr Index plain_group = 128;
 inline constexpr Index vector_group = 64;
 inline constexpr Index tile_group = 256;
 inline constexpr Index sum_group = 256;
+/// In a sparse chain's ArrivalSlices: a warp.
+inline constexpr Index slice_height = 32;
 /// The states whose products one group takes in forward_turn_and_product.
 inline constexpr Index fused_states = 8;
 /// With more, a product takes longer than a launch, and the vector much local memory.
@@ -40,6 +42,8 @@ struct ProgramKey {
     bool has_known_states = false;
     /// KINDS in densities/scalar_columns.cl.
     Index kinds = 0;
+    /// The steps of a sparse chain, for which only the precision counts.
+    bool is_walk = false;
 
     bool is_wide() const { return pitch == 0; }
     // NOLINTNEXTLINE(modernize-use-nullptr): orderings compare with a literal 0

@@ -1,5 +1,6 @@
 #include "backend/reference/reference.hpp"
 
+#include "backend/reference/walker.hpp"
 #include "base/process.hpp"
 #include "base/special.hpp"
 
@@ -241,22 +242,20 @@ public:
         return outcome;
     }
 
-    Trace multiply(const Context &context, const Transitions &matrix, const Copies &,
-                   std::span<double> vectors, Index steps) override {
-        const Index states = matrix.states();
-        Vector row(states);
-        for (Index step = 0; step < steps; ++step) {
-            Vector next(vectors.size());
-            for (Index from = 0; from < states; ++from) {
-                matrix.read_row(from, row.data());
-                for (Index first = 0; first < std::ssize(vectors); first += states)
-                    for (Index to = 0; to < states; ++to)
-                        next[first + to] += vectors[first + from] * row[to];
-            }
-            std::ranges::copy(next, vectors.begin());
-            context.progress.poll();
-        }
-        return {};
+    std::unique_ptr<Walker> walker(const Context &context, const Transitions &links,
+                                   const Jumps &jumps, const Copies &) override {
+        return std::make_unique<ReferenceWalker>(links, jumps, context.progress);
+    }
+
+private:
+    Trace multiply_dense(const Context &context, const Transitions &matrix, const Copies &,
+                         std::span<double> vectors, Index steps) override {
+        const Jumps none;
+        ReferenceWalker plain(matrix, none, context.progress);
+        plain.load(vectors);
+        plain.advance(steps);
+        plain.store(vectors);
+        return plain.trace();
     }
 };
 

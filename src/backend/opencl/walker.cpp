@@ -1,0 +1,159 @@
+#include "backend/opencl/walker.hpp"
+
+#include "backend/lanes/arrival_slices.hpp"
+#include "backend/opencl/product.hpp"
+#include "backend/opencl/transit.hpp"
+
+#include <numeric>
+
+namespace markov::opencl {
+namespace {
+
+/// An empty one gives no buffer, which OpenCL would refuse.
+template <class Values>
+Buffer upload(Device &device, const Values &values) {
+    const auto bytes = static_cast<Index>(values.size() * sizeof *values.data());
+    return bytes > 0 ? device.allocate(bytes, values.data()) : Buffer();
+}
+
+/// ArrivalSlices on a device.
+struct DeviceSlices {
+    template <class Real>
+    DeviceSlices(Device &device, const ArrivalSlices<Real> &host)
+        : states(static_cast<cl_int>(host.plan.places.size())), size(host.plan.size()),
+          sums(static_cast<cl_int>(host.plan.sums())), crowds(host.plan.crowds()),
+          first_state(static_cast<cl_int>(host.plan.first_state())),
+          first_jump(static_cast<cl_int>(host.plan.first_jump())),
+          places(upload(device, host.plan.places)),
+          slice_starts(upload(device, host.plan.slice_starts)),
+          crowd_starts(upload(device, host.plan.crowd_starts)),
+          sources(upload(device, host.sources)), weights(upload(device, host.weights)),
+          landings(upload(device, host.landings)) {}
+
+    cl_int states;
+    cl_long size;
+    cl_int sums;
+    Index crowds;
+    cl_int first_state;
+    cl_int first_jump;
+    Buffer places;
+    Buffer slice_starts;
+    Buffer crowd_starts;
+    Buffer sources;
+    Buffer weights;
+    Buffer landings;
+};
+
+template <class Real>
+class DeviceWalker final : public Walker {
+public:
+    DeviceWalker(const std::shared_ptr<Device> &device, const Context &context,
+                 const Transitions &links, const Jumps &jumps, const Copies &copies)
+        : link_{*device, context},
+          slices_(copies.get<DeviceSlices>(
+              device, arrival_variant(precision_of<Real>, jumps),
+              [&] {
+                  return DeviceSlices(*device,
+                                      ArrivalSlices<Real>(context, links, jumps, slice_height));
+              })),
+          workspace_(device->lease_workspace()) {}
+
+    void load(std::span<const double> vectors) override {
+        count_ = std::ssize(vectors) / slices_->states;
+        checked([&] {
+            const Index bytes = count_ * slices_->size * real_bytes;
+            now_ = &workspace_->vectors.reserve(link_.device, bytes);
+            other_ = &workspace_->products.reserve(link_.device, bytes);
+            link_.device.queue().enqueueFillBuffer(now_->memory(), Real{0}, 0, bytes);
+            const auto fill = [&](Index first, Index count, void *host) {
+                std::copy_n(&vectors[first], count, static_cast<Real *>(host));
+            };
+            const auto place = [&](Index first, Index count, const Buffer &piece) {
+                launch("place_states", count, 1, piece, cl_long{first}, static_cast<cl_int>(count),
+                       slices_->states, slices_->places, slices_->size, *now_);
+            };
+            link_.device.lease_transit()->upload(link_, std::ssize(vectors), real_bytes, fill,
+                                                 place);
+        });
+    }
+
+    void advance(Index steps) override {
+        const DeviceSlices &matrix = *slices_;
+        checked([&] {
+            for (Index step = 0; step < steps; ++step) {
+                launch("add_slices", matrix.sums, count_, *now_, matrix.size, matrix.sums,
+                       matrix.slice_starts, matrix.sources, matrix.weights, *other_);
+                std::swap(now_, other_);
+                if (matrix.crowds > 0)
+                    launch("add_crowds", matrix.crowds * sum_group, count_, matrix.crowd_starts,
+                           matrix.size, matrix.sums, *now_);
+                if (matrix.first_jump < matrix.size)
+                    launch("land_jumps", matrix.first_jump - matrix.first_state, count_,
+                           matrix.landings, matrix.size, matrix.first_state, matrix.first_jump,
+                           *now_);
+                pace(link_.device, step, link_.context.progress);
+            }
+        });
+    }
+
+    double last_change() override {
+        constexpr Index most_groups = 1024;
+        const Index groups = std::min(divide_up(slices_->size, sum_group), most_groups);
+        const Index bytes = groups * Index{sizeof(double)};
+        std::array<double, most_groups> shares{};
+        checked([&] {
+            const Buffer &result = workspace_->partial.reserve(link_.device, bytes);
+            launch("measure_change", groups * sum_group, 1, *now_, *other_, slices_->first_state,
+                   slices_->first_jump, result);
+            link_.device.queue().enqueueReadBuffer(result.memory(), CL_TRUE, 0, bytes,
+                                                   shares.data());
+        });
+        return std::accumulate(shares.begin(), shares.end(), 0.0);
+    }
+
+    void retreat() override { std::swap(now_, other_); }
+
+    void store(std::span<double> vectors) override {
+        checked([&] {
+            const Buffer &picked =
+                workspace_->exported.reserve(link_.device, std::ssize(vectors) * real_bytes);
+            launch("pick_states", slices_->states, count_, *now_, slices_->size, slices_->states,
+                   slices_->places, picked);
+            const auto drain = [&](Index first, Index count, void *host) {
+                std::copy_n(static_cast<const Real *>(host), count, &vectors[first]);
+            };
+            link_.device.lease_transit()->download(link_, picked, std::ssize(vectors), real_bytes,
+                                                   drain);
+        });
+    }
+
+    Trace trace() const override { return {KernelShape::wide, precision_of<Real>}; }
+
+private:
+    static constexpr Index real_bytes = sizeof(Real);
+
+    template <class... Arguments>
+    void launch(std::string_view kernel, Index items, Index rows, const Arguments &...arguments) {
+        const ProgramKey program{.precision = precision_of<Real>, .is_walk = true};
+        link_.device.launch(program, kernel, {items, sum_group, rows}, arguments...);
+    }
+
+    Link link_;
+    std::shared_ptr<const DeviceSlices> slices_;
+    Device::Lease<Workspace> workspace_;
+    const Buffer *now_ = nullptr;
+    const Buffer *other_ = nullptr;
+    Index count_ = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Walker> make_walker(const std::shared_ptr<Device> &device, const Context &context,
+                                    const Transitions &links, const Jumps &jumps,
+                                    const Copies &copies) {
+    if (context.precision == Precision::float32)
+        return std::make_unique<DeviceWalker<float>>(device, context, links, jumps, copies);
+    return std::make_unique<DeviceWalker<double>>(device, context, links, jumps, copies);
+}
+
+} // namespace markov::opencl
