@@ -2,61 +2,11 @@
 
 #include "cli/commands.hpp"
 #include "cli/messages.hpp"
+#include "cli/options.hpp"
 #include "cli/series.hpp"
-#include "cli/table.hpp"
-
-#include <CLI/CLI.hpp>
-
-#include <charconv>
 
 namespace markov::cli {
 namespace {
-
-/// CLI11's own conversion reads 010 as eight and wraps -1 around.
-template <class Integer>
-Integer parse_integer(const std::string &name, const std::string &text, int least) {
-    Integer value = 0;
-    const char *const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc() || stop != end || std::cmp_less(value, least))
-        throw UsageError(name + ": " + quote(text) + " is not a whole number from " +
-                         std::to_string(least) + " to " +
-                         std::to_string(std::numeric_limits<Integer>::max()));
-    return value;
-}
-
-template <class Integer>
-CLI::Option *add_integer(CLI::App &app, const std::string &name, Integer &value, int least,
-                         const std::string &help) {
-    const auto convert = [&value, name, least](const std::string &text) {
-        value = parse_integer<Integer>(name, text, least);
-    };
-    return app.add_option_function<std::string>(name, convert, help)->type_name("N");
-}
-
-/// An option whose choices are in the order of the enumeration's values.
-template <class Enumeration>
-void add_choice(CLI::App &app, const std::string &name, Enumeration &value,
-                const std::vector<std::string> &choices, const std::string &help) {
-    const auto convert = [&value, choices](const std::string &text) {
-        value = static_cast<Enumeration>(std::ranges::find(choices, text) - choices.begin());
-    };
-    app.add_option_function<std::string>(name, convert, help)->check(CLI::IsMember(choices));
-}
-
-CLI::App &add_command(CLI::App &app, Arguments &arguments, const std::string &name,
-                      std::string (*command)(const Arguments &), const std::string &help) {
-    CLI::App &sub = *app.add_subcommand(name, help);
-    sub.callback([&arguments, command] { arguments.command = command; });
-    sub.add_option("--device", arguments.device,
-                   "auto, cpu, opencl, opencl:N or reference (default: $MARKOV_DEVICE, else auto)");
-    add_choice(sub, "--precision", arguments.precision, {"float64", "float32"},
-               "The arithmetic (default: float64)");
-    add_integer(sub, "--threads", arguments.threads, 1,
-                "CPU threads (default: $MARKOV_THREADS, else every core)");
-    sub.add_flag("--json", arguments.json, "Print one JSON object");
-    return sub;
-}
 
 void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns) {
     sub.add_option("DATA", arguments.table_path, "A CSV file with a header")->required();
@@ -159,30 +109,6 @@ void add_inference(CLI::App &app, Arguments &arguments) {
                "Given all other rows, or those before (default: ordinary)");
 }
 
-void add_chains(CLI::App &app, Arguments &arguments) {
-    const auto add = [&](const std::string &name, auto command,
-                         const std::string &help) -> CLI::App & {
-        CLI::App &sub = add_command(app, arguments, name, command, help);
-        sub.add_option("MATRIX", arguments.table_path, "A CSV file whose header names the states")
-            ->required();
-        sub.add_option("--start", arguments.start, "A state's name (default: all states equally)");
-        sub.add_flag("--normalise", arguments.normalise, "Divide each row by its sum");
-        sub.footer("Example: markov " + name + " weather.csv --start sunny");
-        return sub;
-    };
-    add_integer(add("step", step, "Print a chain's distribution after some steps"), "--steps",
-                arguments.steps, 0, "The transitions to take (default: 1)");
-    const auto set_tolerance = [&arguments](const std::string &text) {
-        arguments.tolerance = parse_number(text).value_or(0);
-        if (arguments.tolerance <= 0)
-            throw UsageError("--tolerance: " + quote(text) + " is not a positive number");
-    };
-    add("converge", converge, "Print a chain's long-run distribution")
-        .add_option_function<std::string>("--tolerance", set_tolerance,
-                                          "The bound on the estimated L1 error (default: 1e-10)")
-        ->type_name("NUMBER");
-}
-
 void check_combinations(const Arguments &arguments) {
     const bool is_mixture = arguments.family == "gaussian_mixture";
     const bool is_regression = arguments.family == "regression";
@@ -211,6 +137,20 @@ void check_combinations(const Arguments &arguments) {
 
 } // namespace
 
+CLI::App &add_command(CLI::App &app, Arguments &arguments, const std::string &name,
+                      std::string (*command)(const Arguments &), const std::string &help) {
+    CLI::App &sub = *app.add_subcommand(name, help);
+    sub.callback([&arguments, command] { arguments.command = command; });
+    sub.add_option("--device", arguments.device,
+                   "auto, cpu, opencl, opencl:N or reference (default: $MARKOV_DEVICE, else auto)");
+    add_choice(sub, "--precision", arguments.precision, {"float64", "float32"},
+               "The arithmetic (default: float64)");
+    add_integer(sub, "--threads", arguments.threads, 1,
+                "CPU threads (default: $MARKOV_THREADS, else every core)");
+    sub.add_flag("--json", arguments.json, "Print one JSON object");
+    return sub;
+}
+
 std::optional<Arguments> parse_arguments(int count, const char *const *words) {
     Arguments arguments;
     CLI::App app("Markov chains and hidden Markov models.", "markov");
@@ -218,7 +158,7 @@ std::optional<Arguments> parse_arguments(int count, const char *const *words) {
     app.require_subcommand(0, 1);
     add_fit(app, arguments);
     add_inference(app, arguments);
-    add_chains(app, arguments);
+    add_chain_commands(app, arguments);
     add_command(app, arguments, "devices", devices, "List the places where work can run");
     try {
         app.parse(count, words);

@@ -40,10 +40,31 @@ struct Arguments {
 
     markov_residual_kind residual_kind = MARKOV_RESIDUAL_ORDINARY;
 
-    std::optional<std::string> start;
+    bool edges = false;
     bool normalise = false;
+    double damping = 0;
+    markov_dangling dangling = MARKOV_DANGLING_AUTO;
+    /// Lists of states, as StateNames reads them.
+    std::vector<std::string> restart;
+    std::vector<std::string> start;
+    std::vector<std::string> targets;
+    std::vector<std::string> avoided;
     int64_t steps = 1;
+    int64_t path_steps = 100;
+    int64_t paths = 1;
     double tolerance = 0;
+    int64_t top = 0;
+
+    bool all = false;
+    bool passage_times = false;
+    bool fundamental = false;
+    int64_t eigenvalues = 0;
+    double mixing_threshold = 0;
+
+    double pseudo_count = 0;
+    double confidence = 0.95;
+    int64_t lag = 1;
+    bool intervals = false;
 
     /// Unless 0, `states` is the least of a range.
     int64_t most_states = 0;

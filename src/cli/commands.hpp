@@ -15,6 +15,9 @@ std::string residuals(const Arguments &arguments);
 
 std::string step(const Arguments &arguments);
 std::string converge(const Arguments &arguments);
+std::string analyze(const Arguments &arguments);
+std::string estimate(const Arguments &arguments);
+std::string simulate(const Arguments &arguments);
 
 std::string devices(const Arguments &arguments);
 

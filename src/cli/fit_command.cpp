@@ -3,10 +3,10 @@
 #include "cli/library.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
+#include "cli/output_file.hpp"
 #include "cli/series.hpp"
 
 #include <cmath>
-#include <filesystem>
 
 namespace markov::cli {
 namespace {
@@ -20,23 +20,6 @@ struct Fit {
     Candidates candidates;
     std::optional<StandardErrors> errors;
 };
-
-/// Finds the likely mistakes before a long fit rather than after it.
-void check_output_path(const std::filesystem::path &path, const std::string &data_path) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(path, data_path, ignored))
-        throw UsageError("-o " + path.string() + " would replace the data");
-    if (path.has_parent_path() && !std::filesystem::is_directory(path.parent_path(), ignored))
-        throw Failure("cannot write " + path.string() + ": there is no such folder");
-}
-
-std::vector<const char *> c_strings(const std::vector<std::string> &strings) {
-    std::vector<const char *> pointers;
-    pointers.reserve(strings.size());
-    for (const std::string &text : strings)
-        pointers.push_back(text.c_str());
-    return pointers;
-}
 
 Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table,
             const Series &series) {
@@ -225,14 +208,6 @@ std::string parameter_table(const markov_parameter &parameter, const markov_mode
     const auto column = listed_column(name, model);
     return name + (column ? " (" + column_names(model)[*column] + ")" : "") + '\n' +
            aligned(rows, "  ");
-}
-
-std::string what_ran(const markov_report &report) {
-    std::string text = std::string(report.backend) + " (" + report.device + ")";
-    for (const char *detail : {report.instruction_set, precision_name(report)})
-        if (*detail != '\0')
-            text.append(", ").append(detail);
-    return text;
 }
 
 std::string as_summary(const Fit &result, const Series &series) {

@@ -63,6 +63,14 @@ Engine create_engine(const Arguments &arguments) {
     return Engine(engine);
 }
 
+std::vector<const char *> c_strings(const std::vector<std::string> &strings) {
+    std::vector<const char *> pointers;
+    pointers.reserve(strings.size());
+    for (const std::string &text : strings)
+        pointers.push_back(text.c_str());
+    return pointers;
+}
+
 markov_model_info describe(const Model &model) {
     auto info = sized<markov_model_info>();
     check(markov_model_describe(model.get(), &info));

@@ -27,6 +27,15 @@ Struct sized() {
     return result;
 }
 
+/// A view of all the values.
+inline markov_array array_of(const std::vector<double> &values) {
+    return markov_vector(values.data(), MARKOV_FLOAT64, std::ssize(values));
+}
+
+inline markov_array array_of(const std::vector<int64_t> &values) {
+    return markov_vector(values.data(), MARKOV_INT64, std::ssize(values));
+}
+
 /// Throws the library's message as a Failure unless the call succeeded.
 void check(markov_status status);
 
@@ -36,6 +45,9 @@ void check(markov_status status, const Table &table, std::span<const size_t> col
            std::span<const size_t> covariates = {});
 
 Engine create_engine(const Arguments &arguments);
+
+/// Views that are valid as long as the strings are.
+std::vector<const char *> c_strings(const std::vector<std::string> &strings);
 
 markov_model_info describe(const Model &model);
 

@@ -5,7 +5,14 @@
 
 namespace markov::cli {
 
-/// The entries, row after row, of a square table whose header gives each state a distinct name.
-std::vector<double> read_matrix(const Table &table);
+struct Matrix {
+    /// Those of the header; without one, the numbers from 0.
+    std::vector<std::string> names;
+    /// Row after row. None is negative.
+    std::vector<double> entries;
+};
+
+/// Unless `any_sum`, it refuses a row that sums neither to 0 nor to about 1.
+Matrix read_matrix(const Table &table, bool any_sum);
 
 } // namespace markov::cli

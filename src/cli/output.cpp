@@ -56,6 +56,14 @@ const char *precision_name(const markov_report &report) {
     return report.precision == MARKOV_PRECISION_FLOAT32 ? "float32" : "float64";
 }
 
+std::string what_ran(const markov_report &report) {
+    std::string text = std::string(report.backend) + " (" + report.device + ")";
+    for (const char *detail : {report.instruction_set, precision_name(report)})
+        if (*detail != '\0')
+            text.append(", ").append(detail);
+    return text;
+}
+
 std::string exact(double value) {
     return to_text(value);
 }
@@ -88,6 +96,12 @@ void CsvWriter::cell(std::string_view text) {
 void CsvWriter::end_row() {
     text_ += '\n';
     in_row_ = false;
+}
+
+void CsvWriter::row(std::initializer_list<std::string_view> cells) {
+    for (const std::string_view text : cells)
+        cell(text);
+    end_row();
 }
 
 std::string aligned(const TextRows &rows, std::string_view indent) {

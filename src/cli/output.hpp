@@ -27,6 +27,9 @@ std::string json_line(Json object, const markov_report &report);
 
 const char *precision_name(const markov_report &report);
 
+/// The back end, the device and the arithmetic, for people to read.
+std::string what_ran(const markov_report &report);
+
 /// The fewest digits that read back as the same value.
 std::string exact(double value);
 
@@ -40,6 +43,7 @@ class CsvWriter {
 public:
     void cell(std::string_view text);
     void end_row();
+    void row(std::initializer_list<std::string_view> cells);
     std::string finish() && { return std::move(text_); }
 
 private:

@@ -131,7 +131,6 @@ void point_out_odd_symbols(const Table &table, size_t column, const SymbolUses &
                ": read as symbols, though each occurs only once: " + quote_list(rare));
 }
 
-/// A column's symbols: by value if all are numbers, else by code point.
 std::vector<std::string> sorted_symbols(const Table &table, size_t column, bool named_by_user) {
     SymbolUses uses;
     for (size_t row = 0; row < table.rows(); ++row)
@@ -150,8 +149,7 @@ std::vector<std::string> sorted_symbols(const Table &table, size_t column, bool 
     std::vector<std::string> symbols;
     for (const auto &[symbol, use] : uses)
         symbols.emplace_back(symbol);
-    if (std::ranges::all_of(symbols, [](auto &symbol) { return parse_number(symbol).has_value(); }))
-        std::ranges::stable_sort(symbols, {}, parse_number);
+    sort_labels(symbols);
     return symbols;
 }
 
@@ -220,6 +218,20 @@ void point_out_missing_values(const Table &table, const Series &series) {
 
 } // namespace
 
+void sort_labels(std::vector<std::string> &labels) {
+    const bool are_numbers = std::ranges::all_of(
+        labels, [](const std::string &label) { return parse_number(label).has_value(); });
+    std::vector<std::pair<double, std::string>> keyed;
+    keyed.reserve(labels.size());
+    for (std::string &label : labels) {
+        const double value = are_numbers ? parse_number(label).value_or(0) : 0;
+        keyed.emplace_back(value, std::move(label));
+    }
+    std::sort(keyed.begin(), keyed.end());
+    for (size_t index = 0; index < labels.size(); ++index)
+        labels[index] = std::move(keyed[index].second);
+}
+
 std::vector<std::string> family_entries(std::string_view family) {
     std::vector<std::string> entries(1);
     for (const char letter : family) {
@@ -263,7 +275,7 @@ Series read_series(const Table &table, const SeriesRequest &request) {
         read_numbers_and_symbols(table, request, *request.symbol_column, series);
     } else if (request.symbolic) {
         if (series.columns.size() != 1)
-            throw Failure(table.path() + ": a categorical model takes one column; choose one of " +
+            throw Failure(table.path() + ": the symbols must be in one column; choose one of " +
                           quote_list(series.names) + " with --columns");
         const size_t column = series.columns[0];
         series.symbols =

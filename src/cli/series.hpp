@@ -27,6 +27,9 @@ struct SeriesRequest {
     std::vector<std::string> covariates = {};
 };
 
+/// By value if all are numbers, else by code point.
+void sort_labels(std::vector<std::string> &labels);
+
 /// The entries of a list such as "gamma,von_mises". A lone family has one.
 std::vector<std::string> family_entries(std::string_view family);
 

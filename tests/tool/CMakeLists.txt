@@ -12,7 +12,8 @@ function(markov_tool_test name)
         SKIP_RETURN_CODE 77)
 endfunction()
 
-foreach(part IN ITEMS usage reading fit composite inference answers residuals chains varying)
+foreach(part IN ITEMS usage reading fit composite inference answers residuals varying
+                      chains chain_files analyze estimate simulate)
     markov_tool_test(tool_${part} -m unittest test_${part})
 endforeach()
 markov_tool_test(tool_scalar_families -m unittest test_scalar_families)

@@ -16,7 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import run
+from cases import markov, read_case
+from chain_cases import chain_faults
 
 SKIPPED = 77
 TOLERANCE = 0.01
@@ -37,17 +38,6 @@ FITS = {
     "speed": 1,
 }
 ELK_FAMILY = "zero_inflated_gamma,von_mises"
-
-
-def markov(*arguments):
-    result = run(*arguments, "--json")
-    if result.returncode != 0:
-        sys.exit(f"markov {' '.join(map(str, arguments))}: {result.stderr}")
-    return json.loads(result.stdout)
-
-
-def read_case(folder):
-    return json.loads((folder / "expected.json").read_text(encoding="utf-8"))
 
 
 def path_faults(decoded, expected):
@@ -184,37 +174,6 @@ def elk_faults(folder, device, seeds, model):
     print(f"{'elk, moveHMM':14} scores {score:.7f}, fits to {min(found):.5f} to {max(found):.5f}")
 
 
-def chain_faults(cases, device):
-    def distribution(command, name, *options):
-        matrix = cases / name / "matrix.csv"
-        return markov(command, matrix, "--device", device, *options)["distribution"]
-
-    oz, walk, credit = (
-        read_case(cases / name)["reproduced"]
-        for name in ("land_of_oz", "drunkards_walk", "jlt_credit")
-    )
-    for name, actual, expected in [
-        ("land_of_oz", distribution("converge", "land_of_oz"), oz["stationary"]),
-        (
-            "land_of_oz",
-            distribution("step", "land_of_oz", "--start", "nice", "--steps", 7),
-            oz["from_nice_after_7"],
-        ),
-        (
-            "drunkards_walk",
-            distribution("converge", "drunkards_walk", "--start", "s2")[::4],
-            walk["absorption_probabilities"][0],
-        ),
-        (
-            "jlt_credit",
-            distribution("step", "jlt_credit", "--start", "AAA", "--steps", 5, "--normalise")[-1:],
-            credit["rows_renormalised"]["default_by_5y"][:1],
-        ),
-    ]:
-        if math.dist(actual, expected) > 1e-9:
-            yield f"{name}: expected {expected}, not {actual}"
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="auto")
@@ -225,8 +184,8 @@ def main():
         return SKIPPED
     cases = Path(os.environ["MARKOV_CASES"])
 
-    faults = list(chain_faults(cases, options.device))
     with tempfile.TemporaryDirectory() as scratch:
+        faults = list(chain_faults(cases, options.device, Path(scratch)))
         model = Path(scratch) / "model.json"
         faults += stationary_faults(cases, options.device, model)
         for name in FITS:

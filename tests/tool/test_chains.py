@@ -33,24 +33,25 @@ class Chains(ToolTest):
         self.assertIs(result["periodic"], True)
         self.assertIn("periodic", self.succeeds("converge", "data.csv").stderr)
 
-    def test_normalise(self):
-        self.write("a,b\n0.5,0.5\n1,3\n")
-        self.fails(["step", "data.csv"], "data.csv, line 3", "--normalise")
-        result = self.json("step", "data.csv", "--start", "b", "--normalise")
-        self.assert_close(result["distribution"], [0.25, 0.75])
-
-    def test_bad_matrices(self):
-        for content, *phrases in [
-            ("a,b\n0.5,0.5\n1.5,-0.5\n", "line 3, column 2", "-0.5"),
-            ("a,b\n0.5,0.5\n1,\n", "line 3, column 2", "missing"),
-            ("a,b\n0.5,half\n1,0\n", "line 2, column 2", "'half'"),
-            ("a,a\n0.5,0.5\n1,0\n", "line 1, column 2", "name"),
-            ("0.4,0.6\n1,0\n", "2 columns but 1 row"),
-            (",a,b\na,0.5,0.5\nb,1,0\n", "3 columns but 2 rows"),
-        ]:
-            for command in ["step", "converge"]:
-                with self.subTest(content):
-                    self.fails([command, self.write(content)], "data.csv", *phrases)
-
     def test_an_unknown_start(self):
         self.fails(["step", WEATHER, "--start", "foggy"], "'foggy'", "'sunny', 'cloudy', 'rainy'")
+
+    def test_a_start_of_several_states(self):
+        self.write('"a,b",c=1,d\n1,0,0\n0,1,0\n0,0,1\n')
+        for starts, expected in [
+            (["a,b"], [1, 0, 0]),
+            (["c=1,d"], [0, 0.5, 0.5]),
+            (["a,b", "c=1=2,d=5"], [1 / 8, 2 / 8, 5 / 8]),
+        ]:
+            options = [word for start in starts for word in ("--start", start)]
+            self.assert_close(self.json("step", "data.csv", *options)["distribution"], expected)
+        self.fails(["step", "data.csv", "--start", "d=-1"], "'d=-1'", code=2)
+        self.fails(["step", "data.csv", "--start", "d=0"], "sum", code=2)
+
+    def test_the_most_probable_states(self):
+        self.write("a,b,c,d\n" + "0.1,0.3,0.3,0.3\n" * 3 + "0.1,0.2,0.2,0.5\n")
+        rows = self.csv("step", "data.csv", "--start", "d", "--top", 2)
+        self.assertEqual(rows[1:], [["d", "0.5"], ["b", "0.2"]])
+        result = self.json("converge", "data.csv", "--top", 9)
+        self.assertEqual((result["states"][0], result["states"][-1]), ("d", "a"))
+        self.assert_close(result["distribution"], [0.375, 0.2625, 0.2625, 0.1])

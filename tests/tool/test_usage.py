@@ -11,6 +11,9 @@ COMMANDS = [
     "residuals",
     "step",
     "converge",
+    "analyze",
+    "estimate",
+    "simulate",
     "devices",
 ]
 FIT = ["fit", NILE, "--columns", "volume"]
@@ -49,6 +52,15 @@ class Usage(ToolTest):
             (["step", WEATHER, "--threads", "0"], "--threads"),
             (["step", WEATHER, "--colour"], "--colour"),
             (["converge", WEATHER, "--tolerance", "nan"], "--tolerance"),
+            (["converge", WEATHER, "--damping", "0"], "--damping"),
+            (["converge", WEATHER, "--damping", "85"], "--damping"),
+            (["converge", WEATHER, "--dangling", "fall"], "fall"),
+            (["converge", WEATHER, "--columns", "a,b"], "--edges"),
+            (["analyze", WEATHER, "--avoid", "rainy"], "--hit"),
+            (["estimate", WEATHER, "--confidence", "95"], "--confidence"),
+            (["estimate", WEATHER, "--pseudo-count", "-1"], "--pseudo-count"),
+            (["simulate", WEATHER, "--paths", "0"], "--paths"),
+            (["simulate", WEATHER, "--paths", 2**40, "--steps", 2**40], "--paths"),
         ]:
             with self.subTest(arguments):
                 self.fails(arguments, phrase, code=2)

@@ -1,0 +1,93 @@
+#include "cli/chain_file.hpp"
+
+#include "cli/edges.hpp"
+#include "cli/matrix.hpp"
+#include "cli/messages.hpp"
+#include "cli/output.hpp"
+
+namespace markov::cli {
+namespace {
+
+/// `create(options, &chain)` is the library's call.
+template <class Create>
+NamedChain create_chain(const Arguments &arguments, std::vector<std::string> labels,
+                        const Create &create) {
+    StateNames names{arguments.table_path, std::move(labels)};
+    const auto pointers = c_strings(names.names);
+    const std::vector<double> restart = names.distribution(arguments.restart);
+    const markov_array restart_array = array_of(restart);
+    auto options = sized<markov_chain_options>();
+    options.normalise = true;
+    options.damping = arguments.damping;
+    options.restart = arguments.restart.empty() ? nullptr : &restart_array;
+    options.dangling = arguments.dangling;
+    options.state_names = pointers.data();
+    options.state_name_count = names.count();
+    markov_chain *created = nullptr;
+    if (create(&options, &created) != MARKOV_OK) {
+        const std::string message = markov_last_error();
+        throw Failure(
+            names.path + ": " + message +
+            (message.ends_with("dangling states") ? " with --dangling, or give --damping" : ""));
+    }
+    Chain chain(created);
+    const markov_chain_info info = describe(chain);
+    return {std::move(chain), std::move(names), info};
+}
+
+NamedChain load_matrix(const Arguments &arguments, const Engine &engine) {
+    Matrix matrix = read_matrix(Table(arguments.table_path), arguments.normalise);
+    const int64_t states = std::ssize(matrix.names);
+    const markov_array array = markov_matrix(matrix.entries.data(), MARKOV_FLOAT64, states, states);
+    return create_chain(arguments, std::move(matrix.names), [&](auto *options, auto **chain) {
+        return markov_chain_create(engine.get(), &array, options, chain);
+    });
+}
+
+NamedChain load_edges(const Arguments &arguments, const Engine &engine) {
+    Edges edges = read_edges(Table(arguments.table_path), arguments.columns);
+    const markov_array sources = array_of(edges.sources);
+    const markov_array targets = array_of(edges.targets);
+    const markov_array weights = array_of(edges.weights);
+    return create_chain(arguments, std::move(edges.names), [&](auto *options, auto **chain) {
+        return markov_chain_from_edges(engine.get(), 0, &sources, &targets,
+                                       edges.weights.empty() ? nullptr : &weights, options, chain);
+    });
+}
+
+void point_out_repairs(const Arguments &arguments, const markov_chain_info &info) {
+    if (info.normalised_rows > 0 && !arguments.normalise)
+        notice(arguments.table_path + ": renormalised " + counted(info.normalised_rows, "row") +
+               " that missed a sum of 1 by up to " +
+               rounded(info.largest_miss, std::chars_format::general, 3));
+    if (info.dangling_states > 0 && arguments.dangling == MARKOV_DANGLING_AUTO)
+        notice(arguments.table_path + ": the chain restarts from " +
+               counted(info.dangling_states, "state") +
+               " with no way out; choose another rule with --dangling");
+    if (!arguments.restart.empty() && info.damping == 1 && info.dangling_states == 0)
+        notice("--restart has no effect without --damping");
+}
+
+} // namespace
+
+NamedChain load_chain(const Arguments &arguments) {
+    const Engine engine = create_engine(arguments);
+    NamedChain chain =
+        arguments.edges ? load_edges(arguments, engine) : load_matrix(arguments, engine);
+    point_out_repairs(arguments, chain.info);
+    return chain;
+}
+
+markov_chain_info describe(const Chain &chain) {
+    auto info = sized<markov_chain_info>();
+    check(markov_chain_describe(chain.get(), &info));
+    return info;
+}
+
+markov_converge_options converge_options(const Arguments &arguments) {
+    auto options = sized<markov_converge_options>();
+    options.tolerance = arguments.tolerance;
+    return options;
+}
+
+} // namespace markov::cli
