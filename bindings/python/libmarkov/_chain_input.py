@@ -21,16 +21,18 @@ def read_frame(matrix: Any, names: StateNames) -> tuple[Any, StateNames]:
     if not (hasattr(matrix, "iloc") and matrix.ndim == 2) or len(set(matrix.shape)) > 1:
         return matrix, names
     rows, columns = as_state_names(matrix.index), as_state_names(matrix.columns)
-    row_set, column_set = set(rows), set(columns)
-    if row_set != column_set:
-        if is_numbering(matrix.index) or is_numbering(matrix.columns):
-            return matrix, names or (columns if is_numbering(matrix.index) else rows)
-        stray = next(name for name in rows + columns if name not in row_set & column_set)
-        raise InvalidArgumentError(f"transitions has {stray!r} as a row or as a column, not both")
-    order = names if set(names) == row_set else rows
-    if not order == rows == columns and len(row_set) == len(rows):
-        matrix = matrix.loc[list(order), list(order)]
-    return matrix, names or (() if is_numbering(matrix.index) else rows)
+    if strays := set(rows) ^ set(columns):
+        if not (is_numbering(matrix.index) or is_numbering(matrix.columns)):
+            stray = next(name for name in rows + columns if name in strays)
+            raise InvalidArgumentError(f"transitions has {stray!r} as a row or a column, not both")
+        rows = columns = columns if is_numbering(matrix.index) else rows
+    order = names if len(names) == len(rows) and set(names) == set(rows) else rows
+    if not order == rows == columns:
+        if len(set(rows)) < len(rows):
+            raise InvalidArgumentError("transitions has a label more than once")
+        places = [{name: place for place, name in enumerate(axis)} for axis in (rows, columns)]
+        matrix = matrix.iloc[tuple([place[name] for name in order] for place in places)]
+    return matrix, names or (() if rows == tuple(range(len(rows))) else rows)
 
 
 def _is_missing(value: Any) -> bool:

@@ -66,7 +66,7 @@ def test_a_frame_is_read_by_its_labels():
         chain = Chain(given)
         assert chain.state_names == WEATHER
         assert_array_equal(chain["matrix"], LAND_OF_OZ)
-    assert Chain(frame, state_names=["nice", "rain", "snow"])["matrix"][0, 0] == 0
+        assert Chain(given, state_names=["nice", "rain", "snow"])["matrix"][0, 0] == 0
     assert Chain(pd.DataFrame(LAND_OF_OZ)).state_names == ()
     assert_array_equal(Chain(pd.DataFrame(LAND_OF_OZ)[[2, 0, 1]])["matrix"], LAND_OF_OZ)
 
