@@ -64,7 +64,7 @@ internal static class Fixtures
         long[]? lengths = (series ?? options).Get<long[]>("lengths");
         long? missingCode = series?.Get<long?>("missing_code");
         bool allow = options.Get<bool>("allow_impossible");
-        Chain Chain() => new(transitions!, normalise);
+        Chain Chain() => new(transitions!, new() { Normalise = normalise });
         Model Model() => new(spec!);
         Observations Series() => new(values!, lengths, missingCode);
 
@@ -85,7 +85,7 @@ internal static class Fixtures
                     Tolerance = options.Get<double>("tolerance"),
                 };
                 return (progress, token) => Chain().Converge(
-                    start is null ? default(ArrayView) : start, converge, progress, token);
+                    start is null ? null : (StateWeights)start, converge, progress, token);
             case "score":
                 return (progress, token) => Model().Score(Series(), progress, token);
             case "filter":

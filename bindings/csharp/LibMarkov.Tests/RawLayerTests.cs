@@ -60,6 +60,8 @@ internal static class RawLayerTests
     {
         Near(Enum.GetValues<markov_precision>(), Enum.GetValues<Precision>());
         Near(Enum.GetValues<markov_converge_method>(), Enum.GetValues<ConvergeMethod>());
+        Near(Enum.GetValues<markov_dangling>(), Enum.GetValues<Dangling>());
+        Near(Enum.GetValues<markov_state_kind>(), Enum.GetValues<StateKind>());
         Near(Enum.GetValues<markov_residual_kind>(), Enum.GetValues<ResidualKind>());
         Near(Enum.GetValues<markov_initial>(), Enum.GetValues<InitialDistribution>());
         Near(Enum.GetValues<markov_quantity>(), Enum.GetValues<Quantity>());

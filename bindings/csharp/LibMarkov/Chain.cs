@@ -4,54 +4,74 @@ using static LibMarkov.Native.NativeMethods;
 
 namespace LibMarkov;
 
-/// <summary>An immutable transition matrix, with its copy on the device.</summary>
-public sealed unsafe class Chain : IDisposable
+/// <summary>An immutable transition matrix, dense or sparse, with its copy on the device.</summary>
+public sealed unsafe partial class Chain : IDisposable
 {
     private readonly markov_chain _handle;
+    private readonly StateSpace _space;
 
-    /// <summary>Makes a chain from a copy of the matrix.</summary>
+    /// <summary>Makes a dense chain from a copy of the matrix.</summary>
     /// <param name="transitions">Row i holds the probabilities of leaving state i.</param>
-    /// <param name="normalise">Divide each row by its sum, which need not then be 1.</param>
+    /// <param name="options">Null means the defaults.</param>
     /// <param name="engine">Null means <see cref="Engine.Default"/>.</param>
-    public Chain(ArrayView transitions, bool normalise = false, Engine? engine = null)
-        : this(transitions, normalise, borrow: false, engine)
+    public Chain(ArrayView transitions, ChainOptions? options = null, Engine? engine = null)
+        : this(Create(transitions, options ?? new(), borrow: false, engine))
     {
-        _handle.Weigh((long)States * States * sizeof(double));
     }
 
-    private Chain(ArrayView transitions, bool normalise, bool borrow, Engine? engine)
+    private Chain(markov_chain handle, bool borrowed = false)
     {
-        var options = new markov_chain_options
-        {
-            normalise = normalise ? 1 : 0,
-            borrow = borrow ? 1 : 0,
-        };
-        fixed (byte* values = transitions)
-        {
-            markov_array matrix = transitions.At(values);
-            MarkovException.ThrowIfFailed(
-                markov_chain_create((engine ?? Engine.Default).Handle, &matrix, &options, out _handle));
-        }
-        long states;
-        MarkovException.ThrowIfFailed(markov_chain_states(_handle, &states));
-        States = (int)states;
+        _handle = handle;
+        var info = new markov_chain_info();
+        MarkovException.ThrowIfFailed(markov_chain_describe(_handle, &info));
+        int states = States = (int)info.states;
+        (IsSparse, IsEstimated) = (info.sparse != 0, info.estimated != 0);
+        (Entries, Damping, DanglingStates) = (info.entries, info.damping, (int)info.dangling_states);
+        (NormalisedRows, LargestMiss) = ((int)info.normalised_rows, info.largest_miss);
+        StateNames = NativeText.Read(info.state_names, info.state_name_count);
+        _space = new(StateNames, () => states);
+        _handle.Weigh(borrowed ? 0 : Entries * sizeof(double));
     }
 
     /// <summary>The number of states.</summary>
     public int States { get; }
 
+    /// <summary>The name of each state; empty if they have none.</summary>
+    public IReadOnlyList<string> StateNames { get; }
+
+    /// <summary>Whether it is stored as compressed sparse rows.</summary>
+    public bool IsSparse { get; }
+
+    /// <summary>Whether it was estimated from sequences, and so has counts and intervals.</summary>
+    public bool IsEstimated { get; }
+
+    /// <summary>The places that it stores: the square of the states if it is dense.</summary>
+    public long Entries { get; }
+
+    /// <summary>The probability that a step follows the matrix and does not restart.</summary>
+    public double Damping { get; }
+
+    /// <summary>The number of states that were given no way out.</summary>
+    public int DanglingStates { get; }
+
+    /// <summary>The rows that missed 1 by more than rounding, and were normalised.</summary>
+    public int NormalisedRows { get; }
+
+    /// <summary>The most by which one of those rows missed 1.</summary>
+    public double LargestMiss { get; }
+
     /// <summary>
     /// Makes a chain that reads the matrix in place. The matrix stays pinned while the chain lives,
     /// and must not change.
     /// </summary>
-    /// <inheritdoc cref="Chain(ArrayView, bool, Engine?)" path="/param"/>
-    public static Chain Borrow(Array transitions, bool normalise = false, Engine? engine = null)
+    /// <inheritdoc cref="Chain(ArrayView, ChainOptions?, Engine?)" path="/param"/>
+    public static Chain Borrow(Array transitions, ChainOptions? options = null, Engine? engine = null)
     {
         var view = new ArrayView(transitions, nameof(transitions));
         GCHandle pin = GCHandle.Alloc(transitions, GCHandleType.Pinned);
         try
         {
-            var chain = new Chain(view, normalise, borrow: true, engine);
+            var chain = new Chain(Create(view, options ?? new(), borrow: true, engine), borrowed: true);
             chain._handle.AfterDestroy(() => pin.Free());
             return chain;
         }
@@ -62,77 +82,54 @@ public sealed unsafe class Chain : IDisposable
         }
     }
 
-    /// <summary>Advances a vector of weights, which keeps its total.</summary>
-    /// <inheritdoc cref="StepInto" path="/param[@name!='result']"/>
-    public double[] Step(
-        ReadOnlySpan<double> start, long steps = 1, IProgress<ProgressInfo>? progress = null,
-        CancellationToken cancellationToken = default)
+    /// <summary>Finds the number of the state with a name.</summary>
+    /// <exception cref="InvalidInputException">No state has it.</exception>
+    public int Find(string name)
     {
-        double[] result = new double[start.Length];
-        StepInto(start, result, steps, progress, cancellationToken);
-        return result;
+        using var call = new NativeCall();
+        long state;
+        call.Check(markov_chain_find(_handle, call.Text(name), &state));
+        return (int)state;
     }
 
-    /// <summary>Advances each row of a matrix of weights.</summary>
-    /// <inheritdoc cref="StepInto" path="/param[@name!='result']"/>
-    public double[,] Step(
-        double[,] start, long steps = 1, IProgress<ProgressInfo>? progress = null,
-        CancellationToken cancellationToken = default)
+    /// <summary>The names of some states, such as those of a path or a class.</summary>
+    public string[] NamesOf(IEnumerable<int> states)
     {
-        ArgumentNullException.ThrowIfNull(start);
-        double[,] result = new double[start.GetLength(0), start.GetLength(1)];
-        StepInto(start, result, steps, progress, cancellationToken);
-        return result;
+        IReadOnlyList<string> names = RequiredNames(StateNames);
+        return [.. states.Select(state => names[_space.Number(state, nameof(states))])];
     }
 
-    /// <summary>Advances a vector, or each row of a matrix, into the caller's memory.</summary>
-    /// <param name="start">Non-negative weights, one for each state.</param>
-    /// <param name="result">Shaped like the start, and may be the same memory.</param>
-    /// <param name="steps">The exact number of transitions.</param>
-    /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
-    /// <param name="cancellationToken">Stops the call.</param>
-    public Report StepInto(
-        ArrayView start, OutputView result, long steps = 1, IProgress<ProgressInfo>? progress = null,
-        CancellationToken cancellationToken = default)
-    {
-        using var call = new NativeCall(progress, cancellationToken);
-        markov_call_options options = call.Options;
-        var report = new markov_report();
-        fixed (byte* from = start, to = result.View)
-        {
-            markov_array input = start.At(from), output = result.View.At(to);
-            call.Check(markov_step(_handle, &input, steps, &options, &output, &report));
-        }
-        return Report.From(report);
-    }
-
-    /// <summary>Finds the long-run distribution, which is the limit whenever there is one.</summary>
-    /// <param name="start">Non-negative weights. Left out, the start is uniform.</param>
-    /// <param name="options">Null means the defaults.</param>
-    /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
-    /// <param name="cancellationToken">Stops the call.</param>
-    public Convergence Converge(
-        ArrayView start = default, ConvergeOptions? options = null,
-        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
-    {
-        using var call = new NativeCall(progress, cancellationToken);
-        markov_converge_options given = (options ?? new()).ToNative(call);
-        var outcome = new markov_converge_report();
-        var report = new markov_report();
-        double[] distribution = new double[States];
-        ArrayView result = distribution;
-        fixed (byte* from = start, to = result)
-        {
-            markov_array input = start.At(from), output = result.At(to);
-            call.Check(markov_converge(
-                _handle, start.IsAbsent ? null : &input, &given, &output, &outcome, &report));
-        }
-        return new(
-            distribution, outcome.converged != 0, (ConvergeMethod)outcome.method,
-            outcome.periodic != 0, outcome.steps, outcome.residual, outcome.error_estimate,
-            Report.From(report));
-    }
+    /// <summary>Pairs each state's name with its entry in a vector, such as a distribution.</summary>
+    public Dictionary<string, T> ByName<T>(IReadOnlyList<T> values) => ByName(StateNames, values);
 
     /// <summary>Releases the chain, once any calls that use it have returned.</summary>
     public void Dispose() => _handle.Dispose();
+
+    internal static Dictionary<string, T> ByName<T>(IReadOnlyList<string> names, IReadOnlyList<T> values)
+    {
+        ArgumentNullException.ThrowIfNull(values);
+        return RequiredNames(names).Count == values.Count
+            ? names.Zip(values).ToDictionary()
+            : throw new ArgumentException(
+                $"There are {values.Count} values for {names.Count} states.", nameof(values));
+    }
+
+    private static IReadOnlyList<string> RequiredNames(IReadOnlyList<string> names) =>
+        names.Count > 0 ? names : throw new InvalidOperationException("The states have no names.");
+
+    private static markov_chain Create(
+        ArrayView transitions, ChainOptions options, bool borrow, Engine? engine)
+    {
+        using var call = new NativeCall();
+        int states = transitions.Shape.FirstOrDefault();
+        markov_chain_options given = options.ToNative(call, new(options.StateNames, () => states));
+        given.borrow = borrow ? 1 : 0;
+        fixed (byte* values = transitions)
+        {
+            markov_array matrix = transitions.At(values);
+            call.Check(markov_chain_create(
+                (engine ?? Engine.Default).Handle, &matrix, &given, out markov_chain chain));
+            return chain;
+        }
+    }
 }

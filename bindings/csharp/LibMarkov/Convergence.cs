@@ -2,23 +2,23 @@ using LibMarkov.Native;
 
 namespace LibMarkov;
 
-/// <summary>How the long-run distribution of a chain is found.</summary>
+/// <summary>The ways to solve a chain's equations.</summary>
 public enum ConvergeMethod
 {
     /// <summary>Elimination where it is affordable, else iteration.</summary>
     Auto = markov_converge_method.MARKOV_CONVERGE_AUTO,
 
-    /// <summary>Accurate to rounding, and cubic in the states.</summary>
+    /// <summary>Accurate to rounding, and at worst cubic in the states.</summary>
     Elimination = markov_converge_method.MARKOV_CONVERGE_ELIMINATION,
 
-    /// <summary>An accelerated iteration on the engine's device.</summary>
+    /// <summary>An accelerated iteration, with an estimate of its error.</summary>
     Iteration = markov_converge_method.MARKOV_CONVERGE_ITERATION,
 }
 
-/// <summary>The options of <see cref="Chain.Converge"/>. Zero means the default.</summary>
+/// <summary>How a chain's equations are solved. Zero means the default.</summary>
 public sealed record ConvergeOptions
 {
-    /// <summary>The bound on the estimated L1 error of an iteration. The default is 1e-10.</summary>
+    /// <summary>The bound on the estimated error of an iteration. The default is 1e-10.</summary>
     public double Tolerance { get; init; }
 
     /// <summary>The most matrix products of an iteration. The default is 10,000.</summary>
@@ -37,15 +37,29 @@ public sealed record ConvergeOptions
     };
 }
 
-/// <summary>The long run of a chain. Not converging is no error, so check it.</summary>
-/// <param name="Distribution">The time average, with the same total as the start.</param>
-/// <param name="Converged">Whether the distribution is within the tolerance.</param>
+/// <summary>How a chain's equations were solved. Not converging is no error, so check it.</summary>
+/// <param name="Converged">Whether the result is within the tolerance.</param>
 /// <param name="Method">The method that ran.</param>
 /// <param name="Periodic">Whether the start reaches a periodic closed class.</param>
 /// <param name="Steps">The matrix products of an iteration; 0 for elimination.</param>
-/// <param name="Residual">The L1 distance between the distribution and its next step.</param>
-/// <param name="ErrorEstimate">The estimated L1 error; infinite when there is none.</param>
+/// <param name="Residual">For a distribution, its L1 distance from its next step.</param>
+/// <param name="ErrorEstimate">The estimated error; infinite when there is none.</param>
 /// <param name="Report">What ran.</param>
-public sealed record Convergence(
-    double[] Distribution, bool Converged, ConvergeMethod Method, bool Periodic, long Steps,
-    double Residual, double ErrorEstimate, Report Report);
+public record Solution(
+    bool Converged, ConvergeMethod Method, bool Periodic, long Steps, double Residual,
+    double ErrorEstimate, Report Report)
+{
+    internal static Solution From(markov_converge_report outcome, markov_report report) => new(
+        outcome.converged != 0, (ConvergeMethod)outcome.method, outcome.periodic != 0, outcome.steps,
+        outcome.residual, outcome.error_estimate, Report.From(report));
+}
+
+/// <summary>The long run of a chain.</summary>
+public record Convergence : Solution
+{
+    internal Convergence(Solution solution, double[] distribution) : base(solution) =>
+        Distribution = distribution;
+
+    /// <summary>The time average, with the same total as the start.</summary>
+    public double[] Distribution { get; }
+}

@@ -1,8 +1,8 @@
 namespace LibMarkov;
 
-/// <summary>A square matrix in compressed sparse rows. A model checks it when it takes it.</summary>
+/// <summary>A square matrix in compressed sparse rows. Whatever takes it checks it.</summary>
 /// <param name="Starts">Each row's first entry, and then the number of entries.</param>
-/// <param name="Targets">Each entry's column. They ascend within a row.</param>
+/// <param name="Targets">Each entry's column. For a model, they ascend within a row.</param>
 /// <param name="Values">Each entry's value.</param>
 public sealed record SparseMatrix(long[] Starts, int[] Targets, double[] Values)
 {

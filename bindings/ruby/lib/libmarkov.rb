@@ -12,7 +12,16 @@ require_relative 'markov/worker'
 require_relative 'markov/call'
 require_relative 'markov/limits'
 require_relative 'markov/engine'
+require_relative 'markov/states'
+require_relative 'markov/chain_source'
+require_relative 'markov/chain_arrays'
+require_relative 'markov/long_run'
+require_relative 'markov/passage'
+require_relative 'markov/mixing'
+require_relative 'markov/classification'
+require_relative 'markov/simulation'
 require_relative 'markov/chain'
+require_relative 'markov/estimation'
 require_relative 'markov/data'
 require_relative 'markov/distribution'
 require_relative 'markov/observations'
@@ -44,5 +53,16 @@ module Markov
         Device.read(info)
       end
     end
+  end
+
+  # The long run of a damped walk along edges, which are as for Chain.from_edges.
+  def self.pagerank(*edges, damping: nil, method: :auto, tolerance: nil, max_steps: nil,
+                    **options, &progress)
+    chain = Chain.from_edges(*edges, damping: damping || 0.85, **options)
+    limit = chain.converge(method:, tolerance:, max_steps:, &progress)
+    scores = chain.state_names ? chain.by_name(limit.distribution) : limit.distribution
+    PageRank.new(scores:, **limit.to_h.except(:distribution))
+  ensure
+    chain&.close
   end
 end

@@ -56,13 +56,25 @@ class HeaderTest < MarkovTest
     Model.fit(rows, states: 1, family: :regression, lags: 1).model.sample(1, regressors: [2])
   end
 
+  def use_chains
+    chain = Chain.new(LOPSIDED, normalise: true, damping: 0.5, restart: :a, dangling: :stay,
+                                state_names: %w[a b])
+    chain.classify
+    chain.reversibility
+    chain.eigenvalues(tolerance: 1e-6, max_steps: 50)
+    chain.simulate(2, start: :a)
+    chain.simulate(2, first_states: [:a])
+    Chain.estimate(%w[a b a], pseudo_count: 1, pseudo_counts: LOPSIDED, confidence: 0.9, lag: 1)
+    Chain.estimate([0, 1, 0], sparse: true)
+  end
+
   def use_every_option
     Markov.devices
     Markov::Distribution.new(:poisson, rates: 1).sample
     engine = Engine.new(device: :cpu, precision: :float32, threads: 1)
     matrix = Packed.new(LOPSIDED.transpose.flatten.pack('d*'), shape: [2, 2], strides: [8, 16])
     Chain.new(matrix, borrow: true, engine:).converge(tolerance: 1e-6, max_steps: 50, &:itself)
-    Chain.new(LOPSIDED, normalise: true)
+    use_chains
     Stream.new(levels, lag: 1).tap(&:steps).tap(&:log_likelihood).forecast(levels: [0.5])
     levels(covariance: :diag, normalise: true).sample(lengths: [2, 3])
     names = { column_names: ['toss'], symbol_names: %w[heads tails] }

@@ -21,6 +21,10 @@ module Markov
 
     def self.text(pointer) = pointer.read_string.force_encoding(Encoding::UTF_8).freeze
 
+    def self.texts(pointer, count)
+      pointer.get_array_of_pointer(0, count).map { text(_1) }.freeze unless count.zero?
+    end
+
     def initialize(progress)
       @progress = progress
       @kept = []
@@ -88,12 +92,11 @@ module Markov
       { lengths: keep(memory), sequences: list.size }
     end
 
-    # The fields for the names of columns and symbols.
-    def names(columns, symbols, covariates)
-      columns, symbols, covariates = [columns, symbols, covariates].map { Array(_1) }
-      { column_names: strings(columns), column_name_count: columns.size,
-        symbol_names: strings(symbols), symbol_name_count: symbols.size,
-        covariate_names: strings(covariates), covariate_name_count: covariates.size }
+    # The fields for lists of names: `state: names` gives state_names and state_name_count.
+    def names(**lists)
+      lists.transform_values { Array(_1) }.flat_map do |what, list|
+        [[:"#{what}_names", strings(list)], [:"#{what}_name_count", list.size]]
+      end.to_h
     end
 
     # An array of markov_parameter, from a Hash of names and arrays.

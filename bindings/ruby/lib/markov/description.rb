@@ -23,11 +23,7 @@ module Markov
 
     def symbol(pointer) = Call.text(pointer).then { _1.to_sym unless _1.empty? }
 
-    def names(info, what)
-      pointer = info[:"#{what}_names"]
-      count = info[:"#{what}_name_count"]
-      pointer.get_array_of_pointer(0, count).map { Call.text(_1) }.freeze unless count.zero?
-    end
+    def names(info, what) = Call.texts(info[:"#{what}_names"], info[:"#{what}_name_count"])
 
     def shape(parameters, index)
       parameter = Native::MarkovParameter.new(parameters + (index * Native::MarkovParameter.size))

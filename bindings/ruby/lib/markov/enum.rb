@@ -24,6 +24,8 @@ module Markov
 
     PRECISION = new('precision', 'MARKOV_PRECISION_')
     CONVERGE_METHOD = new('method', 'MARKOV_CONVERGE_')
+    DANGLING = new('dangling', 'MARKOV_DANGLING_')
+    STATE_KIND = new('kind', 'MARKOV_STATE_')
     INITIAL = new('initial', 'MARKOV_INITIAL_')
     QUANTITY = new('quantity', 'MARKOV_QUANTITY_')
     RESIDUAL = new('kind', 'MARKOV_RESIDUAL_')

@@ -50,8 +50,8 @@ module Markov
     def options
       @call.options(Native::MarkovFitOptions,
                     **Limits.fields(**@keywords.slice(*LIMITS)), **strings, **priors,
-                    **@call.names(@keywords[:column_names], @symbol_names,
-                                  @keywords[:covariate_names]),
+                    **@call.names(column: @keywords[:column_names], symbol: @symbol_names,
+                                  covariate: @keywords[:covariate_names]),
                     start: @start, seed: @keywords[:seed], lags: @keywords[:lags],
                     initial: Enum::INITIAL.code(@keywords[:initial]))
     end

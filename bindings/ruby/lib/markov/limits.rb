@@ -3,15 +3,19 @@
 module Markov
   # Options for which the C API reads 0 as "the default", which is nil here.
   module Limits
-    # A count of 0 is refused. A real 0 keeps its meaning by becoming the least positive number.
+    # A tolerance or floor of 0 becomes the least positive number. Any other 0 is refused.
     def self.fields(**limits)
       limits.to_h do |name, value|
         next [name, value] unless value in 0
         next [name, Float::MIN] if name in :tolerance | :variance_floor
 
-        raise InvalidArgumentError, "#{name} is 0, but must be at least 1, or nil for the default"
+        raise InvalidArgumentError, "#{name} is 0, but must be above 0, or nil for the default"
       end
     end
+
+    # The same for an argument of a function, where nil becomes 0.
+    def self.count(value, name) = Call.integer(fields(name => value)[name] || 0, name)
+    def self.real(value, name) = Nested.real(fields(name => value)[name] || 0, name)
   end
   private_constant :Limits
 end

@@ -53,7 +53,8 @@ module Markov
                            family: call.string(family), covariance: call.string(covariance),
                            parameters: call.parameters(parameters), normalise:,
                            parameter_count: parameters.size,
-                           **call.names(column_names, symbol_names, covariate_names))
+                           **call.names(column: column_names, symbol: symbol_names,
+                                        covariate: covariate_names))
         call.invoke(:markov_model_create, call.use(engine, Engine), spec, slot)
       end
     end

@@ -14,22 +14,28 @@ module Markov
       end
     end
 
+    def self.real(value, name)
+      return value.to_f if value.is_a?(Numeric) && value.real?
+
+      raise InvalidArgumentError, "#{name} is #{value.inspect}, but must be a number"
+    end
+
     # The names among a column of entries, sorted; nil if it holds none.
-    def self.names_in(values)
+    def self.names_in(values, what = 'observations')
       return unless values.is_a?(Array)
 
       first = values.lazy.flat_map(&:itself).find(&:itself)
       return unless first in String | Symbol
 
-      values.flatten.compact.uniq.filter_map { name_of(_1) }.uniq.sort
+      values.flatten.compact.uniq.filter_map { name_of(_1, what) }.uniq.sort
     end
 
     # A number among names would be read as the position of one of them. NaN is missing.
-    def self.name_of(entry)
+    def self.name_of(entry, what)
       return entry.to_s if entry in String | Symbol
       return if entry.is_a?(Float) && entry.nan?
 
-      raise InvalidArgumentError, "observations mix names with #{entry.inspect}"
+      raise InvalidArgumentError, "#{what} mix names with #{entry.inspect}"
     end
 
     def self.from_string(string, name)

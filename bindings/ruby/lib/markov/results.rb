@@ -3,7 +3,7 @@
 module Markov
   # Makes the frozen Structs that calls return.
   module Record
-    FLAGS = %i[converged periodic has_float64].freeze
+    FLAGS = %i[converged periodic reversible has_float64].freeze
     ENUMS = { precision: Enum::PRECISION, method: Enum::CONVERGE_METHOD }.freeze
 
     def self.define(*members)
@@ -45,6 +45,7 @@ module Markov
 
   Step = Record.define(:distribution, :report)
   Convergence = Record.mirror(Native::MarkovConvergeReport, :distribution, :report)
+  PageRank = Record.define(:scores, *Convergence.members - [:distribution])
   Score = Record.define(:log_likelihood, :scores, :impossible_steps, :report)
   Posterior = Record.define(:probabilities, :log_likelihood, :scores, :impossible_steps, :report)
   Decoding = Record.define(:path, :log_probability, :scores, :impossible_steps, :report)

@@ -19,10 +19,14 @@ module Markov
           .merge(pattern) { |name| refuse "#{name} is given, but transitions holds Hashes" }
       end
 
-      def rows(probabilities, starts, targets)
-        entries = targets.map(&:to_i).zip(probabilities)
+      # A block turns the targets into the keys.
+      def rows(values, starts, targets)
+        targets = targets.map(&:to_i)
+        entries = (block_given? ? yield(targets) : targets).zip(values)
         starts.map(&:to_i).each_cons(2).map { |first, last| entries[first...last].to_h }
       end
+
+      def starts_of(rows) = rows.each_with_object([0]) { |row, all| all << (all.last + row.size) }
 
       private
 
@@ -32,7 +36,6 @@ module Markov
         refuse "transitions[#{from}] is #{row.inspect}, but must be a Hash with Integer keys"
       end
 
-      def starts_of(rows) = rows.each_with_object([0]) { |row, all| all << (all.last + row.size) }
       def refuse(message) = raise(InvalidArgumentError, message)
     end
   end
