@@ -176,7 +176,7 @@ static void reads_any_layout(const target *on) {
     const int16_t weights[] = {0, 8, 4, 0};
     const markov_array start = {(void *)&weights[2], MARKOV_INT16, 2, {2, 2}, {-4, 2}};
     for (int32_t borrow = 0; borrow < 2; ++borrow) {
-        const markov_chain_options options = {sizeof options, 1, borrow};
+        const markov_chain_options options = {sizeof options, .normalise = 1, .borrow = borrow};
         markov_chain *chain = NULL;
         assert_ok(markov_chain_create(on->engine, &matrix, &options, &chain));
         float out[] = {-1, -1, -1, -1, -1, -1};

@@ -57,6 +57,7 @@ struct Entry<Result(Arguments...), Name> {
 #define clCreateKernel MARKOV_LAZY(clCreateKernel)
 #define clCreateProgramWithBinary MARKOV_LAZY(clCreateProgramWithBinary)
 #define clCreateProgramWithSource MARKOV_LAZY(clCreateProgramWithSource)
+#define clEnqueueFillBuffer MARKOV_LAZY(clEnqueueFillBuffer)
 #define clEnqueueMapBuffer MARKOV_LAZY(clEnqueueMapBuffer)
 #define clEnqueueNDRangeKernel MARKOV_LAZY(clEnqueueNDRangeKernel)
 #define clEnqueueReadBuffer MARKOV_LAZY(clEnqueueReadBuffer)
