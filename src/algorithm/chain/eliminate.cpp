@@ -7,6 +7,8 @@ namespace markov {
 namespace {
 
 using Values = std::optional<std::vector<double>>;
+/// Another way to the answer, in place of a large dense elimination in wide numbers.
+using Detour = std::function<Values()>;
 
 std::optional<Ordering> affordable_ordering(const Subchain &chain, const Allowance &allowance,
                                             Progress &progress) {
@@ -20,7 +22,7 @@ std::optional<Ordering> affordable_ordering(const Subchain &chain, const Allowan
 }
 
 bool leaves_soon(const Context &context, const Factors<double> &factors, Index size) {
-    std::vector<double> times(size, 1);
+    RecycledVector<double> times(size, 1);
     factors.solve(context, Unknown::rewards, MatrixView<double>{times.data(), size, 1});
     return std::ranges::all_of(times, [](double time) { return time < longest_plain_time; });
 }
@@ -29,7 +31,8 @@ bool leaves_soon(const Context &context, const Factors<double> &factors, Index s
 /// float64, which is many times faster, and rescales only the values that it must.
 template <class Use>
 Values with_factors(const Context &context, const Subchain &chain, const Allowance &allowance,
-                    bool is_given_plain, const Use &use) {
+                    bool is_given_plain, const Use &use, const Detour &detour = {}) {
+    constexpr Index most_quick_wide_states = 128;
     const auto ordering = affordable_ordering(chain, allowance, context.progress);
     if (!ordering)
         return {};
@@ -41,6 +44,8 @@ Values with_factors(const Context &context, const Subchain &chain, const Allowan
         if (!plain.may_have_underflowed(chain))
             return use(*ordering, plain, WideNumber());
     }
+    if (detour && chain.size() - ordering->sparse_places > most_quick_wide_states)
+        return detour();
     return use(*ordering, Factors<WideNumber>(context, chain, *ordering), WideNumber());
 }
 
@@ -84,16 +89,16 @@ Values solve_rows(const Context &context, const Subchain &chain, Unknown unknown
 /// them.
 template <class Finish>
 Values with_visits(const Context &context, const Subchain &chain, std::span<const double> start,
-                   const Allowance &allowance, const Finish &finish) {
+                   const Allowance &allowance, const Finish &finish, const Detour &detour = {}) {
     const Index size = chain.size();
     const auto use = [&]<class Value>(const Ordering &ordering, const auto &factors, Value) {
-        std::vector<Value> by_place(size);
+        RecycledVector<Value> by_place(size);
         for (Index state = 0; state < size; ++state)
             by_place[ordering.place_of(state)] = Value(start[state]);
         factors.solve(context, Unknown::visits, MatrixView<Value>{by_place.data(), size, 1});
         return finish([&](Index state) { return by_place[ordering.place_of(state)]; });
     };
-    return with_factors(context, chain, allowance, is_plain(start), use);
+    return with_factors(context, chain, allowance, is_plain(start), use, detour);
 }
 
 /// Adds in halves, so that the error hardly grows with the count.
@@ -109,27 +114,57 @@ auto sum_of(const Term &term, Index first, Index end) -> decltype(term(0)) {
     return sum;
 }
 
+/// The stationary distribution is in proportion to the visits between two visits to any one state,
+/// here states[root].
+Values stationary_from(const Context &context, const Transitions &graph,
+                       std::span<const Index> states, Index root, const Allowance &allowance,
+                       const Detour &detour = {}) {
+    RecycledVector<Index> rest(states.begin(), states.end());
+    rest.erase(rest.begin() + root);
+    const Subchain others(graph, rest);
+    RecycledVector<double> start(others.size());
+    graph.for_each_in_row(states[root], [&](Index to, double probability, Index) {
+        if (const Index member = others.member(to); member >= 0)
+            start[member] = probability;
+    });
+    const auto finish = [&](const auto &visits) {
+        const decltype(visits(0)) one(1);
+        auto total = sum_of(visits, 0, others.size());
+        total += one;
+        std::vector<double> shares(states.size(), static_cast<double>(one / total));
+        for (Index state = 0; state < others.size(); ++state)
+            shares[state < root ? state : state + 1] = static_cast<double>(visits(state) / total);
+        return shares;
+    };
+    return with_visits(context, others, start, allowance, finish, detour);
+}
+
+/// Where most weight gathers in a few steps. The chain probably comes there soon from anywhere.
+Index heavy_state(const Subchain &chain, Progress &progress) {
+    constexpr int steps = 32;
+    std::vector<double> weights(chain.size(), 1);
+    for (int step = 0; step < steps; ++step) {
+        for (Index from = 0; from < chain.size(); ++from) {
+            const double moving = weights[from] / 2;
+            chain.for_each_link(from, [&](Index to, double probability) {
+                weights[from] -= moving * probability;
+                weights[to] += moving * probability;
+            });
+        }
+        progress.poll();
+    }
+    return std::ranges::max_element(weights) - weights.begin();
+}
+
 } // namespace
 
 Values eliminate_for_stationary(const Context &context, const Transitions &graph,
                                 std::span<const Index> states, const Allowance &allowance) {
     if (states.size() == 1)
         return std::vector{1.0};
-    // It is in proportion to the visits between two visits to the last state.
-    const Subchain others(graph, states.first(states.size() - 1));
-    std::vector<double> start(others.size());
-    graph.for_each_in_row(states.back(), [&](Index to, double probability, Index) {
-        if (const Index member = others.member(to); member >= 0)
-            start[member] = probability;
-    });
-    return with_visits(context, others, start, allowance, [&](const auto &visits) {
-        const decltype(visits(0)) one(1);
-        auto total = sum_of(visits, 0, others.size());
-        total += one;
-        std::vector<double> shares(states.size(), static_cast<double>(one / total));
-        for (Index state = 0; state < others.size(); ++state)
-            shares[state] = static_cast<double>(visits(state) / total);
-        return shares;
+    return stationary_from(context, graph, states, std::ssize(states) - 1, allowance, [&] {
+        return stationary_from(context, graph, states,
+                               heavy_state({graph, states}, context.progress), allowance);
     });
 }
 

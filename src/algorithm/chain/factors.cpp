@@ -37,11 +37,11 @@ void Factors<Number>::eliminate_sparse(const Context &context, const Subchain &c
                                        const Ordering &ordering) {
     constexpr Index work_between_polls = 1 << 16;
     const Index size = chain.size();
-    std::vector<Number> row(size);
-    std::vector<std::int32_t> seen_from(size, -1);
+    RecycledVector<Number> row(size);
+    RecycledVector<std::int32_t> seen_from(size, -1);
     // The earlier places that the row reaches, each after its parent; and the later ones.
-    std::vector<std::int32_t> earlier;
-    std::vector<std::int32_t> later;
+    RecycledVector<std::int32_t> earlier;
+    RecycledVector<std::int32_t> later;
     Index work = 0;
     entering_.starts.reserve(size + 1);
     onward_.starts.reserve(sparse_places_ + 1);

@@ -23,9 +23,9 @@ public:
 
 private:
     struct Rows {
-        std::vector<Index> starts{0};
-        std::vector<std::int32_t> columns;
-        std::vector<Number> values;
+        RecycledVector<Index> starts{0};
+        RecycledVector<std::int32_t> columns;
+        RecycledVector<Number> values;
 
         void add(Index column, Number value) {
             columns.push_back(static_cast<std::int32_t>(column));
@@ -47,8 +47,8 @@ private:
     /// L in the sparse columns, for every row. U, its way out, and D, for the sparse rows.
     Rows entering_;
     Rows onward_;
-    std::vector<Number> outward_;
-    std::vector<Number> leaving_;
+    RecycledVector<Number> outward_;
+    RecycledVector<Number> leaving_;
     Matrix<Number> dense_;
 };
 

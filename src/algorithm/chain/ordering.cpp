@@ -8,7 +8,7 @@
 namespace markov {
 namespace {
 
-using Nodes = std::vector<std::int32_t>;
+using Nodes = RecycledVector<std::int32_t>;
 
 /// Fewer states than this, or more links than this share of all pairs, repay no ordering.
 constexpr Index least_sparse_states = 48;
@@ -16,7 +16,7 @@ constexpr double most_sparse_share = 0.1;
 constexpr Index nodes_between_polls = 4096;
 
 struct Adjacency {
-    std::vector<Index> starts{0};
+    RecycledVector<Index> starts{0};
     Nodes nodes;
 
     Index size() const { return std::ssize(starts) - 1; }
@@ -26,7 +26,7 @@ struct Adjacency {
     void end_row() { starts.push_back(std::ssize(nodes)); }
 
     Adjacency transposed() const {
-        Adjacency result{std::vector<Index>(starts.size() + 1), Nodes(nodes.size())};
+        Adjacency result{RecycledVector<Index>(starts.size() + 1), Nodes(nodes.size())};
         for (const Index to : nodes)
             ++result.starts[to + 2];
         std::partial_sum(result.starts.begin(), result.starts.end(), result.starts.begin());
@@ -64,7 +64,7 @@ Nodes peel(const Adjacency &out, const Adjacency &in) {
         /// The exclusive or of the neighbours, which names the last one.
         std::int32_t mixed = 0;
     };
-    std::vector<std::array<Side, 2>> sides(out.size());
+    RecycledVector<std::array<Side, 2>> sides(out.size());
     std::vector<bool> is_peeled(out.size());
     Nodes peeled;
     const auto consider = [&](std::int32_t node) {

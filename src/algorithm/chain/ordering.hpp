@@ -14,11 +14,11 @@ inline constexpr Index sparse_slowness = 24;
 struct Ordering {
     Index sparse_places = 0;
     /// The state in each place, and the reverse. Both are empty if no state moves.
-    std::vector<std::int32_t> states;
-    std::vector<std::int32_t> places;
+    RecycledVector<std::int32_t> states;
+    RecycledVector<std::int32_t> places;
     /// The elimination tree, over the places. What enters a place can fill only its ancestors. A
     /// root's parent is the number of states.
-    std::vector<std::int32_t> parents;
+    RecycledVector<std::int32_t> parents;
 
     Index place_of(Index state) const { return places.empty() ? state : places[state]; }
 };
