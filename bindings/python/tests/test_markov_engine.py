@@ -59,11 +59,14 @@ def test_converge_on_periodic_and_slow_chains(flip, options):
 
 
 def test_converge_warns():
-    states = 4200  # Too many to eliminate.
-    ring = np.zeros((states, states), np.float32)
-    ring[np.arange(states), np.arange(states) - 1] = 1
+    states = 4500  # Too many to eliminate, given that none of the transitions is 0.
+    ring = np.full((states, states), 1e-6, np.float32)
+    ring[np.arange(states), np.arange(states) - 1] = np.random.default_rng(0).uniform(
+        0.1, 1, states
+    )
+    ring /= ring.sum(axis=1, keepdims=True)
     with pytest.warns(libmarkov.ConvergenceWarning, match="did not converge"):
-        result = MarkovEngine().converge(ring, ring[0], max_steps=3)
+        result = MarkovEngine().converge(ring, np.eye(1, states)[0], max_steps=3)
     assert result.sum() == pytest.approx(1)
 
 
