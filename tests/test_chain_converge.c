@@ -1,11 +1,12 @@
-/* markov_converge() on chains whose long-run distributions have closed forms. */
+/* markov_converge() on dense and sparse chains whose long-run distributions have closed forms. */
+#include "support/flows.h"
 #include "support/random.h"
 #include "support/targets.h"
 
 enum { MOST_STATES = 530 };
 
 /** What an iteration must make of a problem. It must never be converged and wrong. */
-typedef enum { CONVERGES, CANNOT_CONVERGE, MAY_CONVERGE } prospect;
+typedef enum { CONVERGES, CANNOT_CONVERGE } prospect;
 
 typedef struct problem {
     int64_t n;
@@ -19,16 +20,16 @@ typedef struct problem {
 static double matrix[MOST_STATES * MOST_STATES];
 static double expected[MOST_STATES];
 static double found[MOST_STATES];
+/** The form in which solve() gives the matrix. */
+static bool is_sparse;
 static const double first_state[MOST_STATES] = {1};
 
 /** Leaves the distribution in `found`. */
 static markov_converge_report solve(const target *on, markov_engine *engine, const problem *given,
                                     markov_converge_options options) {
-    const markov_array array = markov_matrix(given->matrix, MARKOV_FLOAT64, given->n, given->n);
     const markov_array start = markov_vector(given->start, MARKOV_FLOAT64, given->n);
     const markov_array result = markov_vector(found, MARKOV_FLOAT64, given->n);
-    markov_chain *chain = NULL;
-    assert_ok(markov_chain_create(engine, &array, NULL, &chain));
+    markov_chain *chain = chain_of_matrix(engine, given->matrix, given->n, is_sparse, NULL);
     SIZED(markov_converge_report, outcome);
     SIZED(markov_report, report);
     options.struct_size = sizeof options;
@@ -74,15 +75,18 @@ static void check_iteration(const target *on, const problem *given,
                 "the error %g passes its estimate %g", error, outcome.error_estimate);
     assert_int_equal(outcome.converged,
                      outcome.error_estimate <= (options.tolerance > 0 ? options.tolerance : 1e-10));
-    assert_that(given->by_iteration == MAY_CONVERGE ||
-                    outcome.converged == (given->by_iteration == CONVERGES),
+    assert_that(outcome.converged == (given->by_iteration == CONVERGES),
                 "converged is %d after %d products, with estimate %g", outcome.converged,
                 (int)outcome.steps, outcome.error_estimate);
 }
 
 static void check(const target *on, problem given) {
-    check_elimination(on, &given);
-    check_iteration(on, &given, (markov_converge_options){0});
+    for (int form = 0; form < 2; ++form) {
+        is_sparse = form == 1;
+        check_elimination(on, &given);
+        check_iteration(on, &given, (markov_converge_options){0});
+    }
+    is_sparse = false;
 }
 
 #define VALUES(...) ((const double[]){__VA_ARGS__})
@@ -93,15 +97,15 @@ static void small_chains(const target *on) {
         {1, VALUES(1), first_state, VALUES(1), CONVERGES, false},
         {2, VALUES(0, 1, 1, 0), first_state, VALUES(.5, .5), CONVERGES, true},
         {2, VALUES(1 - 1e-6, 1e-6, 1e-6, 1 - 1e-6), first_state, VALUES(.5, .5), CONVERGES, false},
-        {2, VALUES(1, 1e-17, 3e-17, 1), first_state, VALUES(.75, .25), CANNOT_CONVERGE, false},
+        {2, VALUES(1, 1e-17, 3e-17, 1), first_state, VALUES(.75, .25), CONVERGES, false},
         {4, reducible, first_state, VALUES(0, .125, .125, .75), CONVERGES, true},
         {4, reducible, VALUES(0, 1, 0, 0), VALUES(0, .5, .5, 0), CONVERGES, true},
         {4, reducible, VALUES(0, 0, 0, 1), VALUES(0, 0, 0, 1), CONVERGES, false},
         {4, reducible, NULL, VALUES(0, .28125, .28125, .4375), CONVERGES, true},
         {4, reducible, VALUES(8, 0, 0, 2), VALUES(0, 1, 1, 8), CONVERGES, true},
         {4, reducible, VALUES(0, 0, 0, 0), VALUES(0, 0, 0, 0), CONVERGES, false},
-        {3, VALUES(1, 1e-17, 3e-17, 0, 1, 0, 0, 0, 1), first_state, VALUES(0, .25, .75),
-         CANNOT_CONVERGE, false},
+        {3, VALUES(1, 1e-17, 3e-17, 0, 1, 0, 0, 0, 1), first_state, VALUES(0, .25, .75), CONVERGES,
+         false},
         {3, VALUES(0, 1, 0, 0, 0, 1, .5, .5, 0), first_state, VALUES(.2, .4, .4), CONVERGES, false},
         {2, VALUES(1, 1e-17, 0, 1), first_state, VALUES(0, 1), CONVERGES, false},
     };
@@ -146,9 +150,7 @@ static void two_wells_with_a_barrier_beyond_float64(const target *on) {
     for (int64_t i = 0; i < COUNT(strides); ++i) {
         describe_case("stride %d", (int)strides[i]);
         make_walk(200, strides[i], 100, 0x1p-14, 1 - 0x1p-14);
-        const problem wells = {200, matrix, first_state, expected, CANNOT_CONVERGE, false};
-        check_elimination(on, &wells);
-        check_iteration(on, &wells, (markov_converge_options){.max_steps = 500});
+        check(on, (problem){200, matrix, first_state, expected, CANNOT_CONVERGE, false});
     }
 }
 
@@ -207,16 +209,13 @@ static void dense_chains_at_awkward_sizes(const target *on) {
     }
 }
 
-static void weakly_coupled_blocks_are_never_converged_and_wrong(const target *on) {
+static void weakly_coupled_blocks(const target *on) {
     static const double couplings[] = {1e-3, 1e-6, 1e-9, 1e-12, 1e-15, 1e-30};
-    static const prospect prospects[] = {CONVERGES, MAY_CONVERGE, CANNOT_CONVERGE};
     for (int64_t i = 0; i < COUNT(couplings); ++i) {
         describe_case("coupling %g", couplings[i]);
         make_balanced(93, couplings[i]);
-        problem blocks = {93, matrix, NULL, expected, prospects[i < 2 ? i : 2], false};
-        check_elimination(on, &blocks);
-        check_iteration(on, &blocks, (markov_converge_options){.max_steps = 500});
-        blocks.by_iteration = i < 2 ? CONVERGES : MAY_CONVERGE;
+        const problem blocks = {93, matrix, NULL, expected, CONVERGES, false};
+        check(on, blocks);
         check_iteration(on, &blocks,
                         (markov_converge_options){.tolerance = 1e-4, .max_steps = 500});
     }
@@ -246,8 +245,9 @@ static void threads_do_not_change_a_bit(const target *on) {
     const problem dense = {N, matrix, first_state, expected, CONVERGES, false};
     markov_engine *one = new_engine(on, 1);
     markov_engine *three = new_engine(on, 3);
-    for (int32_t method = MARKOV_CONVERGE_ELIMINATION; method <= MARKOV_CONVERGE_ITERATION;
-         ++method) {
+    for (int run = 0; run < 4; ++run) {
+        const int32_t method = run % 2 ? MARKOV_CONVERGE_ITERATION : MARKOV_CONVERGE_ELIMINATION;
+        is_sparse = run < 2;
         double alone[N];
         solve(on, one, &dense, (markov_converge_options){.method = method});
         memcpy(alone, found, sizeof alone);
@@ -304,7 +304,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, two_wells_with_a_barrier_beyond_float64),
         TEST_ON(EVERY_TARGET, gamblers_ruin),
         TEST_ON(EVERY_TARGET, dense_chains_at_awkward_sizes),
-        TEST_ON(EVERY_TARGET, weakly_coupled_blocks_are_never_converged_and_wrong),
+        TEST_ON(EVERY_TARGET, weakly_coupled_blocks),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, a_long_cycle),
         TEST_ON(EVERY_TARGET, too_few_products_is_a_report),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, threads_do_not_change_a_bit),

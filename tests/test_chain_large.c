@@ -1,7 +1,7 @@
-/* Chains too large to be eliminated by default: the choice of method, and cancellation. */
+/* Dense chains too large to be eliminated by default. */
 #include "support/targets.h"
 
-enum { N = 4200 };
+enum { N = 4400 };
 
 static float matrix[N * N];
 static double found[N];
@@ -54,15 +54,48 @@ static void a_chain_that_mixes_fast_is_iterated(const target *on) {
     markov_chain_destroy(chain);
 }
 
-static void elimination_rescues_a_stiff_chain_within_the_budget(const target *on) {
-    markov_chain *chain = new_ring(on, 1e-20F, 1, 0);
-    assert_uniform_by(chain, MARKOV_CONVERGE_ELIMINATION);
+static void elimination_rescues_an_iteration_within_the_budget(const target *on) {
+    markov_chain *chain = new_ring(on, 100, 0, 1);
     SIZED(markov_converge_report, outcome);
-    assert_ok(converge(chain, (markov_converge_options){.max_steps = 100}, &outcome));
+    assert_ok(converge(chain, (markov_converge_options){.tolerance = 1e-30}, &outcome));
+    assert_int_equal(outcome.method, MARKOV_CONVERGE_ELIMINATION);
+    assert_true(outcome.converged);
+    assert_near(found[0], 1. / N, 1e-15);
+    assert_ok(converge(chain, (markov_converge_options){.max_steps = 6}, &outcome));
     assert_int_equal(outcome.method, MARKOV_CONVERGE_ITERATION);
     assert_false(outcome.converged);
     assert_true(isinf(outcome.error_estimate));
     markov_chain_destroy(chain);
+}
+
+/** Each state moves evenly within its block, or with 1e-9 or 3e-9 evenly to the other block. */
+static void two_dense_blocks_of_5000_states(const target *on) {
+    enum { HALF = 5000, STATES = 2 * HALF };
+    float *weights = ALLOCATE(float, (int64_t)STATES *STATES);
+    double *shares = ALLOCATE(double, STATES);
+    const float across[] = {1e-9F, 3e-9F};
+    for (int64_t from = 0; from < STATES; ++from) {
+        for (int64_t to = 0; to < STATES; ++to) {
+            weights[from * STATES + to] = from / HALF == to / HALF ? 1 : across[from / HALF];
+        }
+    }
+    const markov_array array = markov_matrix(weights, MARKOV_FLOAT32, STATES, STATES);
+    const markov_chain_options options = {sizeof options, .normalise = 1, .borrow = 1};
+    markov_chain *chain = NULL;
+    assert_ok(markov_chain_create(on->engine, &array, &options, &chain));
+    const markov_array result = markov_vector(shares, MARKOV_FLOAT64, STATES);
+    SIZED(markov_converge_report, outcome);
+    assert_ok(markov_converge(chain, NULL, NULL, &result, &outcome, NULL));
+    assert_true(outcome.converged);
+    const double leaving[] = {across[0] / (1.0 + across[0]), across[1] / (1.0 + across[1])};
+    double error = 0;
+    for (int64_t state = 0; state < STATES; ++state) {
+        error += fabs(shares[state] - leaving[1 - state / HALF] / (leaving[0] + leaving[1]) / HALF);
+    }
+    assert_near(error, 0, 1e-10);
+    markov_chain_destroy(chain);
+    free(weights);
+    free(shares);
 }
 
 static int32_t cancel_once_under_way(void *calls, const markov_progress *progress) {
@@ -92,7 +125,8 @@ int main(void) {
     const int where = EVERY_TARGET | FLOAT64_ONLY | BEST_INSTRUCTION_SET;
     const target_test tests[] = {
         TEST_ON(where, a_chain_that_mixes_fast_is_iterated),
-        TEST_ON(where, elimination_rescues_a_stiff_chain_within_the_budget),
+        TEST_ON(ONCE, elimination_rescues_an_iteration_within_the_budget),
+        TEST_ON(ONCE, two_dense_blocks_of_5000_states),
         TEST_ON(where, long_calls_can_be_cancelled),
     };
     return RUN_TESTS(tests);

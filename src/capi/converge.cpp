@@ -1,15 +1,28 @@
 #include "algorithm/chain/converge.hpp"
+#include "algorithm/chain/damped.hpp"
+#include "algorithm/chain/method.hpp"
+#include "algorithm/chain/stationary.hpp"
 #include "capi/chain_call.hpp"
+#include "model/classes.hpp"
 
 using namespace markov;
+
+namespace {
+
+/// Elimination runs on the host, and so is no reason to start a device.
+Workload workload_of(const Chain &chain, const ConvergeRules &rules) {
+    return may_iterate(chain.states(), rules) ? repeated_products(chain.links().value) : Workload();
+}
+
+} // namespace
 
 markov_status markov_converge(const markov_chain *chain, const markov_array *start,
                               const markov_converge_options *options,
                               const markov_array *distribution,
                               markov_converge_report *converge_report, markov_report *report) {
     return guard([&] {
-        const Transitions &transitions = required(chain, "chain").value.links().value;
-        const Index states = transitions.states();
+        const Chain &value = required(chain, "chain").value;
+        const Index states = value.states();
         const auto given = read_struct(options, "options");
         const ConvergeRules rules = read_rules(given);
         const ArrayView output = checked_output(distribution, "distribution", 1, states);
@@ -24,22 +37,34 @@ markov_status markov_converge(const markov_chain *chain, const markov_array *sta
 
         Progress progress(given.progress, given.user_data);
         progress.notify();
-        const Reach reach = find_reach(transitions, weights);
-        const Context context = chain->engine->context(
-            begins_by_iterating(reach, rules) ? repeated_products(transitions) : Workload(),
-            progress);
-        const LongRun found =
-            converge(context, chain->value.links(), reach, std::move(weights), rules);
+        const Context context = chain->engine->context(workload_of(value, rules), progress);
+        const auto [solved, is_periodic] = converge(context, value, std::move(weights), rules);
 
-        output.write_row(0, found.distribution.data());
-        markov_converge_report value{};
-        value.converged = found.converged ? 1 : 0;
-        value.method = found.method;
-        value.periodic = found.is_periodic ? 1 : 0;
-        value.steps = found.products;
-        value.residual = found.residual;
-        value.error_estimate = found.error_estimate;
-        how_it_ended.write(value);
-        write_report(what_ran, context, found.trace);
+        output.write_row(0, solved.values.data());
+        how_it_ended.write(converge_report_of(solved.convergence, is_periodic));
+        write_report(what_ran, context, solved.convergence.trace);
+    });
+}
+
+markov_status markov_stationary(const markov_chain *chain, const markov_converge_options *options,
+                                const markov_array *distributions,
+                                markov_converge_report *converge_report, markov_report *report) {
+    return guard([&] {
+        const Chain &value = required(chain, "chain").value;
+        const auto given = read_struct(options, "options");
+        const ConvergeRules rules = read_rules(given);
+        const ArrayView output = checked_output(distributions, "distributions", 1, value.states());
+        const StructOutput how_it_ended(converge_report, "converge_report");
+        const StructOutput what_ran(report, "report");
+
+        Progress progress(given.progress, given.user_data);
+        progress.notify();
+        const Context context = chain->engine->context(workload_of(value, rules), progress);
+        const Solved solved = stationary_distributions(context, value, rules);
+        const bool is_periodic = !damping_suffices(value, rules) && value.classes().is_periodic();
+
+        output.write_row(0, solved.values.data());
+        how_it_ended.write(converge_report_of(solved.convergence, is_periodic));
+        write_report(what_ran, context, solved.convergence.trace);
     });
 }

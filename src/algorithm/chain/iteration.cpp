@@ -1,189 +1,198 @@
-// The back end only proposes corrections. Each is judged by its flow, which the host measures to
-// the last digit, so the back end's rounding cannot pass for convergence.
+// Plain steps come first, since they run wholly on the back end and suit a chain that mixes fast.
+// Where they stall, aggregation joins in. All distances are the largest logarithm of a ratio: a
+// state that seems negligible may be the only way into half of the weight.
 #include "algorithm/chain/iteration.hpp"
 
-#include "algorithm/chain/flow.hpp"
-#include "algorithm/chain/krylov.hpp"
-#include "algorithm/chain/weights.hpp"
+#include "algorithm/chain/anderson.hpp"
+#include "algorithm/chain/multilevel.hpp"
 #include "base/random.hpp"
-
-#include <algorithm>
 
 namespace markov {
 namespace {
 
-/// The most that one solve is asked to shrink its residual by.
-constexpr double deepest_reduction = 1e-10;
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+/// What rounding alone moves weights by in a cycle: at least, and on large chains.
+constexpr double least_noise = 4 * epsilon;
+constexpr double most_noise = 1e-12;
+/// The most that a probe changes a weight by, relatively.
+constexpr double disturbance = 0.25;
+/// The share of its typical size in one mode that a disturbance must shrink to.
+constexpr double forgotten_share = 1e-4;
+constexpr double margin = 4;
+/// Flows from here up owe nothing to least_weight.
+constexpr double least_sound_flow = 1e-240;
+
+double distance(std::span<const double> a, std::span<const double> b) {
+    double ratio = 1;
+    for (std::size_t state = 0; state < a.size(); ++state)
+        ratio = std::max(ratio, std::max(a[state], b[state]) / std::min(a[state], b[state]));
+    return std::log(ratio);
+}
 
 class Iteration {
 public:
-    Iteration(const Context &context, const Resident<Transitions> &chain, const Reach &reach,
-              Index most_products)
-        : context_(context), chain_(chain), reach_(reach), states_(chain.value.states()),
-          most_products_(most_products) {
-        context_.precision = Precision::float64;
-        for (const CommunicatingClass &group : reach.closed) {
-            recurrent_.insert(recurrent_.end(), group.states.begin(), group.states.end());
-            periods_.insert(group.period);
-        }
-    }
+    Iteration(const Context &context, const Resident<Transitions> &chain, Index most_products)
+        : progress_(context.progress), chain_(chain.value), multilevel_(context, chain),
+          most_products_(most_products), states_(static_cast<double>(chain_.states())),
+          forgotten_(forgotten_share * disturbance / std::sqrt(states_)) {}
 
-    Iterated run(std::span<const double> start, double tolerance) {
-        const double weight_error = weigh_classes(start, tolerance / 4);
-        std::vector<double> x(start.begin(), start.end());
-        fit_to_weights(x);
-        // The first correction comes before the probes, which may use up the products.
-        Flow flow = flow_of(x);
-        correct(x, flow, 0, products_left() / 2);
-        const double condition = estimate_condition();
-        if (condition == infinity)
-            return {x, infinity, products_, trace_};
-
-        const auto estimate = [&] {
-            return weight_error + condition * (l1_norm(flow.net) + flow.rounding);
-        };
-        while (estimate() > tolerance &&
-               correct(x, flow, tolerance / condition / 4, products_left())) {
+    Balanced run(double tolerance) {
+        Balanced best{std::vector<double>(chain_.states(), 1 / states_)};
+        for (const bool aggregates : {false, true}) {
+            aggregates_ = aggregates;
+            refine(best, tolerance);
+            if (best.relative_error <= tolerance)
+                break;
         }
-        return {x, estimate(), products_, trace_};
+        if (best.relative_error < infinity)
+            allow_for_rounding(best);
+        best.products = multilevel_.products();
+        best.trace = multilevel_.trace();
+        return best;
     }
 
 private:
-    Index products_left() const { return most_products_ - products_; }
+    struct Settled {
+        std::vector<double> weights;
+        /// How far the cycle that gave them moved.
+        double step = infinity;
+        /// The most by which the distance from a given point exceeded the step, as a factor.
+        double magnification = 1;
+    };
 
-    Flow flow_of(std::span<const double> weights) const {
-        return measure_flow(chain_.value, weights, context_.pool, context_.progress);
+    /// Keeps one product for allow_for_rounding().
+    bool can_cycle() const {
+        return multilevel_.products() + Multilevel::cycle_products < most_products_;
     }
 
-    /// Solves y (I - P) = b within `states`, for each row of `b`.
-    KrylovSolution solve(const std::vector<Index> &states, std::set<Index> periods,
-                         std::vector<double> b, double target, Index most_products) {
-        std::vector<double> mask(states_);
-        for (const Index state : states)
-            mask[state] = 1;
-        const auto confine = [&](std::span<double> rows) {
-            for (Index first = 0; first < std::ssize(rows); first += states_)
-                for (Index state = 0; state < states_; ++state)
-                    rows[first + state] *= mask[state];
-        };
-        const auto multiply = [&](std::span<double> rows) {
-            trace_ = context_.backend.multiply(context_, chain_.value, chain_.copies, rows, 1);
-            confine(rows);
-            context_.progress.advance_to(static_cast<double>(++products_) /
-                                         static_cast<double>(most_products_));
-            context_.progress.poll();
-        };
-        confine(b);
-        return solve_by_krylov({multiply, std::move(periods), std::move(b), target, most_products});
-    }
+    /// The cycles in which the step must halve.
+    Index patience(double step) const { return !aggregates_ ? 3 : step < most_noise ? 8 : 100; }
 
-    /// Finds the probability of ending in each closed class, from the expected visits to the
-    /// transient states. Returns a bound on its L1 error: twice the mass not accounted for.
-    double weigh_classes(std::span<const double> start, double tolerance) {
-        if (reach_.closed.size() == 1) {
-            weights_ = {1};
-            return 0;
+    void cycle(std::vector<double> &weights) {
+        if (aggregates_ && (grouped_at_.empty() || distance(weights, grouped_at_) > 1)) {
+            multilevel_.regroup();
+            grouped_at_ = weights;
+            anderson_ = {};
         }
-        std::vector<double> mass(start.begin(), start.end());
-        const auto stranded = [&] {
-            double total = 0;
-            for (const Index state : reach_.transient)
-                total += std::abs(mass[state]);
-            return total;
-        };
-        double rounding = 0;
-        for (double before = infinity; stranded() > tolerance / 4 && stranded() < before / 2;) {
-            before = stranded();
-            const double target = std::max(tolerance / 8, before * deepest_reduction);
-            const Flow flow =
-                flow_of(solve(reach_.transient, {}, mass, target, products_left() / 2).y);
-            std::ranges::transform(mass, flow.net, mass.begin(), std::plus());
-            rounding += flow.rounding;
+        multilevel_.cycle(weights, aggregates_);
+        progress_.advance_to(static_cast<double>(multilevel_.products()) /
+                             static_cast<double>(most_products_));
+    }
+
+    /// Cycles until the step is down to `target` or stops falling. `centre` may be empty.
+    Settled settle(std::vector<double> point, double target, std::span<const double> centre) {
+        Settled best{point};
+        anderson_ = {};
+        double mark = infinity;
+        for (Index idle = 0; best.step > target && idle < patience(best.step) && can_cycle();) {
+            std::vector<double> image = point;
+            cycle(image);
+            const double step = distance(point, image);
+            best.magnification =
+                std::max(best.magnification, distance(centre, point) / (step + least_noise));
+            if (step < best.step) {
+                best.weights = image;
+                best.step = step;
+            }
+            ++idle;
+            if (step < mark / 2) {
+                mark = step;
+                idle = 0;
+            }
+            if (step > 1)
+                anderson_ = {};
+            anderson_.advance(point, image);
+            normalise_above_zero(point);
         }
-        weights_ = class_totals(reach_, mass);
-        for (double &weight : weights_)
-            weight = std::max(weight, 0.0);
-        if (normalise(weights_) == 0)
-            std::ranges::fill(weights_, 1 / static_cast<double>(weights_.size()));
-        return 2 * (stranded() + rounding);
+        return best;
     }
 
-    /// Makes x a distribution that gives each closed class its weight, and other states nothing.
-    void fit_to_weights(std::vector<double> &x) const {
-        for (double &value : x)
-            value = std::max(value, 0.0);
-        const auto totals = class_totals(reach_, x);
-        std::vector<double> fitted(states_);
-        for (std::size_t index = 0; index < totals.size(); ++index) {
-            const auto &states = reach_.closed[index].states;
-            const double even = 1 / static_cast<double>(states.size());
-            for (const Index state : states)
-                fitted[state] =
-                    weights_[index] * (totals[index] > 0 ? x[state] / totals[index] : even);
-        }
-        x = std::move(fitted);
-    }
-
-    /// Makes `values` sum to zero in each closed class, without which there is no solution.
-    void centre(std::span<double> values) const {
-        const auto totals = class_totals(reach_, values);
-        for (std::size_t index = 0; index < totals.size(); ++index) {
-            const auto &states = reach_.closed[index].states;
-            for (const Index state : states)
-                values[state] -= totals[index] / static_cast<double>(states.size());
+    /// A small step does not prove arrival: a mode that the cycle hardly moves may be far out. But
+    /// a random disturbance has a share near 1 / sqrt(states) in every mode. So a run from the
+    /// disturbed weights comes back only if the cycle moves them all, and on its way it shows how
+    /// far a point can be from the answer for a given step.
+    void refine(Balanced &best, double tolerance) {
+        const double aim = std::min(tolerance, forgotten_);
+        double target = std::max(aim / 100, least_noise);
+        Settled settled = settle(best.weights, target, {});
+        if (best.relative_error == infinity)
+            best.weights = settled.weights;
+        if (settled.step > (aggregates_ ? forgotten_ : std::max(aim, most_noise)))
+            return;
+        for (double before = infinity; can_cycle();) {
+            Settled again = settle(disturbed(settled.weights), target, settled.weights);
+            const double gap = distance(again.weights, settled.weights);
+            const double error = margin * (gap + again.magnification * (again.step + least_noise));
+            if (gap <= forgotten_ && error < best.relative_error) {
+                best.weights = again.weights;
+                best.relative_error = error;
+            }
+            if (best.relative_error <= tolerance || !(error < before / 2) ||
+                again.step > std::max(target, most_noise))
+                return;
+            before = error;
+            target = std::max(std::min(target, again.step) * aim / error / 4, least_noise);
+            settled = settle(std::move(again.weights), target, {});
         }
     }
 
-    /// Moves x towards a net flow of `target`. Returns whether the flow fell by half.
-    bool correct(std::vector<double> &x, Flow &flow, double target, Index most_products) {
-        const double before = l1_norm(flow.net);
-        target = std::max({target, before * deepest_reduction, flow.rounding / 8});
-        if (before <= target)
-            return false;
-        centre(flow.net);
-        const auto y = solve(recurrent_, periods_, flow.net, target, most_products).y;
-        std::ranges::transform(x, y, x.begin(), std::plus());
-        fit_to_weights(x);
-        flow = flow_of(x);
-        return l1_norm(flow.net) < before / 2;
+    std::vector<double> disturbed(std::vector<double> weights) {
+        Random random(0, Purpose::probe, ++probes_);
+        for (double &weight : weights)
+            weight *= 1 + disturbance * (2 * random.uniform() - 1);
+        normalise_above_zero(weights);
+        return weights;
     }
 
-    /// The error of x is its net flow times Z, the group inverse of I - P. For g of independent
-    /// standard normals, |g Z| is on average at least 0.8 of the largest L1 norm of a row of Z.
-    /// Every slow mode has a share of g near 1 or more, however little of it the start shows, so
-    /// the solve either measures that mode or fails; and then there is no estimate.
-    double estimate_condition() {
-        constexpr Index probes = 4;
-        constexpr double most_unexplained = 1e-3;
-        constexpr double margin = 4;
-        std::vector<double> g(probes * states_);
-        Random random(0, Purpose::probe, 1);
-        std::ranges::generate(g, [&] { return random.normal(); });
-        for (Index probe = 0; probe < probes; ++probe)
-            centre(std::span(g).subspan(probe * states_, states_));
-        const auto solution =
-            solve(recurrent_, periods_, std::move(g), most_unexplained, products_left());
-        return solution.met_target ? margin * l1_norm(solution.y) / probes : infinity;
+    /// Adds what every run has in common. Rounding builds up along the shortest paths from the
+    /// heaviest state. Where those cross a flow that underflows, what lies beyond is unknown, and
+    /// must be faint. And a cycle's fixed point must be that of a plain step too.
+    void allow_for_rounding(Balanced &found) {
+        const std::vector<double> &weights = found.weights;
+        std::vector<std::int32_t> depths(weights.size(), -1);
+        std::vector<Index> queue{std::ranges::max_element(weights) - weights.begin()};
+        depths[queue.front()] = 0;
+        for (std::size_t next = 0; next < queue.size() && queue.size() < weights.size(); ++next) {
+            const Index from = queue[next];
+            chain_.for_each_in_row(from, [&](Index to, double probability, Index) {
+                if (depths[to] < 0 && weights[from] * probability >= least_sound_flow) {
+                    depths[to] = depths[from] + 1;
+                    queue.push_back(to);
+                }
+            });
+        }
+        const std::vector<double> stepped = multilevel_.step(weights);
+        double imbalance = 0;
+        for (std::size_t state = 0; state < weights.size(); ++state) {
+            if (depths[state] >= 0)
+                imbalance = std::max(imbalance, std::abs(stepped[state] / weights[state] - 1));
+            else if (weights[state] <= faint_weight)
+                found.faint.push_back(static_cast<Index>(state));
+            else
+                imbalance = infinity;
+        }
+        found.relative_error += imbalance + epsilon * (depths[queue.back()] + std::sqrt(states_));
+        if (imbalance > forgotten_)
+            found.relative_error = infinity;
     }
 
-    Context context_;
-    const Resident<Transitions> &chain_;
-    const Reach &reach_;
-    Index states_;
+    Progress &progress_;
+    const Transitions &chain_;
+    Multilevel multilevel_;
+    Anderson anderson_;
     Index most_products_;
-    std::vector<Index> recurrent_;
-    std::set<Index> periods_;
-    std::vector<double> weights_;
-    Index products_ = 0;
-    Trace trace_;
+    double states_;
+    double forgotten_;
+    bool aggregates_ = false;
+    std::vector<double> grouped_at_;
+    Index probes_ = 0;
 };
 
 } // namespace
 
-Iterated long_run_by_iteration(const Context &context, const Resident<Transitions> &chain,
-                               const Reach &reach, std::span<const double> start, double tolerance,
-                               Index most_products) {
-    return Iteration(context, chain, reach, most_products).run(start, tolerance);
+Balanced balance(const Context &context, const Resident<Transitions> &chain, double tolerance,
+                 Index most_products) {
+    return Iteration(context, chain, most_products).run(tolerance);
 }
 
 } // namespace markov

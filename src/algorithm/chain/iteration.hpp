@@ -1,23 +1,27 @@
-// The long-run distribution from products on a back end, in float64.
+// The stationary distribution of an irreducible chain by iteration, in float64, and its error.
 #pragma once
 
-#include "algorithm/chain/reach.hpp"
 #include "backend/backend.hpp"
 
 namespace markov {
 
-struct Iterated {
-    std::vector<double> distribution;
-    /// Of the L1 error; infinite if there is none.
-    double error_estimate = infinity;
+/// The most that a faint state's weight can be, as long as the chain soon leaves those states.
+inline constexpr double faint_weight = 1e-200;
+
+struct Balanced {
+    /// Positive, with a sum of 1.
+    std::vector<double> weights;
+    /// Estimated, for each weight but the faint ones. Infinite if there is no estimate.
+    double relative_error = infinity;
+    /// The states that only flows near underflow lead to, in ascending order.
+    std::vector<Index> faint = {};
     Index products = 0;
-    Trace trace;
+    Trace trace = {};
 };
 
-/// `start` sums to 1, and `reach` is its own. The result is a distribution even when the estimate
-/// misses the tolerance.
-Iterated long_run_by_iteration(const Context &context, const Resident<Transitions> &chain,
-                               const Reach &reach, std::span<const double> start, double tolerance,
-                               Index most_products);
+/// Aims at a relative error of `tolerance`. `chain` has two or more states, none of which stays
+/// with a probability near 1.
+Balanced balance(const Context &context, const Resident<Transitions> &chain, double tolerance,
+                 Index most_products);
 
 } // namespace markov

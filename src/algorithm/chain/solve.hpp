@@ -31,7 +31,8 @@ struct Solved {
 // In these two, `inside` lists states in ascending order, each of which leads out of them in the
 // end, and Q is the matrix among them. The given and the solved values are non-negative, in rows
 // of inside.size(). A value beyond float64's range is infinite. The error estimate is of the
-// largest error in a row, relative to the row's largest value.
+// largest error in a row, relative to the row's largest value. So is the residual, which is
+// measured in a few of the rows.
 
 /// Solves x = rewards + Q x for each row: the mean total reward from each state until leaving.
 Solved expected_rewards(const Context &context, const Resident<Transitions> &graph,

@@ -11,4 +11,9 @@ namespace markov {
 Solved stationary_distributions(const Context &context, const Chain &chain,
                                 const ConvergeRules &rules);
 
+/// Writes the stationary distribution of one closed class into its states of `distribution`. It
+/// leaves the residual to the caller.
+Convergence solve_class(const Context &context, const Chain &chain, Index group,
+                        const ConvergeRules &rules, std::span<double> distribution);
+
 } // namespace markov

@@ -1,7 +1,8 @@
 #include "algorithm/fit/stationary.hpp"
 
-#include "algorithm/chain/elimination.hpp"
+#include "algorithm/chain/gth.hpp"
 #include "algorithm/fit/round.hpp"
+#include "model/classes.hpp"
 
 #include <Eigen/Core>
 #include <Eigen/LU>
@@ -105,15 +106,24 @@ Candidate step_uphill(Statistics &statistics, const Candidate &at, double least_
 } // namespace
 
 std::vector<double> sole_stationary_distribution(const Transitions &transitions) {
-    const Index states = transitions.states();
-    const std::vector uniform(states, 1 / static_cast<double>(states));
-    const Reach reach = find_reach(transitions, uniform);
-    if (reach.closed.size() > 1)
+    const Classes classes(transitions);
+    if (classes.closed_count() > 1)
         return {};
+    const auto members = classes.members(0);
+    const auto read_row = [&](Index row, std::span<double> values) {
+        std::ranges::transform(members, values.begin(),
+                               [&](Index to) { return transitions.at(members[row], to); });
+    };
     // Elimination reports its own fraction done, which is not the fit's.
     Progress unheard;
     ThreadPool this_thread(1);
-    return long_run_by_elimination(transitions, reach, uniform, this_thread, unheard);
+    const Index size = std::ssize(members);
+    const std::vector<double> within =
+        size == 1 ? std::vector{1.0} : gth_stationary({size, size, read_row}, this_thread, unheard);
+    std::vector<double> distribution(transitions.states());
+    for (Index member = 0; member < size; ++member)
+        distribution[members[member]] = within[member];
+    return distribution;
 }
 
 void maximise_stationary(Statistics &statistics, std::vector<double> unconstrained,
