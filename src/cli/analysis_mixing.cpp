@@ -23,8 +23,9 @@ void find_reversibility(Analysis &analysis) {
     analysis.object["reversible"] = balance.reversible != 0;
     analysis.object["imbalance"] = json_number(balance.imbalance);
     const StateNames &names = analysis.chain.names;
+    const std::string yes = analysis.structure.classes == 1 ? "yes" : "within each closed class";
     analysis.facts.push_back({"reversible", balance.reversible
-                                                ? "yes"
+                                                ? yes
                                                 : "no: more flows from " +
                                                       quote(names[balance.source]) + " to " +
                                                       quote(names[balance.target]) + " than back"});

@@ -37,6 +37,7 @@ class Analyze(ToolTest):
             r"0 +recurrent +2 +b, c",
             r"2 +transient +none +a",
             r"from +mean steps +in class 0 +in d\n +a +1 +0.25 +0.75",
+            r"reversible +within each closed class",
             r"mixing time +infinite",
         ]:
             self.assertRegex(text, line)
