@@ -65,14 +65,30 @@ static void keeps_tiny_gaps(const target *on) {
     }
 }
 
-static void is_not_misled_by_drift(const target *on) {
-    const int64_t n = 400;
+static void check_drift(const target *on, int64_t n) {
     double expected[5] = {1};
     for (int k = 1; k < 5; ++k)
         expected[k] = .5 + .3 * cos(k * M_PI / (double)n);
     assert_real_values(spectrum_of(line_walk(on, n, .05, .45, false), 5), expected, 5, 1e-13);
     const double absorbed[] = {1, 1, .5 + .3 * cos(M_PI / (double)(n - 1))};
     assert_real_values(spectrum_of(line_walk(on, n, .45, .05, true), 3), absorbed, 3, 1e-13);
+}
+
+static void is_not_misled_by_drift(const target *on) {
+    check_drift(on, 400);
+    check_drift(on, 100000);
+}
+
+static void solves_a_large_urn(const target *on) {
+    const double expected[] = {1, -1, .9999, -.9999, .9998};
+    assert_real_values(spectrum_of(ehrenfest_urn(on, 20000, 1), 5), expected, 5, 1e-13);
+}
+
+static void admits_a_gap_that_is_lost_in_rounding(const target *on) {
+    const double nearly_periodic[] = {1e-17, 1, 1, 1e-17};
+    const markov_spectrum found =
+        spectrum_within(chain_in_form(on, DENSE, 2, nearly_periodic), 1, 0).whole;
+    assert_true(!found.converged || is_near(found.gap, 2e-17, 1e-20));
 }
 
 /* A winning streak forgets its start in n steps, so all but one of its eigenvalues are 0. */
@@ -212,6 +228,8 @@ int main(void) {
         TEST_ON(ONCE, solves_small_chains),
         TEST_ON(ONCE, keeps_tiny_gaps),
         TEST_ON(ONCE, is_not_misled_by_drift),
+        TEST_ON(ONCE, solves_a_large_urn),
+        TEST_ON(ONCE, admits_a_gap_that_is_lost_in_rounding),
         TEST_ON(ONCE, admits_what_rounding_has_moved),
         TEST_ON(ONCE, knows_the_roots_of_a_long_cycle),
         TEST_ON(ONCE, finds_every_copy_of_a_repeated_eigenvalue),

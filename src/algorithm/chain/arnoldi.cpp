@@ -12,10 +12,10 @@ using Eigen::VectorXd;
 /// Keeps matrix * basis[:, :size] = basis[:, :size + 1] * projection[:size + 1, :size].
 class KrylovSchur {
 public:
-    KrylovSchur(const Context &context, const ClassMatrix &matrix, Index wanted,
+    KrylovSchur(const Context &context, const ClassMatrix &matrix, Index wanted, Index capacity,
                 const ConvergeRules &rules, Index &products)
         : context_(context), matrix_(matrix), rules_(rules), products_(products), wanted_(wanted),
-          capacity_(arnoldi_basis_size(wanted)), basis_(matrix.size(), capacity_ + 1),
+          capacity_(capacity), basis_(matrix.size(), capacity_ + 1),
           projection_(MatrixXd::Zero(capacity_ + 1, capacity_)) {}
 
     // One start sees only one copy of a repeated eigenvalue. So what has converged is locked, and
@@ -182,13 +182,9 @@ private:
 
 } // namespace
 
-Index arnoldi_basis_size(Index wanted) {
-    return 2 * wanted + 38;
-}
-
 Eigenvalues arnoldi_eigenvalues(const Context &context, const ClassMatrix &matrix, Index wanted,
-                                const ConvergeRules &rules, Index &products) {
-    return KrylovSchur(context, matrix, wanted, rules, products).run();
+                                Index capacity, const ConvergeRules &rules, Index &products) {
+    return KrylovSchur(context, matrix, wanted, capacity, rules, products).run();
 }
 
 } // namespace markov

@@ -7,12 +7,10 @@
 
 namespace markov {
 
-/// The vectors that the iteration holds. The class must have more, besides its unit roots.
-Index arnoldi_basis_size(Index wanted);
-
 /// The `wanted` eigenvalues after the unit roots and any that tie with the last, by falling
-/// modulus. It adds to `products` until that reaches the rules' limit.
+/// modulus. It holds `capacity` vectors: well over twice `wanted`, and fewer than the eigenvalues
+/// after the unit roots. It adds to `products` until that reaches the rules' limit.
 Eigenvalues arnoldi_eigenvalues(const Context &context, const ClassMatrix &matrix, Index wanted,
-                                const ConvergeRules &rules, Index &products);
+                                Index capacity, const ConvergeRules &rules, Index &products);
 
 } // namespace markov

@@ -92,6 +92,14 @@ void ClassMatrix::find_unit_vectors(const Chain &chain, Index group, const Balan
             std::sqrt(static_cast<double>(weight(members[row]) / totals[phases_[row]])));
 }
 
+bool ClassMatrix::is_tridiagonal() const {
+    for (Index row = 0; row < size(); ++row)
+        for (Index entry = links_.starts[row]; entry < links_.starts[row + 1]; ++entry)
+            if (std::abs(links_.targets[entry] - row) > 1)
+                return false;
+    return is_symmetric_;
+}
+
 Eigen::MatrixXd ClassMatrix::dense() const {
     Eigen::MatrixXd matrix = chances_.lazyProduct(landings_.transpose());
     for (Index row = 0; row < size(); ++row) {

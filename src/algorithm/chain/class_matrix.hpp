@@ -22,6 +22,12 @@ public:
     /// The eigenvalues of modulus 1: the period's roots of unity, if the class is closed.
     Index unit_roots() const { return is_closed_ ? period_ : 0; }
 
+    /// Whether it is symmetric, and links only neighbours in the order of the states.
+    bool is_tridiagonal() const;
+    double diagonal(Index row) const { return diagonal_(row); }
+    /// The leftmost entry of a row that is off the diagonal.
+    double first_link(Index row) const { return values_[links_.starts[row]]; }
+
     Eigen::MatrixXd dense() const;
     /// With a column vector.
     Eigen::VectorXd product(const Eigen::Ref<const Eigen::VectorXd> &vector) const;

@@ -8,7 +8,7 @@ namespace {
 template <class Test>
 std::vector<Index> states_where(const Chain &chain, const Test &test) {
     std::vector<Index> states;
-    for (Index state = 0; state < chain.graph().value.states(); ++state)
+    for (Index state = 0, end = chain.graph().value.states(); state < end; ++state)
         if (test(state))
             states.push_back(state);
     return states;
@@ -120,9 +120,10 @@ std::vector<double> Solver::note(Solved solved) {
 
 std::vector<double> absorption_probabilities(Solver &solver) {
     const Chain &chain = solver.chain();
-    const Index count = chain.classes().closed_count();
+    const Classes &classes = chain.classes();
+    const Index count = classes.closed_count();
     const std::vector<Index> ends = sole_ends(chain);
-    const auto end_of = [&](Index state) { return ends[chain.classes().class_of(state)]; };
+    const auto end_of = [&](Index state) { return ends[classes.class_of(state)]; };
     const auto inside = states_where(chain, [&](Index state) { return end_of(state) == several; });
     const Index size = std::ssize(inside);
     std::vector<double> arrivals(count * size);

@@ -63,7 +63,7 @@ std::vector<Complex> slow_shifts(const Context &context, const Chain &chain, Ind
 
 } // namespace
 
-void refine_slow_modes(const Context &context, const Chain &chain, Index group, double scale,
+bool refine_slow_modes(const Context &context, const Chain &chain, Index group, double scale,
                        Eigenvalues &values) {
     const auto distance = [](const Eigenvalue &one) {
         return std::max(one.deficit, std::abs(one.value - 1.0));
@@ -74,6 +74,7 @@ void refine_slow_modes(const Context &context, const Chain &chain, Index group, 
         std::ssize(chain.classes().members(group)) <= most_states)
         shifts = slow_shifts(context, chain, group, scale);
     const double blur = resolution * scale;
+    bool is_clear = true;
     for (Index place = 0; place < std::ssize(values); ++place) {
         Eigenvalue &one = values[place];
         if (place < std::ssize(shifts) && std::abs(std::abs(shifts[place]) - distance(one)) <=
@@ -82,10 +83,11 @@ void refine_slow_modes(const Context &context, const Chain &chain, Index group, 
             one = Eigenvalue::from_shift(shifts[place]);
             one.is_found = is_found;
         } else if (one.deficit < blur) {
-            one.is_found = false;
+            is_clear = false;
         }
     }
     sort_by_modulus(values);
+    return is_clear;
 }
 
 } // namespace markov

@@ -9,8 +9,8 @@ namespace markov {
 
 /// `values` are the leading eigenvalues of a class after its unit roots, with errors of rounding
 /// relative to `scale`. Those near 1 are found again by elimination, if the class is small enough.
-/// One whose deficit is still lost in rounding is marked as not found.
-void refine_slow_modes(const Context &context, const Chain &chain, Index group, double scale,
+/// Returns whether every deficit then stands clear of rounding.
+bool refine_slow_modes(const Context &context, const Chain &chain, Index group, double scale,
                        Eigenvalues &values);
 
 } // namespace markov
