@@ -79,6 +79,20 @@ static void is_not_misled_by_drift(const target *on) {
     check_drift(on, 100000);
 }
 
+/* A step moves along a line or turns a cycle of 3, so an eigenvalue is the mean of one of each. */
+static void is_not_misled_by_drift_without_reversibility(const target *on) {
+    const int64_t n = 60;
+    edge_list edges = room_for_edges(3 * (3 * n));
+    for (int64_t i = 0; i < 3 * n; ++i) {
+        add_edge(&edges, i, i + 3 < 3 * n ? i + 3 : i, .1);
+        add_edge(&edges, i, i >= 3 ? i - 3 : i, .9);
+        add_edge(&edges, i, i - i % 3 + (i + 1) % 3, 1);
+    }
+    const double expected[] = {1, .5 + .3 * cos(M_PI / (double)n),
+                               .5 + .3 * cos(2 * M_PI / (double)n)};
+    assert_real_values(spectrum_of(chain_of_edges(on, 3 * n, &edges, NULL), 3), expected, 3, 1e-12);
+}
+
 static void solves_a_large_urn(const target *on) {
     const double expected[] = {1, -1, .9999, -.9999, .9998};
     assert_real_values(spectrum_of(ehrenfest_urn(on, 20000, 1), 5), expected, 5, 1e-13);
@@ -228,6 +242,7 @@ int main(void) {
         TEST_ON(ONCE, solves_small_chains),
         TEST_ON(ONCE, keeps_tiny_gaps),
         TEST_ON(ONCE, is_not_misled_by_drift),
+        TEST_ON(ONCE, is_not_misled_by_drift_without_reversibility),
         TEST_ON(ONCE, solves_a_large_urn),
         TEST_ON(ONCE, admits_a_gap_that_is_lost_in_rounding),
         TEST_ON(ONCE, admits_what_rounding_has_moved),

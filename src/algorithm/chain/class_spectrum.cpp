@@ -9,7 +9,7 @@
 namespace markov {
 namespace {
 
-bool are_found(const Eigenvalues &values) {
+bool are_found(std::span<const Eigenvalue> values) {
     return std::ranges::all_of(values, &Eigenvalue::is_found);
 }
 
@@ -55,20 +55,52 @@ Eigenvalues solve(const ClassMatrix &matrix, const Eigen::MatrixXd &dense) {
     return values;
 }
 
-Eigenvalues directly(const ClassMatrix &matrix, Progress &progress) {
-    constexpr Index copies = 4;
+Eigenvalues solve_twice(const ClassMatrix &matrix, Eigen::MatrixXd dense, Progress &progress) {
+    Eigenvalues values = solve(matrix, dense);
+    progress.poll();
+    Random random(0, Purpose::probe, 0);
+    dense.transposeInPlace();
+    for (double &entry : dense.reshaped())
+        entry += (random.uniform() - 0.5) * std::numeric_limits<double>::epsilon();
+    require_agreement(values, solve(matrix, dense), matrix, 0);
+    return values;
+}
+
+/// Osborne's balancing, which takes drift out of a matrix and keeps its eigenvalues. Each change
+/// overshoots, so that a line of states settles in sweeps proportional to its length.
+void equilibrate(Eigen::MatrixXd &dense, Progress &progress) {
+    constexpr double overshoot = 1.9;
+    constexpr double settled = 1e-4;
+    const Eigen::VectorXd diagonal = dense.diagonal();
+    dense.diagonal().setZero();
+    double change = infinity;
+    for (Index sweep = 0; sweep < 2 * dense.rows() && change > settled; ++sweep) {
+        change = 0;
+        for (Index state = 0; state < dense.rows(); ++state) {
+            const double ratio = dense.col(state).sum() / dense.row(state).sum();
+            const double factor = std::pow(ratio, overshoot / 2);
+            if (!std::isnormal(factor))
+                continue;
+            dense.row(state) *= factor;
+            dense.col(state) /= factor;
+            change = std::max(change, std::abs(factor - 1));
+        }
+        progress.poll();
+    }
+    dense.diagonal() = diagonal;
+}
+
+Eigenvalues directly(const ClassMatrix &matrix, Index wanted, Progress &progress) {
+    constexpr Index copies = 5;
     require_memory(matrix, copies * matrix.size());
     Eigen::MatrixXd dense = matrix.dense();
-    Eigenvalues values = solve(matrix, dense);
-    if (!matrix.is_symmetric()) {
-        progress.poll();
-        Random random(0, Purpose::probe, 0);
-        dense.transposeInPlace();
-        for (double &entry : dense.reshaped())
-            entry += (random.uniform() - 0.5) * std::numeric_limits<double>::epsilon();
-        require_agreement(values, solve(matrix, dense), matrix, 0);
-    }
-    return values;
+    if (matrix.is_symmetric())
+        return solve(matrix, dense);
+    Eigenvalues values = solve_twice(matrix, dense, progress);
+    if (are_found(std::span(values).first(std::min(wanted, std::ssize(values)))))
+        return values;
+    equilibrate(dense, progress);
+    return solve_twice(matrix, std::move(dense), progress);
 }
 
 bool can_iterate(const ClassMatrix &matrix, Index capacity) {
@@ -117,7 +149,7 @@ Eigenvalues class_eigenvalues(const Context &context, const ClassMatrix &matrix,
         if (are_found(values) || matrix.size() > bearable_size)
             return values;
     }
-    return directly(matrix, context.progress);
+    return directly(matrix, wanted, context.progress);
 }
 
 } // namespace markov
