@@ -165,7 +165,12 @@ Imbalance stationary_imbalance(const Context &context, const Chain &chain, doubl
     }
     if (unbalanced.empty())
         return worst;
-    const Solved stationary = stationary_distributions(context, chain, {});
+    // Flows need small probabilities to many digits, which a damped chain's iteration does not
+    // give.
+    constexpr Index most_eliminated = 2048;
+    const Solved stationary = stationary_distributions(
+        context, chain,
+        {chain.states() <= most_eliminated ? MARKOV_CONVERGE_ELIMINATION : MARKOV_CONVERGE_AUTO});
     for (const auto &[group, share] : unbalanced) {
         const double least = least_trusted(stationary.convergence, share);
         for (const Index state : real_members(chain, group))
