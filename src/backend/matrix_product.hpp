@@ -6,11 +6,23 @@
 
 namespace markov {
 
-/// sum += left * right, for float or double, on the context's threads and in its instruction set,
-/// whatever its back end. `sum` shares no element with the others. Results too small to be normal
-/// numbers may become zero.
+/// As much of a Context as work on the host needs, whatever the back end.
+struct HostContext {
+    HostContext(std::string_view set, ThreadPool &threads, Progress &watcher)
+        : instruction_set(set), pool(threads), progress(watcher) {}
+    HostContext(const Context &context)
+        : HostContext(context.tuning.instruction_set, context.pool, context.progress) {}
+
+    /// Empty for the best.
+    std::string_view instruction_set;
+    ThreadPool &pool;
+    Progress &progress;
+};
+
+/// sum += left * right, for float or double. `sum` shares no element with the others. Results too
+/// small to be normal numbers may become zero.
 template <class Real>
-void add_product(const Context &context, MatrixView<Real> sum, ConstMatrixView<Real> left,
+void add_product(const HostContext &context, MatrixView<Real> sum, ConstMatrixView<Real> left,
                  ConstMatrixView<Real> right);
 
 } // namespace markov

@@ -13,8 +13,8 @@ enum class Diagonal { unit, divides };
 
 /// Rows have no gaps in `values`.
 template <class Number, class Value>
-void substitute_packed(const Context &context, MatrixView<const Number> lower, Diagonal diagonal,
-                       MatrixView<Value> values) {
+void substitute_packed(const HostContext &context, MatrixView<const Number> lower,
+                       Diagonal diagonal, MatrixView<Value> values) {
     const Index size = values.rows;
     if (size > (values.columns < plain_rows ? inner_panel : plain_rows)) {
         const Index half = round_up(size / 2, plain_rows);
@@ -42,7 +42,7 @@ void substitute_packed(const Context &context, MatrixView<const Number> lower, D
 
 /// From the top down, adds to each row of `values` the earlier ones, weighted by `lower`.
 template <class Number, class Value>
-void substitute(const Context &context, ConstMatrixView<Number> lower, Diagonal diagonal,
+void substitute(const HostContext &context, ConstMatrixView<Number> lower, Diagonal diagonal,
                 MatrixView<Value> values) {
     if (values.columns == 1 || (values.columns <= task_columns && values.column_stride == 1))
         return substitute_packed(context, lower, diagonal, values);
@@ -84,7 +84,8 @@ void factor_plainly(MatrixView<Number> matrix) {
 
 /// Eliminates the first `width` states, and gives the matrix of the rest.
 template <class Number>
-MatrixView<Number> factor_panel(const Context &context, MatrixView<Number> matrix, Index width) {
+MatrixView<Number> factor_panel(const HostContext &context, MatrixView<Number> matrix,
+                                Index width) {
     // To the panel's own factors, all that leaves it is one column.
     Matrix<Number> lumped(matrix.block(0, 0, width, width + 1));
     for (Index row = 0; row < width; ++row)
@@ -109,7 +110,7 @@ MatrixView<Number> factor_panel(const Context &context, MatrixView<Number> matri
 } // namespace
 
 template <class Number>
-void factor_dense(const Context &context, MatrixView<Number> matrix) {
+void factor_dense(const HostContext &context, MatrixView<Number> matrix) {
     while (matrix.rows > inner_panel) {
         const double work = dense_multiply_adds(matrix.rows);
         matrix =
@@ -120,7 +121,7 @@ void factor_dense(const Context &context, MatrixView<Number> matrix) {
 }
 
 template <class Number, class Value>
-void solve_rewards(const Context &context, ConstMatrixView<Number> factors,
+void solve_rewards(const HostContext &context, ConstMatrixView<Number> factors,
                    MatrixView<Value> values) {
     const auto square = factors.column_range(0, factors.rows);
     substitute<Number>(context, square, Diagonal::divides, values);
@@ -128,7 +129,7 @@ void solve_rewards(const Context &context, ConstMatrixView<Number> factors,
 }
 
 template <class Number, class Value>
-void solve_visits(const Context &context, ConstMatrixView<Number> factors,
+void solve_visits(const HostContext &context, ConstMatrixView<Number> factors,
                   MatrixView<Value> values) {
     const auto square = factors.column_range(0, factors.rows).transposed();
     substitute<Number>(context, square, Diagonal::unit, values);
@@ -136,13 +137,15 @@ void solve_visits(const Context &context, ConstMatrixView<Number> factors,
 }
 
 using Wide = WideNumber;
-template void factor_dense(const Context &, MatrixView<double>);
-template void factor_dense(const Context &, MatrixView<Wide>);
-template void solve_rewards<double>(const Context &, ConstMatrixView<double>, MatrixView<double>);
-template void solve_rewards<double>(const Context &, ConstMatrixView<double>, MatrixView<Wide>);
-template void solve_rewards<Wide>(const Context &, ConstMatrixView<Wide>, MatrixView<Wide>);
-template void solve_visits<double>(const Context &, ConstMatrixView<double>, MatrixView<double>);
-template void solve_visits<double>(const Context &, ConstMatrixView<double>, MatrixView<Wide>);
-template void solve_visits<Wide>(const Context &, ConstMatrixView<Wide>, MatrixView<Wide>);
+template void factor_dense(const HostContext &, MatrixView<double>);
+template void factor_dense(const HostContext &, MatrixView<Wide>);
+template void solve_rewards<double>(const HostContext &, ConstMatrixView<double>,
+                                    MatrixView<double>);
+template void solve_rewards<double>(const HostContext &, ConstMatrixView<double>, MatrixView<Wide>);
+template void solve_rewards<Wide>(const HostContext &, ConstMatrixView<Wide>, MatrixView<Wide>);
+template void solve_visits<double>(const HostContext &, ConstMatrixView<double>,
+                                   MatrixView<double>);
+template void solve_visits<double>(const HostContext &, ConstMatrixView<double>, MatrixView<Wide>);
+template void solve_visits<Wide>(const HostContext &, ConstMatrixView<Wide>, MatrixView<Wide>);
 
 } // namespace markov

@@ -24,21 +24,21 @@ constexpr double dense_multiply_adds(double states) {
 /// place. Each state must lead out in the end. It adds dense_multiply_adds() to the progress's
 /// work.
 template <class Number>
-void factor_dense(const Context &context, MatrixView<Number> matrix);
+void factor_dense(const HostContext &context, MatrixView<Number> matrix);
 
 /// Solves x = values + Q x in place, for each column.
 template <class Number, class Value>
-void solve_rewards(const Context &context, ConstMatrixView<Number> factors,
+void solve_rewards(const HostContext &context, ConstMatrixView<Number> factors,
                    MatrixView<Value> values);
 
 /// Solves y = values + y Q in place, for each column.
 template <class Number, class Value>
-void solve_visits(const Context &context, ConstMatrixView<Number> factors,
+void solve_visits(const HostContext &context, ConstMatrixView<Number> factors,
                   MatrixView<Value> values);
 
 /// As the product of doubles. It is many times slower, and so skips the zeros of `left`.
 template <class Number>
-void add_product(const Context &context, MatrixView<WideNumber> sum, MatrixView<Number> left,
+void add_product(const HostContext &context, MatrixView<WideNumber> sum, MatrixView<Number> left,
                  ConstMatrixView<WideNumber> right) {
     constexpr Index band = 32;
     context.pool.run(divide_up(sum.rows, band), context.progress, [&](Index task) {

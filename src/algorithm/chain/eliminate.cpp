@@ -21,7 +21,7 @@ std::optional<Ordering> affordable_ordering(const Subchain &chain, const Allowan
     return ordering;
 }
 
-bool leaves_soon(const Context &context, const Factors<double> &factors, Index size) {
+bool leaves_soon(const HostContext &context, const Factors<double> &factors, Index size) {
     RecycledVector<double> times(size, 1);
     factors.solve(context, Unknown::rewards, MatrixView<double>{times.data(), size, 1});
     return std::ranges::all_of(times, [](double time) { return time < longest_plain_time; });
@@ -30,7 +30,7 @@ bool leaves_soon(const Context &context, const Factors<double> &factors, Index s
 /// Returns use(ordering, factors, zero), where `zero` has the type that solutions need. It tries
 /// float64, which is many times faster, and rescales only the values that it must.
 template <class Use>
-Values with_factors(const Context &context, const Subchain &chain, const Allowance &allowance,
+Values with_factors(const HostContext &context, const Subchain &chain, const Allowance &allowance,
                     bool is_given_plain, const Use &use, const Detour &detour = {}) {
     constexpr Index most_quick_wide_states = 128;
     const auto ordering = affordable_ordering(chain, allowance, context.progress);
@@ -55,7 +55,7 @@ bool is_plain(std::span<const double> row) {
     return largest == 0 || (largest > 1 / longest_plain_time && largest < longest_plain_time);
 }
 
-Values solve_rows(const Context &context, const Subchain &chain, Unknown unknown,
+Values solve_rows(const HostContext &context, const Subchain &chain, Unknown unknown,
                   std::span<const double> given, const Allowance &allowance) {
     if (given.empty())
         return std::vector<double>();
@@ -88,7 +88,7 @@ Values solve_rows(const Context &context, const Subchain &chain, Unknown unknown
 /// Returns finish(visits), for the visits to each member from `start`, in whichever type holds
 /// them.
 template <class Finish>
-Values with_visits(const Context &context, const Subchain &chain, std::span<const double> start,
+Values with_visits(const HostContext &context, const Subchain &chain, std::span<const double> start,
                    const Allowance &allowance, const Finish &finish, const Detour &detour = {}) {
     const Index size = chain.size();
     const auto use = [&]<class Value>(const Ordering &ordering, const auto &factors, Value) {
@@ -116,7 +116,7 @@ auto sum_of(const Term &term, Index first, Index end) -> decltype(term(0)) {
 
 /// The stationary distribution is in proportion to the visits between two visits to any one state,
 /// here states[root].
-Values stationary_from(const Context &context, const Transitions &graph,
+Values stationary_from(const HostContext &context, const Transitions &graph,
                        std::span<const Index> states, Index root, const Allowance &allowance,
                        const Detour &detour = {}) {
     RecycledVector<Index> rest(states.begin(), states.end());
@@ -158,7 +158,7 @@ Index heavy_state(const Subchain &chain, Progress &progress) {
 
 } // namespace
 
-Values eliminate_for_stationary(const Context &context, const Transitions &graph,
+Values eliminate_for_stationary(const HostContext &context, const Transitions &graph,
                                 std::span<const Index> states, const Allowance &allowance) {
     if (states.size() == 1)
         return std::vector{1.0};
@@ -168,19 +168,19 @@ Values eliminate_for_stationary(const Context &context, const Transitions &graph
     });
 }
 
-Values eliminate_for_rewards(const Context &context, const Transitions &graph,
+Values eliminate_for_rewards(const HostContext &context, const Transitions &graph,
                              std::span<const Index> states, std::span<const double> rewards,
                              const Allowance &allowance) {
     return solve_rows(context, {graph, states}, Unknown::rewards, rewards, allowance);
 }
 
-Values eliminate_for_visits(const Context &context, const Transitions &graph,
+Values eliminate_for_visits(const HostContext &context, const Transitions &graph,
                             std::span<const Index> states, std::span<const double> starts,
                             const Allowance &allowance) {
     return solve_rows(context, {graph, states}, Unknown::visits, starts, allowance);
 }
 
-Values eliminate_for_exits(const Context &context, const Transitions &graph,
+Values eliminate_for_exits(const HostContext &context, const Transitions &graph,
                            std::span<const Index> states, std::span<const double> start,
                            std::span<const Index> exit_of, Index exits,
                            const Allowance &allowance) {

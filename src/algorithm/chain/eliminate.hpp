@@ -3,7 +3,7 @@
 // add an error below 1e-200 to a probability.
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backend/matrix_product.hpp"
 
 #include <optional>
 
@@ -21,20 +21,20 @@ struct Allowance {
 // in the rows of `states`, and not with the whole matrix, which may have millions of classes.
 
 /// The stationary distribution of a closed class.
-std::optional<std::vector<double>> eliminate_for_stationary(const Context &context,
+std::optional<std::vector<double>> eliminate_for_stationary(const HostContext &context,
                                                             const Transitions &graph,
                                                             std::span<const Index> states,
                                                             const Allowance &allowance);
 
 /// As expected_rewards() in solve.hpp.
-std::optional<std::vector<double>> eliminate_for_rewards(const Context &context,
+std::optional<std::vector<double>> eliminate_for_rewards(const HostContext &context,
                                                          const Transitions &graph,
                                                          std::span<const Index> states,
                                                          std::span<const double> rewards,
                                                          const Allowance &allowance);
 
 /// As expected_visits() in solve.hpp.
-std::optional<std::vector<double>> eliminate_for_visits(const Context &context,
+std::optional<std::vector<double>> eliminate_for_visits(const HostContext &context,
                                                         const Transitions &graph,
                                                         std::span<const Index> states,
                                                         std::span<const double> starts,
@@ -44,8 +44,8 @@ std::optional<std::vector<double>> eliminate_for_visits(const Context &context,
 /// matrix's states. `exit_of` gives the group of each state outside them that they lead to or that
 /// the start holds. Unlike visits, it cannot overflow.
 std::optional<std::vector<double>>
-eliminate_for_exits(const Context &context, const Transitions &graph, std::span<const Index> states,
-                    std::span<const double> start, std::span<const Index> exit_of, Index exits,
-                    const Allowance &allowance);
+eliminate_for_exits(const HostContext &context, const Transitions &graph,
+                    std::span<const Index> states, std::span<const double> start,
+                    std::span<const Index> exit_of, Index exits, const Allowance &allowance);
 
 } // namespace markov

@@ -5,7 +5,8 @@
 namespace markov {
 
 template <class Number>
-Factors<Number>::Factors(const Context &context, const Subchain &chain, const Ordering &ordering)
+Factors<Number>::Factors(const HostContext &context, const Subchain &chain,
+                         const Ordering &ordering)
     : sparse_places_(ordering.sparse_places),
       dense_(chain.size() - sparse_places_, chain.size() - sparse_places_ + 1) {
     if (sparse_places_ == 0)
@@ -16,7 +17,7 @@ Factors<Number>::Factors(const Context &context, const Subchain &chain, const Or
 }
 
 template <class Number>
-void Factors<Number>::read_dense(const Context &context, const Subchain &chain,
+void Factors<Number>::read_dense(const HostContext &context, const Subchain &chain,
                                  const Ordering &ordering) {
     constexpr Index band = 128;
     const Index size = chain.size();
@@ -33,7 +34,7 @@ void Factors<Number>::read_dense(const Context &context, const Subchain &chain,
 
 /// Row by row, sends on what a state gives to the earlier sparse places.
 template <class Number>
-void Factors<Number>::eliminate_sparse(const Context &context, const Subchain &chain,
+void Factors<Number>::eliminate_sparse(const HostContext &context, const Subchain &chain,
                                        const Ordering &ordering) {
     constexpr Index work_between_polls = 1 << 16;
     const Index size = chain.size();
@@ -106,7 +107,7 @@ void Factors<Number>::eliminate_sparse(const Context &context, const Subchain &c
 
 template <class Number>
 template <class Value>
-void Factors<Number>::solve(const Context &context, Unknown unknown,
+void Factors<Number>::solve(const HostContext &context, Unknown unknown,
                             MatrixView<Value> values) const {
     const auto add = [&](Index to, Number factor, Index from) {
         Value *const target = &values(to, 0);
@@ -168,8 +169,9 @@ bool Factors<Number>::may_have_underflowed(const Subchain &chain) const {
 
 template class Factors<double>;
 template class Factors<WideNumber>;
-template void Factors<double>::solve(const Context &, Unknown, MatrixView<double>) const;
-template void Factors<double>::solve(const Context &, Unknown, MatrixView<WideNumber>) const;
-template void Factors<WideNumber>::solve(const Context &, Unknown, MatrixView<WideNumber>) const;
+template void Factors<double>::solve(const HostContext &, Unknown, MatrixView<double>) const;
+template void Factors<double>::solve(const HostContext &, Unknown, MatrixView<WideNumber>) const;
+template void Factors<WideNumber>::solve(const HostContext &, Unknown,
+                                         MatrixView<WideNumber>) const;
 
 } // namespace markov

@@ -12,11 +12,11 @@ enum class Unknown { rewards, visits };
 template <class Number>
 class Factors {
 public:
-    Factors(const Context &context, const Subchain &chain, const Ordering &ordering);
+    Factors(const HostContext &context, const Subchain &chain, const Ordering &ordering);
 
     /// As solve_rewards() or solve_visits(), for rows without gaps.
     template <class Value>
-    void solve(const Context &context, Unknown unknown, MatrixView<Value> values) const;
+    void solve(const HostContext &context, Unknown unknown, MatrixView<Value> values) const;
 
     /// Whether a link or an entry is so small that a product of two may have lost digits.
     bool may_have_underflowed(const Subchain &chain) const;
@@ -40,8 +40,9 @@ private:
         }
     };
 
-    void read_dense(const Context &context, const Subchain &chain, const Ordering &ordering);
-    void eliminate_sparse(const Context &context, const Subchain &chain, const Ordering &ordering);
+    void read_dense(const HostContext &context, const Subchain &chain, const Ordering &ordering);
+    void eliminate_sparse(const HostContext &context, const Subchain &chain,
+                          const Ordering &ordering);
 
     Index sparse_places_;
     /// L in the sparse columns, for every row. U, its way out, and D, for the sparse rows.

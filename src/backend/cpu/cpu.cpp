@@ -43,7 +43,7 @@ public:
     std::string device_name() const override { return processor_name(); }
 
     std::string_view instruction_set(const Tuning &tuning) const override {
-        return chosen_instruction_set(tuning);
+        return chosen_instruction_set(tuning.instruction_set);
     }
 
     std::unique_ptr<Walker> walker(const Context &context, const Transitions &links,
@@ -78,8 +78,8 @@ std::unique_ptr<Backend> make_cpu_backend() {
     return std::make_unique<CpuBackend>();
 }
 
-std::string_view chosen_instruction_set(const Tuning &tuning) {
-    return instruction_set_named(tuning.instruction_set).name;
+std::string_view chosen_instruction_set(std::string_view name) {
+    return instruction_set_named(name).name;
 }
 
 void require_instruction_set(std::string_view name) {

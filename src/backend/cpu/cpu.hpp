@@ -10,7 +10,7 @@ std::unique_ptr<Backend> make_cpu_backend();
 /// Refuses a name that is no instruction set, or one that this processor or build lacks.
 void require_instruction_set(std::string_view name);
 
-/// The name of the one that the tuning forces, or else of the best.
-std::string_view chosen_instruction_set(const Tuning &tuning);
+/// `name`, or if that is empty the best one's.
+std::string_view chosen_instruction_set(std::string_view name);
 
 } // namespace markov

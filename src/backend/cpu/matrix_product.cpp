@@ -10,9 +10,9 @@ namespace {
 /// Enough to repay the packing of a block of the right matrix.
 constexpr Index task_rows = 384;
 
-const cpu::ProductKernels &kernels_for([[maybe_unused]] const Tuning &tuning) {
+const cpu::ProductKernels &kernels_for([[maybe_unused]] std::string_view wanted) {
 #ifdef MARKOV_HAS_X86_KERNELS
-    const std::string_view name = chosen_instruction_set(tuning);
+    const std::string_view name = chosen_instruction_set(wanted);
     if (name != "baseline")
         return name == "avx2" ? cpu::avx2_products : cpu::avx512_products;
 #endif
@@ -27,11 +27,11 @@ cpu::Strided<T> from_corner(MatrixView<T> matrix, Index top, Index left) {
 } // namespace
 
 template <class Real>
-void add_product(const Context &context, MatrixView<Real> sum, ConstMatrixView<Real> left,
+void add_product(const HostContext &context, MatrixView<Real> sum, ConstMatrixView<Real> left,
                  ConstMatrixView<Real> right) {
     if (sum.column_stride != 1 && sum.row_stride == 1)
         return add_product(context, sum.transposed(), right.transposed(), left.transposed());
-    const cpu::ProductKernels &kernels = kernels_for(context.tuning);
+    const cpu::ProductKernels &kernels = kernels_for(context.instruction_set);
     const Index across = divide_up(sum.columns, cpu::product_width);
     context.pool.run(divide_up(sum.rows, task_rows) * across, context.progress, [&](Index task) {
         const Index top = task / across * task_rows;
@@ -57,9 +57,9 @@ void add_product(const Context &context, MatrixView<Real> sum, ConstMatrixView<R
     });
 }
 
-template void add_product(const Context &, MatrixView<double>, ConstMatrixView<double>,
+template void add_product(const HostContext &, MatrixView<double>, ConstMatrixView<double>,
                           ConstMatrixView<double>);
-template void add_product(const Context &, MatrixView<float>, ConstMatrixView<float>,
+template void add_product(const HostContext &, MatrixView<float>, ConstMatrixView<float>,
                           ConstMatrixView<float>);
 
 } // namespace markov
