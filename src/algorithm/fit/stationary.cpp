@@ -1,6 +1,6 @@
 #include "algorithm/fit/stationary.hpp"
 
-#include "algorithm/chain/gth.hpp"
+#include "algorithm/chain/eliminate.hpp"
 #include "algorithm/fit/round.hpp"
 #include "model/classes.hpp"
 
@@ -110,18 +110,15 @@ std::vector<double> sole_stationary_distribution(const Transitions &transitions)
     if (classes.closed_count() > 1)
         return {};
     const auto members = classes.members(0);
-    const auto read_row = [&](Index row, std::span<double> values) {
-        std::ranges::transform(members, values.begin(),
-                               [&](Index to) { return transitions.at(members[row], to); });
-    };
-    // Elimination reports its own fraction done, which is not the fit's.
+    // Elimination reports its own fraction done, which is not the fit's. Every processor has the
+    // baseline, so the bits do not depend on one that the engine was told to avoid.
     Progress unheard;
     ThreadPool this_thread(1);
-    const Index size = std::ssize(members);
     const std::vector<double> within =
-        size == 1 ? std::vector{1.0} : gth_stationary({size, size, read_row}, this_thread, unheard);
+        eliminate_for_stationary({"baseline", this_thread, unheard}, transitions, members, {})
+            .value();
     std::vector<double> distribution(transitions.states());
-    for (Index member = 0; member < size; ++member)
+    for (Index member = 0; member < std::ssize(members); ++member)
         distribution[members[member]] = within[member];
     return distribution;
 }
