@@ -1,4 +1,5 @@
 #include "algorithm/chain/passage.hpp"
+#include "algorithm/chain/method.hpp"
 #include "capi/chain_call.hpp"
 
 using namespace markov;
@@ -40,7 +41,7 @@ void solve_and_report(const markov_chain &chain, const markov_converge_options *
     const StructOutput what_ran(report, "report");
     Progress progress(given.progress, given.user_data);
     progress.notify();
-    const Context context = chain.engine->context(rules.method == MARKOV_CONVERGE_ITERATION
+    const Context context = chain.engine->context(may_iterate(chain.value.states(), rules)
                                                       ? repeated_products(chain.value.links().value)
                                                       : Workload(),
                                                   progress);

@@ -1,5 +1,7 @@
 #include "algorithm/chain/passage.hpp"
 
+#include "algorithm/chain/method.hpp"
+
 #include <numeric>
 
 namespace markov {
@@ -106,15 +108,7 @@ std::vector<double> Solver::visits(std::span<const Index> inside, std::vector<do
 }
 
 std::vector<double> Solver::note(Solved solved) {
-    const Convergence &part = solved.convergence;
-    if (part.method == MARKOV_CONVERGE_ITERATION) {
-        convergence_.method = part.method;
-        convergence_.trace = part.trace;
-    }
-    convergence_.converged = convergence_.converged && part.converged;
-    convergence_.products += part.products;
-    convergence_.residual = std::max(convergence_.residual, part.residual);
-    convergence_.error_estimate = std::max(convergence_.error_estimate, part.error_estimate);
+    include(convergence_, solved.convergence);
     return std::move(solved.values);
 }
 
