@@ -51,6 +51,7 @@ class EstimateTest < MarkovTest
     paths = chain.simulate(100, paths: 200, seed: 1)
     assert_equal paths.first, chain.simulate(100, seed: 1)
     refute_equal paths.first, chain.simulate(100, seed: 2)
+    refute_equal chain.simulate(100, seed: nil), chain.simulate(100, seed: nil)
     assert_close LOPSIDED, Chain.estimate(paths).chain.matrix, 0.025
   end
 

@@ -5,8 +5,8 @@ module Markov
   module Simulation
     # One path of `length` states, or an Array of `paths` of them. Each draws its first state from
     # `start`, or takes it from `first_states`, which then also gives the number of paths.
-    def simulate(length, paths: nil, start: nil, first_states: nil, seed: Random.rand(1 << 64),
-                 packed: false, &progress)
+    def simulate(length, paths: nil, start: nil, first_states: nil, seed: nil, packed: false,
+                 &progress)
       start &&= @space.weights(start, 'start')
       first_states &&= @space.list(first_states, 'first_states')
       drawn = Packed.output(:int32, path_shape(paths || first_states&.shape&.first, length))
@@ -25,6 +25,7 @@ module Markov
     end
 
     def draw(drawn, start, first_states, seed, progress)
+      seed ||= Random.rand(1 << 64)
       Call.open(progress) do |call|
         options = call.options(Native::MarkovSimulateOptions,
                                seed:, start: call.array(start),

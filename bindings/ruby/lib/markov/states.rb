@@ -8,7 +8,7 @@ module Markov
 
     # The block gives the number of states, which only weights need, and only without names.
     def initialize(names, &count)
-      @names = names&.map { -_1.to_s }.freeze
+      @names = Array(names).map { -_1.to_s }.then { _1.freeze unless _1.empty? }
       @count = count
     end
 
