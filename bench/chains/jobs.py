@@ -67,19 +67,20 @@ def generate(matrix: str, shrink: int, degree: int) -> Any:
 
 
 def uniform_start(matrix: Any) -> Array:
-    return np.full(matrix.shape[0], 1 / matrix.shape[0])
+    states: int = matrix.shape[0]
+    return np.full(states, 1 / states)
 
 
 def extended_stationary(matrix: Array) -> Array:
     """In long double. Each step of a random dense chain shrinks the error at least threefold."""
     wide = matrix.astype(np.longdouble)
     columns = (wide / wide.sum(axis=1, keepdims=True)).T.copy()
-    vector: Array = uniform_start(matrix).astype(np.longdouble)
+    vector = uniform_start(matrix).astype(np.longdouble)
     for _ in range(60):
         previous, vector = vector, (columns * vector).sum(axis=1)
         vector /= vector.sum()
         if np.abs(vector - previous).sum() < 1e-18:
-            return vector
+            return np.asarray(vector)
     raise ValueError("the extended-precision reference did not converge")
 
 
