@@ -159,7 +159,7 @@ static void the_estimate_covers_the_error(const target *on) {
     assert_in_range(converged, CHAINS * 3 / 4, CHAINS - 1);
 }
 
-/** Two blocks that are too well connected to eliminate, joined by a path that climbs to 1e-400. */
+/** Two blocks that 400 products cannot pay to eliminate, joined by a barrier of 1e-400. */
 static void a_chain_that_defeats_both_methods_is_reported(const target *on) {
     enum { BLOCK = 8000, PATH = 8 };
     rng random = {4};

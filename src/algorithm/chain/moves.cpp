@@ -45,7 +45,8 @@ Region region_of(const Subchain &chain, Progress &progress) {
 Region reversed(const Region &region, std::span<const double> visits) {
     const Moves &moves = region.moves;
     Region back;
-    auto &[starts, targets] = *back.moves.pattern;
+    auto &starts = back.moves.pattern->starts;
+    auto &targets = back.moves.pattern->targets;
     starts.assign(moves.states() + 1, 0);
     for (const Index to : moves.pattern->targets)
         ++starts[to + 1];
