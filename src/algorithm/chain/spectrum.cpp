@@ -69,6 +69,8 @@ private:
         // What an iteration has not found could be larger than its estimate.
         const bool are_all = std::ssize(values) == matrix.size() - matrix.unit_roots();
         has_failed_ |= !are_all && !std::ranges::all_of(values, &Eigenvalue::is_found);
+        // A QR iteration that fails leaves zeros, which other classes' values would hide.
+        has_failed_ |= !values.front().is_found && values.front().value == 0.0;
         for (const Eigenvalue &value : values) {
             leaders_.add(value);
             least_deficit_ = std::min(least_deficit_, value.deficit);
