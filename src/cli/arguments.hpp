@@ -9,6 +9,15 @@
 
 namespace markov::cli {
 
+enum class Transform { none, diff, log, log_return };
+
+/// What is done to the rows of DATA before a model sees them.
+struct SeriesOptions {
+    std::optional<Transform> transform;
+    /// The file's last row is the first step.
+    bool reverse = false;
+};
+
 /// An empty string or a zero leaves the choice to the library.
 struct Arguments {
     /// Carries out the command, and returns its standard output.
@@ -25,6 +34,7 @@ struct Arguments {
     std::optional<std::string> sequence;
     std::optional<std::string> labels;
     std::vector<std::string> covariates;
+    SeriesOptions series;
 
     int64_t states = 0;
     int64_t matrices = 0;

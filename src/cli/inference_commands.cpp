@@ -1,8 +1,8 @@
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/library.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
-#include "cli/series.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,30 +17,11 @@ Model load_model(const Arguments &arguments) {
     return Model(model);
 }
 
-Series read_for_model(const Table &table, const markov_model_info &model,
-                      const Arguments &arguments) {
-    SeriesRequest request{arguments.columns.empty() ? column_names(model) : arguments.columns,
-                          arguments.sequence, model.symbol_name_count > 0, symbol_names(model),
-                          arguments.labels};
-    request.symbol_column = listed_symbol_column(model.family);
-    request.covariates =
-        arguments.covariates.empty() ? covariate_names(model) : arguments.covariates;
-    if (std::ssize(request.covariates) != model.covariates)
-        throw Failure(arguments.model_path + " takes " + counted(model.covariates, "covariate") +
-                      ", but --covariates names " + std::to_string(request.covariates.size()));
-    Series series = read_series(table, request);
-    if (std::ssize(series.columns) != model.columns)
-        throw Failure(arguments.model_path + " takes " + counted(model.columns, "column") +
-                      ", but was given " + quote_list(series.names) + "; choose with --columns");
-    return series;
-}
-
 /// A model, its data, and the results that every inference gives.
 struct Inference {
     explicit Inference(const Arguments &arguments)
-        : model(load_model(arguments)), table(arguments.table_path),
-          series(read_for_model(table, describe(model), arguments)), scores(series.lengths.size()),
-          impossible_steps(series.lengths.size()) {}
+        : model(load_model(arguments)), input(read_input(arguments, describe(model))),
+          scores(series.lengths.size()), impossible_steps(series.lengths.size()) {}
 
     /// Calls `function` with its own `outputs` among the arguments that all inferences share.
     template <class Function, class... Outputs>
@@ -50,8 +31,8 @@ struct Inference {
         each.sequences = std::ssize(scores);
         each.scores = scores.data();
         each.impossible_steps = impossible_steps.data();
-        check(function(model.get(), &observations, nullptr, outputs..., &total, &each, &report),
-              table, series.columns, series.covariate_columns);
+        input.check(
+            function(model.get(), &observations, nullptr, outputs..., &total, &each, &report));
     }
 
     /// Where the data first becomes impossible, if it does.
@@ -59,7 +40,7 @@ struct Inference {
         int64_t first_row = 0;
         for (size_t sequence = 0; sequence < scores.size(); ++sequence) {
             if (const int64_t step = impossible_steps[sequence]; step >= 0)
-                return table.place(first_row + step) +
+                return input.source->place(first_row + step) +
                        ": the model gives this row probability zero (sequence " +
                        std::to_string(sequence) + ", step " + std::to_string(step) +
                        ", counting from 0)";
@@ -80,8 +61,8 @@ struct Inference {
     }
 
     Model model;
-    Table table;
-    Series series;
+    Input input;
+    const Series &series = input.series;
     double total = 0;
     std::vector<double> scores;
     std::vector<int64_t> impossible_steps;
@@ -90,7 +71,7 @@ struct Inference {
 
 /// The table as CSV, with columns added whose cells `added(row, index)` gives.
 template <class Cell>
-std::string with_columns(const Table &table, std::vector<std::string> names, Cell added) {
+std::string with_columns(const Source &table, std::vector<std::string> names, Cell added) {
     const auto is_taken = [&](const std::string &name) {
         return std::ranges::count(table.names(), name) > 0;
     };
@@ -129,9 +110,9 @@ std::string state_probabilities(const Arguments &arguments, decltype(&markov_fil
         object["probabilities"] = json_array(probabilities.data(), std::array{rows, states});
         return json_line(std::move(object), inference.report);
     }
-    return with_columns(inference.table, numbered("state_", states), [&](size_t row, size_t state) {
-        return exact(probabilities[row * states + state]);
-    });
+    return with_columns(
+        *inference.input.source, numbered("state_", states),
+        [&](size_t row, size_t state) { return exact(probabilities[row * states + state]); });
 }
 
 /// Decodes with --best or --samples.
@@ -163,7 +144,7 @@ std::string several_paths(const Arguments &arguments) {
             notice("no sequence has more than " + counted(count, "possible path"));
     }
     if (!arguments.json)
-        return with_columns(inference.table, numbered("path_", count),
+        return with_columns(*inference.input.source, numbered("path_", count),
                             [&](size_t row, size_t path) {
                                 const int32_t state = paths[path * rows + row];
                                 return state < 0 ? std::string() : std::to_string(state);
@@ -200,7 +181,7 @@ std::string decode(const Arguments &arguments) {
         object["path"] = path;
         return json_line(std::move(object), inference.report);
     }
-    return with_columns(inference.table, {"state"},
+    return with_columns(*inference.input.source, {"state"},
                         [&](size_t row, size_t) { return std::to_string(path[row]); });
 }
 
@@ -232,7 +213,7 @@ std::string residuals(const Arguments &arguments) {
     }
     for (std::string &name : names)
         name.insert(0, "residual_");
-    return with_columns(inference.table, names, [&](size_t row, size_t column) {
+    return with_columns(*inference.input.source, names, [&](size_t row, size_t column) {
         const double value = values[row * shape[1] + column];
         return std::isnan(value) ? std::string() : exact(value);
     });

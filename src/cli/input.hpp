@@ -1,0 +1,31 @@
+// A command's DATA, whether that is a table, FASTA or a NumPy array.
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "cli/series.hpp"
+#include "cli/source.hpp"
+
+namespace markov::cli {
+
+struct Input {
+    /// The file's rows: their places, and the cells that pass through to the output.
+    std::unique_ptr<Source> source;
+    /// What the model sees, after any transform, with a row for each row of the source.
+    Series series;
+
+    bool is_fasta() const { return source->is_fasta(); }
+
+    /// The name of the column that has each row's date or, failing that, its label or index.
+    std::optional<std::string> label_name() const;
+    /// A row's cell in that column, as it was written; empty if there is no such column.
+    std::string label(size_t row) const;
+
+    /// Throws the library's message unless a call on the series succeeded. Where the library names
+    /// a row, the message begins with that row's place in the file.
+    void check(markov_status status) const;
+};
+
+/// The columns that the model names, or --columns, transformed as they were for its fit.
+Input read_input(const Arguments &arguments, const markov_model_info &model);
+
+} // namespace markov::cli
