@@ -9,7 +9,8 @@ namespace markov::cli {
 namespace {
 
 void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns) {
-    sub.add_option("DATA", arguments.table_path, "A CSV file with a header")->required();
+    sub.add_option("DATA", arguments.table_path, "A table, or - for standard input")->required();
+    add_reading_options(sub, arguments);
     sub.add_option("--columns", arguments.columns,
                    "The observed columns, as a,b (default: " + default_columns + ")")
         ->delimiter(',')

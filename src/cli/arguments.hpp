@@ -1,6 +1,8 @@
 // The command line.
 #pragma once
 
+#include "cli/reading/options.hpp"
+
 #include <markov/markov.h>
 
 #include <optional>
@@ -30,6 +32,7 @@ struct Arguments {
 
     std::string model_path;
     std::string table_path;
+    ReadOptions reading;
     std::vector<std::string> columns;
     std::optional<std::string> sequence;
     std::optional<std::string> labels;

@@ -36,7 +36,7 @@ NamedChain create_chain(const Arguments &arguments, std::vector<std::string> lab
 }
 
 NamedChain load_matrix(const Arguments &arguments, const Engine &engine) {
-    Matrix matrix = read_matrix(Table(arguments.table_path), arguments.normalise);
+    Matrix matrix = read_matrix(Table(arguments.table_path, arguments.reading), arguments.normalise);
     const int64_t states = std::ssize(matrix.names);
     const markov_array array = markov_matrix(matrix.entries.data(), MARKOV_FLOAT64, states, states);
     return create_chain(arguments, std::move(matrix.names), [&](auto *options, auto **chain) {
@@ -45,7 +45,7 @@ NamedChain load_matrix(const Arguments &arguments, const Engine &engine) {
 }
 
 NamedChain load_edges(const Arguments &arguments, const Engine &engine) {
-    Edges edges = read_edges(Table(arguments.table_path), arguments.columns);
+    Edges edges = read_edges(Table(arguments.table_path, arguments.reading), arguments.columns);
     const markov_array sources = array_of(edges.sources);
     const markov_array targets = array_of(edges.targets);
     const markov_array weights = array_of(edges.weights);

@@ -46,6 +46,7 @@ CLI::App &add_chain_command(CLI::App &app, Arguments &arguments, const std::stri
     CLI::App &sub = add_command(app, arguments, name, command, help);
     sub.add_option("MATRIX", arguments.table_path, "A CSV file of probabilities, or of edges")
         ->required();
+    add_reading_options(sub, arguments);
     auto *edges = sub.add_flag("--edges", arguments.edges, "The file's rows are from,to[,weight]");
     add_columns(sub, arguments, "The columns that hold those (default: all, in order)")
         ->needs(edges);
@@ -109,7 +110,9 @@ void add_analyze(CLI::App &app, Arguments &arguments) {
 void add_estimate(CLI::App &app, Arguments &arguments) {
     CLI::App &sub = add_command(app, arguments, "estimate", estimate,
                                 "Print the chain that sequences of states suggest");
-    sub.add_option("SEQUENCES", arguments.table_path, "A CSV file with a header")->required();
+    sub.add_option("SEQUENCES", arguments.table_path, "A table, or - for standard input")
+        ->required();
+    add_reading_options(sub, arguments);
     add_columns(sub, arguments, "The column of states (default: all but the sequence column)");
     sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
     add_number(sub, "--pseudo-count", arguments.pseudo_count, not_negative,

@@ -146,7 +146,7 @@ private:
 };
 
 Series read_states(const Arguments &arguments) {
-    const Table table(arguments.table_path);
+    const Table table(arguments.table_path, arguments.reading);
     Series series = read_series(table, {arguments.columns, arguments.sequence, true, {}});
     const std::string place = table.header_place(series.columns[0]);
     if (series.symbols.empty())

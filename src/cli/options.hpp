@@ -46,6 +46,9 @@ void add_choice(CLI::App &app, const std::string &name, Enumeration &value,
 CLI::App &add_command(CLI::App &app, Arguments &arguments, const std::string &name,
                       std::string (*command)(const Arguments &), const std::string &help);
 
+/// The options of every command that reads a table.
+void add_reading_options(CLI::App &sub, Arguments &arguments);
+
 void add_chain_commands(CLI::App &app, Arguments &arguments);
 
 } // namespace markov::cli

@@ -25,20 +25,6 @@ std::string place_in(const std::string &path, size_t line, size_t column) {
     return place_in(path, line) + ", column " + std::to_string(column + 1);
 }
 
-std::vector<char> read_file(const std::string &path) {
-    const auto close = [](std::FILE *file) { std::fclose(file); };
-    const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
-    std::vector<char> bytes;
-    std::array<char, 65536> block;
-    while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
-        const size_t count = std::fread(block.data(), 1, block.size(), file.get());
-        bytes.insert(bytes.end(), block.data(), block.data() + count);
-    }
-    if (!file || std::ferror(file.get()))
-        throw Failure("cannot read " + path + ": " + std::strerror(errno));
-    return bytes;
-}
-
 /// The bytes in the first character of `text`, or 0 if it is NUL or not well-formed UTF-8.
 size_t character_length(std::string_view text) {
     const auto lead = static_cast<unsigned char>(text[0]);
@@ -153,7 +139,8 @@ private:
 
 } // namespace
 
-Table::Table(std::string path) : path_(std::move(path)), bytes_(read_file(path_)) {
+Table::Table(Source source, const ReadOptions &) : path_(source.name()), bytes_(source.size()) {
+    source.read(0, bytes_);
     Splitter splitter(path_, bytes_);
     if (splitter.done())
         throw Failure(path_ + ": the file is empty");
@@ -212,6 +199,22 @@ double Table::number(size_t row, size_t column) const {
         return *value;
     throw Failure(place(row, column) + ": " + quote(*cell) +
                   " is not a finite number such as -1234.5, nor missing (empty, NA or NaN)");
+}
+
+std::optional<size_t> Table::find_column(const std::string &name) const {
+    return std::ranges::count(names_, name) > 0 ? std::optional(column(name)) : std::nullopt;
+}
+
+std::vector<double> Table::numbers(std::span<const size_t> columns) const {
+    std::vector<double> values;
+    for (size_t row = 0; row < rows(); ++row)
+        for (const size_t column : columns)
+            values.push_back(number(row, column));
+    return values;
+}
+
+std::optional<double> Table::try_number(size_t row, size_t column) const {
+    return parse_number(text(row, column).value_or(""));
 }
 
 std::string Table::place(size_t row) const {

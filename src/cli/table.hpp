@@ -1,6 +1,8 @@
 // The one place that knows how files, numbers and missing values are spelled.
 #pragma once
 
+#include "cli/reading/source.hpp"
+
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +15,10 @@ namespace markov::cli {
 /// header. Whatever cannot be read with certainty is a Failure that names its place.
 class Table {
 public:
-    explicit Table(std::string path);
+    /// The path "-" is standard input.
+    Table(const std::string &path, const ReadOptions &options) : Table(Source(path), options) {}
+    explicit Table(const std::string &path) : Table(path, {}) {}
+    Table(Source source, const ReadOptions &options);
     Table(const Table &) = delete;
     Table &operator=(const Table &) = delete;
 
@@ -22,10 +27,17 @@ public:
     size_t columns() const { return names_.size(); }
     size_t rows() const { return lines_.size() - 1; }
 
-    /// The one column with this name.
+    /// Without a header the columns are named column_1, column_2 and so on.
+    bool has_header() const { return true; }
+
+    /// The one column with this name; failing that, with this name but for spaces and letter case.
     size_t column(const std::string &name) const;
 
-    /// A row's cells as they were written, less their quoting.
+    /// The same, or nothing if there is none.
+    std::optional<size_t> find_column(const std::string &name) const;
+
+    /// A row's cells as they were written, less their quoting. These views, and those of text(),
+    /// last until another row is asked for. Rows are quick in ascending order.
     std::span<const std::string_view> cells(size_t row) const;
 
     /// A cell without the spaces around it; nothing if it is missing.
@@ -33,6 +45,13 @@ public:
 
     /// A cell's finite value; NaN if it is missing.
     double number(size_t row, size_t column) const;
+
+    /// Those of several columns, row after row, in one pass over the file.
+    std::vector<double> numbers(std::span<const size_t> columns) const;
+
+    /// A cell's value if it is a number as this file writes them. It never fails, so it serves to
+    /// tell kinds of column apart; only number() and numbers() refuse an ambiguous one.
+    std::optional<double> try_number(size_t row, size_t column) const;
 
     /// "data.csv, line 7", and "data.csv, line 7, column 2 ('volume')".
     std::string place(size_t row) const;
