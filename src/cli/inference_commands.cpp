@@ -71,7 +71,7 @@ struct Inference {
 
 /// The table as CSV, with columns added whose cells `added(row, index)` gives.
 template <class Cell>
-std::string with_columns(const Source &table, std::vector<std::string> names, Cell added) {
+std::string with_columns(const DataFile &table, std::vector<std::string> names, Cell added) {
     const auto is_taken = [&](const std::string &name) {
         return std::ranges::count(table.names(), name) > 0;
     };

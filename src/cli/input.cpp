@@ -6,8 +6,9 @@
 namespace markov::cli {
 namespace {
 
-struct TableSource final : Source {
-    explicit TableSource(const Arguments &arguments) : table(arguments.table_path) {}
+struct TableFile final : DataFile {
+    explicit TableFile(const Arguments &arguments)
+        : table(arguments.table_path, arguments.reading) {}
 
     const std::string &path() const override { return table.path(); }
     const std::vector<std::string> &names() const override { return table.names(); }
@@ -20,7 +21,7 @@ struct TableSource final : Source {
 };
 
 Input read(const Arguments &arguments, const SeriesRequest &request) {
-    auto source = std::make_unique<TableSource>(arguments);
+    auto source = std::make_unique<TableFile>(arguments);
     Series series = read_series(source->table, request);
     return {std::move(source), std::move(series)};
 }
@@ -38,7 +39,7 @@ std::string Input::label(size_t row) const {
 }
 
 void Input::check(markov_status status) const {
-    cli::check(status, static_cast<const TableSource &>(*source).table, series.columns,
+    cli::check(status, static_cast<const TableFile &>(*source).table, series.columns,
                series.covariate_columns);
 }
 

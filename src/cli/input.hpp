@@ -2,14 +2,14 @@
 #pragma once
 
 #include "cli/arguments.hpp"
+#include "cli/data_file.hpp"
 #include "cli/series.hpp"
-#include "cli/source.hpp"
 
 namespace markov::cli {
 
 struct Input {
     /// The file's rows: their places, and the cells that pass through to the output.
-    std::unique_ptr<Source> source;
+    std::unique_ptr<DataFile> source;
     /// What the model sees, after any transform, with a row for each row of the source.
     Series series;
 

@@ -10,9 +10,9 @@ namespace markov::cli {
 
 /// Rows count from 0, and are quick to visit in ascending order. FASTA has a row for each letter,
 /// with the columns `record`, `position` (from 1) and the letter.
-class Source {
+class DataFile {
 public:
-    virtual ~Source() = default;
+    virtual ~DataFile() = default;
 
     virtual const std::string &path() const = 0;
     virtual const std::vector<std::string> &names() const = 0;
