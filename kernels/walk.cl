@@ -1,10 +1,9 @@
-// The steps of a sparse chain, laid out as src/backend/lanes/arrival_slices.hpp describes. The host
+// The steps of a sparse chain, laid out as src/backend/lanes/arrival_plan.hpp describes. The host
 // defines SLICE_HEIGHT. Each row of a launch takes one vector, of `size` places.
 
 #define WALK_KERNEL kernel __attribute__((reqd_work_group_size(SUM_GROUP, 1, 1))) void
 
-// The matrix is read once a step. Marked so, it leaves the cache to the vector, which is read
-// often.
+// What a pass touches only once is marked so, and leaves the cache to the vector that it reads.
 int stream_int(global const int *address) {
 #ifdef NVIDIA
     int value;
@@ -27,6 +26,17 @@ real stream_real(global const real *address) {
 #endif
 }
 
+void stream_out(global real *address, real value) {
+#ifdef NVIDIA
+    if (sizeof(real) == sizeof(float))
+        asm volatile("st.global.cs.f32 [%0], %1;" : : "l"(address), "f"((float)value) : "memory");
+    else
+        asm volatile("st.global.cs.f64 [%0], %1;" : : "l"(address), "d"((double)value) : "memory");
+#else
+    *address = value;
+#endif
+}
+
 /// Puts `count` values, from the `first` of the caller's on, in their places.
 WALK_KERNEL place_states(global const real *restrict values, long first, int count, int states,
                          global const int *restrict places, long size, global real *restrict now) {
@@ -42,7 +52,8 @@ WALK_KERNEL pick_states(global const real *restrict now, long size, int states,
         values[get_global_id(1) * states + state] = now[get_global_id(1) * size + places[state]];
 }
 
-WALK_KERNEL add_slices(global const real *restrict now, long size, int sums,
+/// Adds what comes from one band to what came from those before it.
+WALK_KERNEL add_slices(global const real *restrict now, long size, int sums, int band,
                        global const long *restrict slice_starts, global const int *restrict sources,
                        global const real *restrict weights, global real *restrict next) {
     enum { TOGETHER = 4 };
@@ -50,27 +61,28 @@ WALK_KERNEL add_slices(global const real *restrict now, long size, int sums,
     if (sum >= sums)
         return;
     now += get_global_id(1) * size;
+    next += get_global_id(1) * size + sum;
+    slice_starts += (long)band * (sums / SLICE_HEIGHT);
     const long first = slice_starts[sum / SLICE_HEIGHT];
     const int terms = slice_starts[sum / SLICE_HEIGHT + 1] - first;
+    if (terms == 0 && band > 0)
+        return;
     sources += first * SLICE_HEIGHT + sum % SLICE_HEIGHT;
     weights += first * SLICE_HEIGHT + sum % SLICE_HEIGHT;
-    real total = 0;
-    int term = 0;
-    for (; term + TOGETHER <= terms; term += TOGETHER) {
+    real total = band > 0 ? stream_real(next) : 0;
+    for (int term = 0; term < terms; term += TOGETHER) {
         int source[TOGETHER];
         real weight[TOGETHER];
         UNROLLED (n, TOGETHER) {
-            source[n] = stream_int(sources + (term + n) * SLICE_HEIGHT);
-            weight[n] = stream_real(weights + (term + n) * SLICE_HEIGHT);
+            const int slot = min(term + n, terms - 1) * SLICE_HEIGHT;
+            source[n] = stream_int(sources + slot);
+            weight[n] = stream_real(weights + slot);
         }
         UNROLLED (n, TOGETHER) {
-            total += now[source[n]] * weight[n];
+            total += (term + n < terms ? now[source[n]] : 0) * weight[n];
         }
     }
-    for (; term < terms; ++term)
-        total += now[stream_int(sources + term * SLICE_HEIGHT)] *
-                 stream_real(weights + term * SLICE_HEIGHT);
-    next[get_global_id(1) * size + sum] = total;
+    stream_out(next, total);
 }
 
 /// A group for each crowded state or jump.

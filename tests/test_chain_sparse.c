@@ -147,6 +147,16 @@ static void steps_with_very_skewed_degrees(const target *on) {
     free_graph(given);
 }
 
+static void steps_in_bands(const target *on) {
+    const graph given = skewed_graph(30001, 200000);
+    const int64_t band_states[] = {20000, 7000, 1};
+    for (int64_t i = 0; i < COUNT(band_states); ++i) {
+        force_number(on, "chunk_length", band_states[i]);
+        check_steps(on, given, (markov_chain_options){.damping = 0.9}, 2, 3);
+    }
+    free_graph(given);
+}
+
 static void long_runs_keep_their_accuracy(const target *on) {
     const graph given = skewed_graph(40, 90);
     const markov_chain_options undamped = {.damping = 1, .dangling = MARKOV_DANGLING_UNIFORM};
@@ -228,6 +238,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET | BEST_INSTRUCTION_SET, long_runs_keep_their_accuracy),
         TEST_ON(EVERY_TARGET | BEST_INSTRUCTION_SET, a_cycle_keeps_count_over_a_trillion_steps),
         TEST_ON(EVERY_TARGET | BEST_INSTRUCTION_SET, pagerank_is_within_its_bound),
+        TEST_ON(OPENCL, steps_in_bands),
         TEST_ON(ONCE, threads_do_not_change_a_bit),
     };
     return RUN_TESTS(tests);

@@ -129,6 +129,35 @@ static void steps_of_one_vector_and_a_batch(const target *on) {
     }
 }
 
+static double *step_or_rank(markov_engine *engine, bool converges) {
+    enum { STATES = 300, EDGES = 2 * (STATES - 1) };
+    int32_t sources[EDGES], targets[EDGES];
+    for (int32_t edge = 0; edge < EDGES; ++edge) {
+        sources[edge] = edge / 2;
+        targets[edge] = edge % 2 ? 0 : edge / 2 + 1;
+    }
+    const markov_array from = markov_vector(sources, MARKOV_INT32, EDGES);
+    const markov_array to = markov_vector(targets, MARKOV_INT32, EDGES);
+    const markov_chain_options options = {.struct_size = sizeof options, .damping = 0.01};
+    const buffer result = new_buffer(MARKOV_FLOAT64, C_ORDER, 1, STATES);
+    markov_chain *chain = NULL;
+    assert_ok(markov_chain_from_edges(engine, 0, &from, &to, NULL, &options, &chain));
+    const double start[STATES] = {0.5, 0.5};
+    const markov_array first = markov_vector(start, MARKOV_FLOAT64, STATES);
+    assert_ok(converges ? markov_converge(chain, NULL, NULL, &result.array, NULL, NULL)
+                        : markov_step(chain, &first, 3, NULL, &result.array, NULL));
+    markov_chain_destroy(chain);
+    return drain_buffer(&result);
+}
+
+static void a_sparse_chain_with_a_crowded_state(const target *on) {
+    force_number(on, "chunk_length", 200);
+    for (int converges = 0; converges < 2; ++converges) {
+        assert_all_near(step_or_rank(on->engine, converges),
+                        step_or_rank(reference_engine(), converges), 300, 1e-12);
+    }
+}
+
 int main(void) {
     const target_test tests[] = {
         TEST_ON(OPENCL, each_job_in_each_shape),
@@ -141,6 +170,7 @@ int main(void) {
         TEST_ON(OPENCL | FLOAT64_ONLY, composite_families),
         TEST_ON(OPENCL | FLOAT64_ONLY, scalar_columns),
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
+        TEST_ON(OPENCL | FLOAT64_ONLY, a_sparse_chain_with_a_crowded_state),
     };
     return RUN_TESTS(tests);
 }

@@ -1,39 +1,20 @@
 #include "backend/lanes/arrival_slices.hpp"
 
-#include <bit>
 #include <numeric>
 
 namespace markov {
 namespace {
 
-/// Bounds the time that a sum takes, and its rounding error.
-constexpr Index most_terms = 256;
-
-std::vector<std::int32_t> count_arrivals(const Sparsity &sparsity) {
-    std::vector<std::int32_t> arrivals(sparsity.states());
-    for (const std::int32_t to : sparsity.targets)
-        ++arrivals[to];
-    return arrivals;
-}
-
-/// States that are read often, because they have many ways out, come first and so share the cache.
-/// Among those alike, the sums of one length lie together. Ties keep the caller's order, which may
-/// have locality of its own.
-Index sorting_key(Index departures, Index arrivals) {
-    return std::countl_zero(static_cast<std::uint32_t>(departures)) * (most_terms + 1) +
-           most_terms - arrivals;
-}
-
-constexpr Index sorting_keys = 33 * (most_terms + 1);
-
 /// Where the next entry of a state or a jump goes.
 class Cursor {
 public:
     Cursor() = default;
-    Cursor(const ArrivalPlan &plan, Index place) {
+    Cursor(const ArrivalPlan &plan, Index place, Index band) {
         const bool is_crowded = place >= plan.sums();
         const Index sum = is_crowded ? plan.crowd_starts[place - plan.sums()] : place;
-        const Index slot = plan.slice_starts[sum / plan.height] * plan.height + sum % plan.height;
+        const Index slot =
+            plan.slice_starts[band * plan.slices() + sum / plan.height] * plan.height +
+            sum % plan.height;
         packed_ = slot << stride_bits | (is_crowded ? 1 : plan.height);
     }
 
@@ -53,9 +34,11 @@ template <class Real>
 void fill_targets(ArrivalSlices<Real> &slices, const Transitions &links, const Jumps &jumps,
                   Index first, Index end, Progress &progress) {
     const ArrivalPlan &plan = slices.plan;
-    const AlignedArray<Cursor> cursors(end - first);
-    for (Index to = first; to < end; ++to)
-        cursors.data()[to - first] = Cursor(plan, plan.places[to]);
+    const AlignedArray<Cursor> all_cursors(plan.bands * (end - first));
+    for (Index band = 0; band < plan.bands; ++band)
+        for (Index to = first; to < end; ++to)
+            all_cursors.data()[band * (end - first) + to - first] =
+                Cursor(plan, plan.places[to], band);
     const std::int32_t *targets = links.sparsity()->targets.data();
     std::array<double, 64> buffer;
     for (Index from = 0; from < links.states(); ++from) {
@@ -69,11 +52,12 @@ void fill_targets(ArrivalSlices<Real> &slices, const Transitions &links, const J
             stop += to < end ? 1 : 0;
         }
         const double follow = jumps.empty() ? 1 : jumps.follow[from];
+        Cursor *cursors = all_cursors.data() + plan.band_of_state[from] * (end - first);
         while (entry < stop) {
             const auto part = std::span(buffer).first(std::min(std::ssize(buffer), stop - entry));
             links.read_entries(from, entry, part);
             for (const double probability : part) {
-                const Index slot = cursors.data()[targets[entry++] - first].next();
+                const Index slot = cursors[targets[entry++] - first].next();
                 slices.sources.data()[slot] = plan.places[from];
                 slices.weights.data()[slot] = static_cast<Real>(follow * probability);
             }
@@ -85,7 +69,7 @@ void fill_targets(ArrivalSlices<Real> &slices, const Transitions &links, const J
 template <class Real>
 void fill_jump(ArrivalSlices<Real> &slices, const Jump &jump, Index kind) {
     const ArrivalPlan &plan = slices.plan;
-    const Index first_slot = Cursor(plan, plan.first_jump() + kind).next() - plan.first_state();
+    const Index first_slot = Cursor(plan, plan.first_jump() + kind, 0).next() - plan.first_state();
     std::iota(slices.sources.data() + first_slot + plan.first_state(),
               slices.sources.data() + first_slot + plan.first_jump(), plan.first_state());
     for (Index state = 0; state < std::ssize(plan.places); ++state) {
@@ -97,51 +81,10 @@ void fill_jump(ArrivalSlices<Real> &slices, const Jump &jump, Index kind) {
 
 } // namespace
 
-ArrivalPlan::ArrivalPlan(const Transitions &links, const Jumps &jumps, Index slice_height)
-    : height(slice_height), jump_kinds(std::ssize(jumps.kinds)), places(links.states()) {
-    const Index states = links.states();
-    const std::vector<std::int32_t> arrivals = count_arrivals(*links.sparsity());
-    const auto key_of = [&](Index state) {
-        return sorting_key(links.first_entry(state + 1) - links.first_entry(state),
-                           arrivals[state]);
-    };
-    const auto add_crowd = [&](Index entries) {
-        for (Index terms = divide_up(entries, height); terms > 0; terms -= most_terms)
-            slice_starts.push_back(slice_starts.back() + std::min(terms, most_terms));
-        crowd_starts.push_back(static_cast<std::int32_t>(sums()));
-    };
-    std::vector<Index> next_of_key(sorting_keys + 1);
-    for (Index state = 0; state < states; ++state)
-        if (arrivals[state] > most_terms)
-            add_crowd(arrivals[state]);
-        else
-            ++next_of_key[key_of(state) + 1];
-    std::partial_sum(next_of_key.begin(), next_of_key.end(), next_of_key.begin());
-    const Index plain_sums = round_up(next_of_key.back(), height);
-    const Index crowded_states = crowds();
-    for (Index kind = 0; kind < jump_kinds; ++kind)
-        add_crowd(plain_sums + crowded_states);
-
-    const Index first = sums();
-    if (first + plain_sums + crowds() > std::numeric_limits<std::int32_t>::max())
-        fail(MARKOV_ERROR_UNSUPPORTED, "a chain of ", states, " states and ", links.entries(),
-             " entries is too large to step");
-    std::vector<Index> terms(plain_sums / height);
-    for (Index state = 0, crowd = 0; state < states; ++state) {
-        const bool is_crowded = arrivals[state] > most_terms;
-        const Index rank = is_crowded ? plain_sums + crowd++ : next_of_key[key_of(state)]++;
-        places[state] = static_cast<std::int32_t>(first + rank);
-        if (!is_crowded)
-            terms[rank / height] = std::max<Index>(terms[rank / height], arrivals[state]);
-    }
-    for (const Index count : terms)
-        slice_starts.push_back(slice_starts.back() + count);
-}
-
 template <class Real>
 ArrivalSlices<Real>::ArrivalSlices(const Context &context, const Transitions &links,
-                                   const Jumps &jumps, Index height)
-    : plan(links, jumps, height), sources(plan.slots()), weights(plan.slots()),
+                                   const Jumps &jumps, Index height, Index bands)
+    : plan(links, jumps, height, bands), sources(plan.slots()), weights(plan.slots()),
       landings(plan.jump_kinds * plan.size()) {
     links.workers().for_each_block(plan.slots(), 1, [this](Index begin, Index end) {
         std::fill(sources.data() + begin, sources.data() + end, 0);

@@ -9,6 +9,17 @@
 namespace markov::opencl {
 namespace {
 
+/// Scattered reads are twice as fast within a part of the vector that stays in a GPU's cache. Each
+/// band costs a pass over the result.
+Index choose_bands(const Device &device, const Context &context, Index states) {
+    constexpr Index band_bytes = Index{16} << 20;
+    constexpr Index most_bands = 8;
+    const Index usual =
+        device.dialect().is_processor ? states : band_bytes / bytes_of(context.precision);
+    const Index forced = context.tuning.chunk_length;
+    return std::min(divide_up(states, forced > 0 ? forced : usual), most_bands);
+}
+
 /// An empty one gives no buffer, which OpenCL would refuse.
 template <class Values>
 Buffer upload(Device &device, const Values &values) {
@@ -49,14 +60,14 @@ class DeviceWalker final : public Walker {
 public:
     DeviceWalker(const std::shared_ptr<Device> &device, const Context &context,
                  const Transitions &links, const Jumps &jumps, const Copies &copies)
-        : link_{*device, context},
-          slices_(copies.get<DeviceSlices>(
-              device, arrival_variant(precision_of<Real>, jumps),
-              [&] {
-                  return DeviceSlices(*device,
-                                      ArrivalSlices<Real>(context, links, jumps, slice_height));
-              })),
-          workspace_(device->lease_workspace()) {}
+        : link_{*device, context}, bands_(choose_bands(*device, context, links.states())),
+          workspace_(device->lease_workspace()) {
+        const int variant = arrival_variant(precision_of<Real>, jumps, bands_);
+        slices_ = copies.get<DeviceSlices>(device, variant, [&] {
+            return DeviceSlices(*device,
+                                ArrivalSlices<Real>(context, links, jumps, slice_height, bands_));
+        });
+    }
 
     void load(std::span<const double> vectors) override {
         count_ = std::ssize(vectors) / slices_->states;
@@ -81,8 +92,9 @@ public:
         const DeviceSlices &matrix = *slices_;
         checked([&] {
             for (Index step = 0; step < steps; ++step) {
-                launch("add_slices", matrix.sums, count_, *now_, matrix.size, matrix.sums,
-                       matrix.slice_starts, matrix.sources, matrix.weights, *other_);
+                for (cl_int band = 0; band < bands_; ++band)
+                    launch("add_slices", matrix.sums, count_, *now_, matrix.size, matrix.sums, band,
+                           matrix.slice_starts, matrix.sources, matrix.weights, *other_);
                 std::swap(now_, other_);
                 if (matrix.crowds > 0)
                     launch("add_crowds", matrix.crowds * sum_group, count_, matrix.crowd_starts,
@@ -139,6 +151,7 @@ private:
     }
 
     Link link_;
+    Index bands_;
     std::shared_ptr<const DeviceSlices> slices_;
     Device::Lease<Workspace> workspace_;
     const Buffer *now_ = nullptr;
