@@ -45,7 +45,7 @@ double sparse_gain(const Workload &workload, int threads) {
     const double entries = static_cast<double>(workload.products) *
                            static_cast<double>(workload.sparse_entries + workload.states);
     const double on_gpu =
-        2e-4 + std::max(entries * 8e-12, static_cast<double>(workload.serial_products) * 1.5e-5);
+        2e-4 + std::max(entries * 1e-11, static_cast<double>(workload.serial_products) * 1.5e-5);
     return entries * 1.2e-9 / std::pow(threads, 0.75) - on_gpu;
 }
 

@@ -12,7 +12,7 @@ namespace {
 /// Scattered reads are twice as fast within a part of the vector that stays in a GPU's cache. Each
 /// band costs a pass over the result.
 Index choose_bands(const Device &device, const Context &context, Index states) {
-    constexpr Index band_bytes = Index{16} << 20;
+    constexpr Index band_bytes = Index{20} << 20;
     constexpr Index most_bands = 8;
     const Index usual =
         device.dialect().is_processor ? states : band_bytes / bytes_of(context.precision);
