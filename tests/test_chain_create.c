@@ -3,7 +3,8 @@
 #include "support/targets.h"
 
 #define LIST(...) ((double[]){__VA_ARGS__})
-#define VECTOR(...) ((markov_array[]){markov_vector(LIST(__VA_ARGS__), MARKOV_FLOAT64, COUNT(LIST(__VA_ARGS__)))})
+#define VECTOR(...)                                                                                \
+    ((markov_array[]){markov_vector(LIST(__VA_ARGS__), MARKOV_FLOAT64, COUNT(LIST(__VA_ARGS__)))})
 #define OPTIONS(...) (&(markov_chain_options){sizeof(markov_chain_options), __VA_ARGS__})
 
 static const char *const names[] = {"sun", "rain", "snow"};
@@ -67,7 +68,8 @@ static void dense_and_sparse_follow_each_dangling_rule(const target *on) {
         for (int i = 0; i < 2; ++i) {
             describe_case("rule %d, sparse %d", rule, i);
             assert_matrix(chains[i], expected);
-            assert_true(describe(chains[i]).dangling_states == 1 && describe(chains[i]).damping == .8);
+            assert_true(describe(chains[i]).dangling_states == 1 &&
+                        describe(chains[i]).damping == .8);
         }
     }
 }
@@ -96,14 +98,17 @@ static void states_go_by_name(const target *on) {
     const double values[] = {1, 0, 0, .5, .4, 0, 0, 0, 1};
     const markov_array matrix = markov_matrix(values, MARKOV_FLOAT64, 3, 3);
     assert_invalid(markov_chain_create(on->engine, &matrix, named, &chain), "\"rain\"", "0.9");
-    assert_invalid(markov_chain_from_rows(on->engine, VECTOR(0, 1), VECTOR(0), VECTOR(1), named, &chain),
-                   "state_names has 3", "1 states");
+    assert_invalid(
+        markov_chain_from_rows(on->engine, VECTOR(0, 1), VECTOR(0), VECTOR(1), named, &chain),
+        "state_names has 3", "1 states");
     const char *const twice[] = {"a", "b", "a"};
     assert_invalid(markov_chain_create(on->engine, &matrix,
-                                       OPTIONS(.state_names = twice, .state_name_count = 3), &chain),
+                                       OPTIONS(.state_names = twice, .state_name_count = 3),
+                                       &chain),
                    "state_names[2]");
 
-    assert_ok(markov_chain_from_edges(on->engine, 0, VECTOR(0, 1, 2), VECTOR(1, 2, 0), NULL, named, &chain));
+    assert_ok(markov_chain_from_edges(on->engine, 0, VECTOR(0, 1, 2), VECTOR(1, 2, 0), NULL, named,
+                                      &chain));
     assert_string_equal(describe(scratch_chain(chain)).state_names[2], "snow");
     int64_t state = -1;
     assert_ok(markov_chain_find(chain, "rain", &state));
@@ -114,7 +119,8 @@ static void states_go_by_name(const target *on) {
 static markov_status from_rows(const target *on, const markov_array *starts,
                                const markov_array *targets, const markov_array *values) {
     markov_chain *chain = NULL;
-    const markov_status status = markov_chain_from_rows(on->engine, starts, targets, values, NULL, &chain);
+    const markov_status status =
+        markov_chain_from_rows(on->engine, starts, targets, values, NULL, &chain);
     assert_null(chain);
     return status;
 }
@@ -139,8 +145,8 @@ static void refuses_bad_rows(const target *on) {
 static markov_status from_edges(const target *on, int64_t states, const markov_array *targets,
                                 const markov_array *weights, const markov_chain_options *options) {
     markov_chain *chain = NULL;
-    const markov_status status =
-        markov_chain_from_edges(on->engine, states, VECTOR(0, 0), targets, weights, options, &chain);
+    const markov_status status = markov_chain_from_edges(on->engine, states, VECTOR(0, 0), targets,
+                                                         weights, options, &chain);
     assert_null(chain);
     return status;
 }
@@ -159,7 +165,8 @@ static void refuses_bad_edges_and_options(const target *on) {
     assert_invalid(from_edges(on, 0, loops, NULL, OPTIONS(.dangling = 4)), "dangling is 4");
     assert_invalid(from_edges(on, 2, loops, NULL, OPTIONS(.restart = loops)), "restart sums to 0");
     assert_invalid(from_edges(on, 2, loops, NULL, OPTIONS(.restart = VECTOR(1, -1))), "restart[1]");
-    assert_invalid(from_edges(on, 3, loops, NULL, OPTIONS(.restart = VECTOR(1, 1))), "restart", "shape");
+    assert_invalid(from_edges(on, 3, loops, NULL, OPTIONS(.restart = VECTOR(1, 1))), "restart",
+                   "shape");
 }
 
 int main(void) {
