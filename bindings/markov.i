@@ -7,7 +7,9 @@
 
 // The parts of markov/markov.h, each after those that it includes.
 %include "markov/base.h"
+%include "markov/executor.h"
 %include "markov/engine.h"
+%include "markov/particles.h"
 %include "markov/chain.h"
 %include "markov/data.h"
 %include "markov/analysis.h"

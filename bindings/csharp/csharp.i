@@ -41,3 +41,5 @@
 %safe_handle(markov_data)
 %safe_handle(markov_model)
 %safe_handle(markov_stream)
+%safe_handle(markov_executor)
+%safe_handle(markov_items)

@@ -2,7 +2,7 @@
 #ifndef MARKOV_ENGINE_H
 #define MARKOV_ENGINE_H
 
-#include <markov/base.h>
+#include <markov/executor.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -42,6 +42,12 @@ typedef struct markov_engine_options {
     int32_t precision;
     /** The default is $MARKOV_THREADS, else every core that the process may use. */
     int32_t threads;
+    /**
+     * Optional, and read only during the call: shares this machine among its ranks. "auto" and
+     * "opencl" then take its GPUs in turn, and the default threads are this rank's share of the
+     * cores.
+     */
+    const markov_executor *executor;
 } markov_engine_options;
 
 MARKOV_API markov_status markov_engine_create(const markov_engine_options *options,
@@ -56,7 +62,8 @@ MARKOV_API void markov_engine_destroy(markov_engine *engine);
  * - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
  * - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
  *   16, medium 128) is unsupported.
- * - "chunk_length": the most steps in a time chunk.
+ * - "chunk_length": the most steps in a time chunk; on OpenCL also the states in a sparse
+ *   chain's band.
  * - "warm_up": the steps by which a chunk begins early, at least 1.
  * - "device_memory": the bytes of device memory that one call may use for data and scratch.
  */

@@ -82,6 +82,21 @@ typedef struct markov_fit_options {
     int64_t components;
     /** For "regression": the earlier values of the response that are regressors too. */
     int64_t lags;
+    /**
+     * Optional: makes the call collective. Each rank gives its own sequences, of which it may have
+     * none, and the same options. All get the same model and the same markov_fit_report.
+     */
+    const markov_executor *executor;
+    /** Optional: the path of a file that is replaced, atomically and by rank 0, as the fit goes on.
+     */
+    const char *checkpoint;
+    /** The rounds between checkpoints. The default is 5. */
+    int64_t checkpoint_rounds;
+    /**
+     * Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
+     * refused if it comes from other data or other options.
+     */
+    int32_t resume;
 } markov_fit_options;
 
 typedef struct markov_fit_report {
@@ -109,6 +124,8 @@ typedef struct markov_fit_report {
     int64_t floored_states;
     /** The states whose covariance was singular and received a ridge. */
     int64_t ridged_states;
+    /** Those of `rounds` that a checkpoint had already taken. */
+    int64_t resumed_rounds;
 } markov_fit_report;
 
 /**

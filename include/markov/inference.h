@@ -32,6 +32,15 @@ MARKOV_API markov_status markov_score(const markov_model *model,
                                       const markov_call_options *options, double *log_likelihood,
                                       const markov_sequence_results *each, markov_report *report);
 
+/**
+ * A collective markov_score(). Each rank gives the same model and its own sequences, of which it
+ * may have none. The total is that of all ranks, and the other outputs are this rank's.
+ */
+MARKOV_API markov_status markov_executor_score(
+    const markov_executor *executor, const markov_model *model,
+    const markov_observations *observations, const markov_call_options *options,
+    double *log_likelihood, const markov_sequence_results *each, markov_report *report);
+
 /** Gives each step's state probabilities (rows x states) given the observations up to it. */
 MARKOV_API markov_status markov_filter(const markov_model *model,
                                        const markov_observations *observations,

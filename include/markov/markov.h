@@ -24,10 +24,12 @@
 #include <markov/distribution.h>
 #include <markov/engine.h>
 #include <markov/estimate.h>
+#include <markov/executor.h>
 #include <markov/fit.h>
 #include <markov/forecast.h>
 #include <markov/inference.h>
 #include <markov/model.h>
+#include <markov/particles.h>
 #include <markov/posterior.h>
 #include <markov/stream.h>
 

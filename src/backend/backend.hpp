@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/resident.hpp"
+#include "backend/swarm.hpp"
 #include "backend/walker.hpp"
 #include "base/thread_pool.hpp"
 #include "model/hmm.hpp"
@@ -156,6 +157,10 @@ public:
     /// For a sparse matrix. `copies` belongs to it, and the jumps are its own or none.
     virtual std::unique_ptr<Walker> walker(const Context &context, const Transitions &links,
                                            const Jumps &jumps, const Copies &copies) = 0;
+
+    /// `dynamics` must outlive it.
+    virtual std::unique_ptr<Swarm> swarm(const Context &context, const Dynamics &dynamics,
+                                         const SwarmShare &share) = 0;
 
 private:
     virtual Trace multiply_dense(const Context &context, const Transitions &matrix,

@@ -14,7 +14,11 @@ enum class Purpose : std::uint64_t {
     sample_emission = 2,
     fit_start = 3,
     probe = 4,
-    sample_path = 5
+    sample_path = 5,
+    /// A Swarm's normal draws, which have a narrower Philox of their own.
+    particle_normal = 6,
+    particle_uniform = 7,
+    resample = 8
 };
 
 /// Philox, keyed by the seed, with the counter (purpose, item, step, draw).

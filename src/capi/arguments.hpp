@@ -74,6 +74,11 @@ inline Workers workers_of(const std::shared_ptr<Engine> &engine) {
     return Workers(std::shared_ptr<ThreadPool>(engine, &engine->pool()));
 }
 
+/// NULL means a single process.
+inline const Executor &executor_of(const markov_executor *handle) {
+    return handle != nullptr ? *handle->executor : Executor::single();
+}
+
 void write_report(const StructOutput<markov_report> &report, const Context &context,
                   const Trace &trace);
 

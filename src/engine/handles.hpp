@@ -2,10 +2,15 @@
 #pragma once
 
 #include "algorithm/chain/chain.hpp"
+#include "base/executor.hpp"
 #include "engine/engine.hpp"
 
 struct markov_engine {
     std::shared_ptr<markov::Engine> engine;
+};
+
+struct markov_executor {
+    std::unique_ptr<const markov::Executor> executor;
 };
 
 struct markov_chain {

@@ -193,6 +193,95 @@ class markov_report(ctypes.Structure):
     ]
 
 
+# Replaces `values` by their totals over the ranks, with the same bits on every rank.
+markov_sum_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,  # user_data
+    ctypes.POINTER(ctypes.c_double),  # values
+    ctypes.c_int64,  # count
+)
+
+
+# Copies the root's bytes over those of the other ranks.
+markov_broadcast_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,  # user_data
+    ctypes.c_int32,  # root
+    ctypes.c_void_p,  # data
+    ctypes.c_int64,  # bytes
+)
+
+
+# Fills `all` with the `bytes` of each rank's `own`, in the order of the ranks.
+markov_gather_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,  # user_data
+    ctypes.c_void_p,  # own
+    ctypes.c_int64,  # bytes
+    ctypes.c_void_p,  # all
+)
+
+
+# Sends some bytes to each rank and receives some from each. Both lie in the order of the ranks.
+markov_exchange_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,  # user_data
+    ctypes.c_void_p,  # sent
+    ctypes.POINTER(ctypes.c_int64),  # sent_bytes
+    ctypes.c_void_p,  # received
+    ctypes.POINTER(ctypes.c_int64),  # received_bytes
+)
+
+
+markov_release_callback = ctypes.CFUNCTYPE(
+    None,
+    ctypes.c_void_p,  # user_data
+)
+
+
+# How the ranks reach each other.
+class markov_transport(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("user_data", ctypes.c_void_p),
+        ("rank", ctypes.c_int32),
+        ("ranks", ctypes.c_int32),
+        # The same two among the ranks on this machine. A `node_ranks` of 0 means 1.
+        ("node_rank", ctypes.c_int32),
+        ("node_ranks", ctypes.c_int32),
+        ("sum", markov_sum_callback),
+        ("broadcast", markov_broadcast_callback),
+        ("gather", markov_gather_callback),
+        ("exchange", markov_exchange_callback),
+        # Optional. It runs when the executor is destroyed.
+        ("release", markov_release_callback),
+    ]
+
+
+class markov_executor_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("rank", ctypes.c_int32),
+        ("ranks", ctypes.c_int32),
+        ("node_rank", ctypes.c_int32),
+        ("node_ranks", ctypes.c_int32),
+        # This rank's calls of the transport so far, and the bytes that it gave them.
+        ("exchanges", ctypes.c_int64),
+        ("bytes_sent", ctypes.c_int64),
+    ]
+
+
+# These packed arrays live as long as the items do.
+class markov_items_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # A matrix if the items were rows of one, and otherwise a vector.
+        ("values", markov_array),
+        # The elements of each item, as MARKOV_INT64.
+        ("lengths", markov_array),
+    ]
+
+
 # One place where work can run.
 class markov_device_info(ctypes.Structure):
     _fields_ = [
@@ -219,6 +308,116 @@ class markov_engine_options(ctypes.Structure):
         ("precision", ctypes.c_int32),
         # The default is $MARKOV_THREADS, else every core that the process may use.
         ("threads", ctypes.c_int32),
+        # Optional, and read only during the call: shares this machine among its ranks. "auto" and
+        # "opencl" then take its GPUs in turn, and the default threads are this rank's share of the
+        # cores.
+        ("executor", ctypes.c_void_p),
+    ]
+
+
+# Some of the particles at one step. The library owns the packed arrays during the callback.
+class markov_particle_batch(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The row of the observations.
+        ("step", ctypes.c_int64),
+        # The first particle's number among those of all ranks.
+        ("first", ctypes.c_int64),
+        ("count", ctypes.c_int64),
+        # Count x dimensions: `initialise` fills it, `propagate` changes it, and `weigh` reads it.
+        ("particles", ctypes.POINTER(ctypes.c_double)),
+        # For those two, count x the model's `normals` standard normal draws, and count x its
+        # `uniforms` draws between 0 and 1. They depend on the seed, the step and the particle's number
+        # alone.
+        ("normals", ctypes.POINTER(ctypes.c_double)),
+        ("uniforms", ctypes.POINTER(ctypes.c_double)),
+        # The step's row, with NaN where a value is missing.
+        ("observation", ctypes.POINTER(ctypes.c_double)),
+        ("columns", ctypes.c_int64),
+        # `weigh` fills in each particle's log-density of the observation, which may be -infinity.
+        ("log_densities", ctypes.POINTER(ctypes.c_double)),
+    ]
+
+
+# Runs on the calling thread. A non-zero result cancels the call.
+markov_particle_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,  # user_data
+    ctypes.POINTER(markov_particle_batch),  # batch
+)
+
+
+class markov_particle_model(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # A built-in model of states x and observations y, which runs on the engine's device; or NULL.
+        #
+        # "linear_gaussian", with D dimensions and C columns, has x[0] ~ N(m, P), x[t] ~ N(A x[t-1], Q)
+        # and y[t] ~ N(H x[t], R). Its parameters are "initial_mean" (D), "initial_covariance" (D x D),
+        # "transition" (D x D), "transition_covariance" (D x D), "observation" (C x D) and
+        # "observation_covariance" (C x C). Only the last must be positive definite.
+        #
+        # "stochastic_volatility" has a log-variance x[t] ~ N(mean + persistence (x[t-1] - mean),
+        # deviation^2), which starts in its stationary distribution, and y[t] ~ N(0, exp(x[t])). Its
+        # parameters are the scalars "mean", "persistence" and "deviation".
+        ("kind", ctypes.c_char_p),
+        ("parameters", ctypes.POINTER(markov_parameter)),
+        ("parameter_count", ctypes.c_int64),
+        # The rest describe a model of the caller's: first, the numbers in a particle.
+        ("dimensions", ctypes.c_int64),
+        # The draws of each sort that a particle takes in a step.
+        ("normals", ctypes.c_int64),
+        ("uniforms", ctypes.c_int64),
+        # Draws the particles of step 0.
+        ("initialise", markov_particle_callback),
+        # Moves the particles on to each later step.
+        ("propagate", markov_particle_callback),
+        # It is skipped for a row that is wholly missing.
+        ("weigh", markov_particle_callback),
+        ("user_data", ctypes.c_void_p),
+    ]
+
+
+class markov_particle_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
+        # The particles of all ranks together. The default is 10,000.
+        ("particles", ctypes.c_int64),
+        ("seed", ctypes.c_uint64),
+        # A step begins by resampling if the effective sample size is at most this share of the
+        # particles. The default is 0.5; 1 always resamples, and a negative value never does.
+        ("resample_below", ctypes.c_double),
+        # Optional: makes the call collective. All ranks give the same model, observations and options,
+        # and get the same results; the particles are shared out as by markov_executor_redistribute().
+        ("executor", ctypes.c_void_p),
+    ]
+
+
+# Where the results go, for T steps. Each is optional.
+class markov_particle_outputs(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The filtered moments: T x dimensions, and T x dimensions x dimensions.
+        ("means", ctypes.POINTER(markov_array)),
+        ("covariances", ctypes.POINTER(markov_array)),
+        # T: the effective sample size once each step is weighed.
+        ("effective_sizes", ctypes.POINTER(markov_array)),
+        # This rank's particles at the last step, and their log-weights, normalised over all ranks.
+        ("particles", ctypes.POINTER(markov_array)),
+        ("log_weights", ctypes.POINTER(markov_array)),
+    ]
+
+
+class markov_particle_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The logarithm of an unbiased estimate of the likelihood.
+        ("log_likelihood", ctypes.c_double),
+        ("resamplings", ctypes.c_int64),
+        # The least effective sample size. If it is small, the results are not to be trusted.
+        ("least_effective_size", ctypes.c_double),
     ]
 
 
@@ -648,6 +847,16 @@ class markov_fit_options(ctypes.Structure):
         ("components", ctypes.c_int64),
         # For "regression": the earlier values of the response that are regressors too.
         ("lags", ctypes.c_int64),
+        # Optional: makes the call collective. Each rank gives its own sequences, of which it may have
+        # none, and the same options. All get the same model and the same markov_fit_report.
+        ("executor", ctypes.c_void_p),
+        # Optional: the path of a file that is replaced, atomically and by rank 0, as the fit goes on.
+        ("checkpoint", ctypes.c_char_p),
+        # The rounds between checkpoints. The default is 5.
+        ("checkpoint_rounds", ctypes.c_int64),
+        # Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
+        # refused if it comes from other data or other options.
+        ("resume", ctypes.c_int32),
     ]
 
 
@@ -677,6 +886,8 @@ class markov_fit_report(ctypes.Structure):
         ("floored_states", ctypes.c_int64),
         # The states whose covariance was singular and received a ridge.
         ("ridged_states", ctypes.c_int64),
+        # Those of `rounds` that a checkpoint had already taken.
+        ("resumed_rounds", ctypes.c_int64),
     ]
 
 
@@ -754,6 +965,104 @@ def declare(library: ctypes.CDLL) -> None:
     library.markov_version.restype = ctypes.c_char_p
     library.markov_version.argtypes = []
 
+    # A NULL `transport` makes the executor of a single process.
+    library.markov_executor_create.restype = ctypes.c_int
+    library.markov_executor_create.argtypes = [
+        ctypes.POINTER(markov_transport),  # transport
+        ctypes.POINTER(ctypes.c_void_p),  # executor
+    ]
+
+    library.markov_executor_destroy.restype = None
+    library.markov_executor_destroy.argtypes = [
+        ctypes.c_void_p,  # executor
+    ]
+
+    library.markov_executor_describe.restype = ctypes.c_int
+    library.markov_executor_describe.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.POINTER(markov_executor_info),  # info
+    ]
+
+    # Shares the outcome of the caller's own work. It succeeds if `status` is MARKOV_OK on every rank,
+    # and otherwise fails on all with the status and `message` of the lowest rank where it is not.
+    library.markov_executor_agree.restype = ctypes.c_int
+    library.markov_executor_agree.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.c_int32,  # status
+        ctypes.c_char_p,  # message
+    ]
+
+    library.markov_executor_max.restype = ctypes.c_int
+    library.markov_executor_max.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_array),  # result
+    ]
+
+    library.markov_executor_sum.restype = ctypes.c_int
+    library.markov_executor_sum.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_array),  # result
+    ]
+
+    library.markov_executor_log_sum_exp.restype = ctypes.c_int
+    library.markov_executor_log_sum_exp.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_array),  # result
+    ]
+
+    # Here `result` is this rank's part of the running totals. It may be the memory of `values`.
+    library.markov_executor_cumulative_sum.restype = ctypes.c_int
+    library.markov_executor_cumulative_sum.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_array),  # result
+    ]
+
+    # Copies the root's `values` over those of the other ranks, which have its type and shape.
+    library.markov_executor_broadcast.restype = ctypes.c_int
+    library.markov_executor_broadcast.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.c_int32,  # root
+        ctypes.POINTER(markov_array),  # values
+    ]
+
+    # Brings all the items, in the order of the ranks, to `root` alone; or if that is -1, to every
+    # rank.
+    library.markov_executor_gather.restype = ctypes.c_int
+    library.markov_executor_gather.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.c_int32,  # root
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_array),  # lengths
+        ctypes.POINTER(ctypes.c_void_p),  # items
+    ]
+
+    # Repeats each item as often as `copies` says, and shares the T copies out in order: of R ranks,
+    # rank r gets those from floor(r T / R) up to floor((r + 1) T / R). No rank holds more than its own
+    # items and its share.
+    library.markov_executor_redistribute.restype = ctypes.c_int
+    library.markov_executor_redistribute.argtypes = [
+        ctypes.c_void_p,  # executor
+        ctypes.POINTER(markov_array),  # values
+        ctypes.POINTER(markov_array),  # lengths
+        ctypes.POINTER(markov_array),  # copies
+        ctypes.POINTER(ctypes.c_void_p),  # items
+    ]
+
+    library.markov_items_describe.restype = ctypes.c_int
+    library.markov_items_describe.argtypes = [
+        ctypes.c_void_p,  # items
+        ctypes.POINTER(markov_items_info),  # info
+    ]
+
+    library.markov_items_destroy.restype = None
+    library.markov_items_destroy.argtypes = [
+        ctypes.c_void_p,  # items
+    ]
+
     # Counts the devices: the CPU, then each OpenCL device. With no OpenCL driver the count is 1.
     library.markov_device_count.restype = ctypes.c_int
     library.markov_device_count.argtypes = [
@@ -784,7 +1093,8 @@ def declare(library: ctypes.CDLL) -> None:
     # - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
     # - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
     #   16, medium 128) is unsupported.
-    # - "chunk_length": the most steps in a time chunk.
+    # - "chunk_length": the most steps in a time chunk; on OpenCL also the states in a sparse
+    #   chain's band.
     # - "warm_up": the steps by which a chunk begins early, at least 1.
     # - "device_memory": the bytes of device memory that one call may use for data and scratch.
     library.markov_engine_set.restype = ctypes.c_int
@@ -799,6 +1109,20 @@ def declare(library: ctypes.CDLL) -> None:
     library.markov_engine_device_memory.argtypes = [
         ctypes.c_void_p,  # engine
         ctypes.POINTER(ctypes.c_int64),  # bytes
+    ]
+
+    # Runs a bootstrap filter with systematic resampling, in float64, over one sequence: a vector, or a
+    # matrix with a row for each step, in which NaN is missing. A step at which every particle is
+    # impossible is refused. One seed gives the same particles on any number of ranks and threads.
+    library.markov_particle_filter.restype = ctypes.c_int
+    library.markov_particle_filter.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_particle_model),  # model
+        ctypes.POINTER(markov_array),  # observations
+        ctypes.POINTER(markov_particle_options),  # options
+        ctypes.POINTER(markov_particle_outputs),  # outputs
+        ctypes.POINTER(markov_particle_report),  # particle_report
+        ctypes.POINTER(markov_report),  # report
     ]
 
     # Makes a chain from a square matrix whose row i holds the probabilities of leaving state i.
@@ -1141,6 +1465,19 @@ def declare(library: ctypes.CDLL) -> None:
     # Gives the log-likelihood summed over sequences. Of the outputs, any may be NULL.
     library.markov_score.restype = ctypes.c_int
     library.markov_score.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(ctypes.c_double),  # log_likelihood
+        ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # A collective markov_score(). Each rank gives the same model and its own sequences, of which it
+    # may have none. The total is that of all ranks, and the other outputs are this rank's.
+    library.markov_executor_score.restype = ctypes.c_int
+    library.markov_executor_score.argtypes = [
+        ctypes.c_void_p,  # executor
         ctypes.c_void_p,  # model
         ctypes.POINTER(markov_observations),  # observations
         ctypes.POINTER(markov_call_options),  # options

@@ -30,6 +30,10 @@ public:
             [&] { return opencl::make_walker(device_, context, links, jumps, copies); });
     }
 
+    std::unique_ptr<Swarm> swarm(const Context &, const Dynamics &, const SwarmShare &) override {
+        fail(MARKOV_ERROR_UNSUPPORTED, "the back end has no particles");
+    }
+
 private:
     Trace multiply_dense(const Context &context, const Transitions &matrix, const Copies &copies,
                          std::span<double> vectors, Index steps) override {

@@ -247,6 +247,10 @@ public:
         return std::make_unique<ReferenceWalker>(links, jumps, context.progress);
     }
 
+    std::unique_ptr<Swarm> swarm(const Context &, const Dynamics &, const SwarmShare &) override {
+        fail(MARKOV_ERROR_UNSUPPORTED, "the back end has no particles");
+    }
+
 private:
     Trace multiply_dense(const Context &context, const Transitions &matrix, const Copies &,
                          std::span<double> vectors, Index steps) override {

@@ -85,6 +85,45 @@ internal static unsafe partial class NativeMethods {
   public static byte* markov_version();
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_create(markov_transport* transport, out markov_executor executor);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static void markov_executor_destroy(void* executor);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_describe(markov_executor executor, markov_executor_info* info);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_agree(markov_executor executor, int status, byte* message);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_max(markov_executor executor, markov_array* values, markov_array* result);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_sum(markov_executor executor, markov_array* values, markov_array* result);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_log_sum_exp(markov_executor executor, markov_array* values, markov_array* result);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_cumulative_sum(markov_executor executor, markov_array* values, markov_array* result);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_broadcast(markov_executor executor, int root, markov_array* values);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_gather(markov_executor executor, int root, markov_array* values, markov_array* lengths, out markov_items items);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_redistribute(markov_executor executor, markov_array* values, markov_array* lengths, markov_array* copies, out markov_items items);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_items_describe(markov_items items, markov_items_info* info);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static void markov_items_destroy(void* items);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_device_count(long* count);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
@@ -101,6 +140,9 @@ internal static unsafe partial class NativeMethods {
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_engine_device_memory(markov_engine engine, long* bytes);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_particle_filter(markov_engine engine, markov_particle_model* model, markov_array* observations, markov_particle_options* options, markov_particle_outputs* outputs, markov_particle_report* particle_report, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_chain_create(markov_engine engine, markov_array* transitions, markov_chain_options* options, out markov_chain chain);
@@ -206,6 +248,9 @@ internal static unsafe partial class NativeMethods {
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_score(markov_model model, markov_observations* observations, markov_call_options* options, double* log_likelihood, markov_sequence_results* each, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_executor_score(markov_executor executor, markov_model model, markov_observations* observations, markov_call_options* options, double* log_likelihood, markov_sequence_results* each, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_filter(markov_model model, markov_observations* observations, markov_call_options* options, markov_array* probabilities, double* log_likelihood, markov_sequence_results* each, markov_report* report);

@@ -5,6 +5,16 @@ using System.Runtime.InteropServices;
 
 namespace LibMarkov.Native;
 
+internal sealed unsafe class markov_executor : NativeHandle
+{
+    protected override void Destroy() => NativeMethods.markov_executor_destroy((void*)handle);
+}
+
+internal sealed unsafe class markov_items : NativeHandle
+{
+    protected override void Destroy() => NativeMethods.markov_items_destroy((void*)handle);
+}
+
 internal sealed unsafe class markov_engine : NativeHandle
 {
     protected override void Destroy() => NativeMethods.markov_engine_destroy((void*)handle);
@@ -112,6 +122,55 @@ internal unsafe struct markov_report
     public markov_report() => struct_size = (ulong)sizeof(markov_report);
 }
 
+// How the ranks reach each other.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_transport
+{
+    public ulong @struct_size;
+    public void* @user_data;
+    public int @rank;
+    public int @ranks;
+    // The same two among the ranks on this machine. A `node_ranks` of 0 means 1.
+    public int @node_rank;
+    public int @node_ranks;
+    public delegate* unmanaged[Cdecl]<void*, double*, long, int> @sum;
+    public delegate* unmanaged[Cdecl]<void*, int, void*, long, int> @broadcast;
+    public delegate* unmanaged[Cdecl]<void*, void*, long, void*, int> @gather;
+    public delegate* unmanaged[Cdecl]<void*, void*, long*, void*, long*, int> @exchange;
+    // Optional. It runs when the executor is destroyed.
+    public delegate* unmanaged[Cdecl]<void*, void> @release;
+
+    public markov_transport() => struct_size = (ulong)sizeof(markov_transport);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_executor_info
+{
+    public ulong @struct_size;
+    public int @rank;
+    public int @ranks;
+    public int @node_rank;
+    public int @node_ranks;
+    // This rank's calls of the transport so far, and the bytes that it gave them.
+    public long @exchanges;
+    public long @bytes_sent;
+
+    public markov_executor_info() => struct_size = (ulong)sizeof(markov_executor_info);
+}
+
+// These packed arrays live as long as the items do.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_items_info
+{
+    public ulong @struct_size;
+    // A matrix if the items were rows of one, and otherwise a vector.
+    public markov_array @values;
+    // The elements of each item, as MARKOV_INT64.
+    public markov_array @lengths;
+
+    public markov_items_info() => struct_size = (ulong)sizeof(markov_items_info);
+}
+
 // One place where work can run.
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct markov_device_info
@@ -141,8 +200,120 @@ internal unsafe struct markov_engine_options
     public int @precision;
     // The default is $MARKOV_THREADS, else every core that the process may use.
     public int @threads;
+    // Optional, and read only during the call: shares this machine among its ranks. "auto" and
+    // "opencl" then take its GPUs in turn, and the default threads are this rank's share of the
+    // cores.
+    public void* @executor;
 
     public markov_engine_options() => struct_size = (ulong)sizeof(markov_engine_options);
+}
+
+// Some of the particles at one step. The library owns the packed arrays during the callback.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_particle_batch
+{
+    public ulong @struct_size;
+    // The row of the observations.
+    public long @step;
+    // The first particle's number among those of all ranks.
+    public long @first;
+    public long @count;
+    // Count x dimensions: `initialise` fills it, `propagate` changes it, and `weigh` reads it.
+    public double* @particles;
+    // For those two, count x the model's `normals` standard normal draws, and count x its
+    // `uniforms` draws between 0 and 1. They depend on the seed, the step and the particle's number
+    // alone.
+    public double* @normals;
+    public double* @uniforms;
+    // The step's row, with NaN where a value is missing.
+    public double* @observation;
+    public long @columns;
+    // `weigh` fills in each particle's log-density of the observation, which may be -infinity.
+    public double* @log_densities;
+
+    public markov_particle_batch() => struct_size = (ulong)sizeof(markov_particle_batch);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_particle_model
+{
+    public ulong @struct_size;
+    // A built-in model of states x and observations y, which runs on the engine's device; or NULL.
+    //
+    // "linear_gaussian", with D dimensions and C columns, has x[0] ~ N(m, P), x[t] ~ N(A x[t-1], Q)
+    // and y[t] ~ N(H x[t], R). Its parameters are "initial_mean" (D), "initial_covariance" (D x D),
+    // "transition" (D x D), "transition_covariance" (D x D), "observation" (C x D) and
+    // "observation_covariance" (C x C). Only the last must be positive definite.
+    //
+    // "stochastic_volatility" has a log-variance x[t] ~ N(mean + persistence (x[t-1] - mean),
+    // deviation^2), which starts in its stationary distribution, and y[t] ~ N(0, exp(x[t])). Its
+    // parameters are the scalars "mean", "persistence" and "deviation".
+    public byte* @kind;
+    public markov_parameter* @parameters;
+    public long @parameter_count;
+    // The rest describe a model of the caller's: first, the numbers in a particle.
+    public long @dimensions;
+    // The draws of each sort that a particle takes in a step.
+    public long @normals;
+    public long @uniforms;
+    // Draws the particles of step 0.
+    public delegate* unmanaged[Cdecl]<void*, markov_particle_batch*, int> @initialise;
+    // Moves the particles on to each later step.
+    public delegate* unmanaged[Cdecl]<void*, markov_particle_batch*, int> @propagate;
+    // It is skipped for a row that is wholly missing.
+    public delegate* unmanaged[Cdecl]<void*, markov_particle_batch*, int> @weigh;
+    public void* @user_data;
+
+    public markov_particle_model() => struct_size = (ulong)sizeof(markov_particle_model);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_particle_options
+{
+    public ulong @struct_size;
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
+    public void* @user_data;
+    // The particles of all ranks together. The default is 10,000.
+    public long @particles;
+    public ulong @seed;
+    // A step begins by resampling if the effective sample size is at most this share of the
+    // particles. The default is 0.5; 1 always resamples, and a negative value never does.
+    public double @resample_below;
+    // Optional: makes the call collective. All ranks give the same model, observations and options,
+    // and get the same results; the particles are shared out as by markov_executor_redistribute().
+    public void* @executor;
+
+    public markov_particle_options() => struct_size = (ulong)sizeof(markov_particle_options);
+}
+
+// Where the results go, for T steps. Each is optional.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_particle_outputs
+{
+    public ulong @struct_size;
+    // The filtered moments: T x dimensions, and T x dimensions x dimensions.
+    public markov_array* @means;
+    public markov_array* @covariances;
+    // T: the effective sample size once each step is weighed.
+    public markov_array* @effective_sizes;
+    // This rank's particles at the last step, and their log-weights, normalised over all ranks.
+    public markov_array* @particles;
+    public markov_array* @log_weights;
+
+    public markov_particle_outputs() => struct_size = (ulong)sizeof(markov_particle_outputs);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_particle_report
+{
+    public ulong @struct_size;
+    // The logarithm of an unbiased estimate of the likelihood.
+    public double @log_likelihood;
+    public long @resamplings;
+    // The least effective sample size. If it is small, the results are not to be trusted.
+    public double @least_effective_size;
+
+    public markov_particle_report() => struct_size = (ulong)sizeof(markov_particle_report);
 }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -608,6 +779,16 @@ internal unsafe struct markov_fit_options
     public long @components;
     // For "regression": the earlier values of the response that are regressors too.
     public long @lags;
+    // Optional: makes the call collective. Each rank gives its own sequences, of which it may have
+    // none, and the same options. All get the same model and the same markov_fit_report.
+    public void* @executor;
+    // Optional: the path of a file that is replaced, atomically and by rank 0, as the fit goes on.
+    public byte* @checkpoint;
+    // The rounds between checkpoints. The default is 5.
+    public long @checkpoint_rounds;
+    // Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
+    // refused if it comes from other data or other options.
+    public int @resume;
 
     public markov_fit_options() => struct_size = (ulong)sizeof(markov_fit_options);
 }
@@ -639,6 +820,8 @@ internal unsafe struct markov_fit_report
     public long @floored_states;
     // The states whose covariance was singular and received a ridge.
     public long @ridged_states;
+    // Those of `rounds` that a checkpoint had already taken.
+    public long @resumed_rounds;
 
     public markov_fit_report() => struct_size = (ulong)sizeof(markov_fit_report);
 }

@@ -197,6 +197,85 @@ module Markov
       )
     end
 
+    # Replaces `values` by their totals over the ranks, with the same bits on every rank.
+    callback :markov_sum_callback, [
+      :pointer, # user_data
+      :pointer, # values
+      :int64, # count
+    ], :int32
+
+    # Copies the root's bytes over those of the other ranks.
+    callback :markov_broadcast_callback, [
+      :pointer, # user_data
+      :int32, # root
+      :pointer, # data
+      :int64, # bytes
+    ], :int32
+
+    # Fills `all` with the `bytes` of each rank's `own`, in the order of the ranks.
+    callback :markov_gather_callback, [
+      :pointer, # user_data
+      :pointer, # own
+      :int64, # bytes
+      :pointer, # all
+    ], :int32
+
+    # Sends some bytes to each rank and receives some from each. Both lie in the order of the ranks.
+    callback :markov_exchange_callback, [
+      :pointer, # user_data
+      :pointer, # sent
+      :pointer, # sent_bytes
+      :pointer, # received
+      :pointer, # received_bytes
+    ], :int32
+
+    callback :markov_release_callback, [
+      :pointer, # user_data
+    ], :void
+
+    # How the ranks reach each other.
+    class MarkovTransport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :user_data, :pointer,
+        :rank, :int32,
+        :ranks, :int32,
+        # The same two among the ranks on this machine. A `node_ranks` of 0 means 1.
+        :node_rank, :int32,
+        :node_ranks, :int32,
+        :sum, Native.find_type(:markov_sum_callback),
+        :broadcast, Native.find_type(:markov_broadcast_callback),
+        :gather, Native.find_type(:markov_gather_callback),
+        :exchange, Native.find_type(:markov_exchange_callback),
+        # Optional. It runs when the executor is destroyed.
+        :release, Native.find_type(:markov_release_callback),
+      )
+    end
+
+    class MarkovExecutorInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :rank, :int32,
+        :ranks, :int32,
+        :node_rank, :int32,
+        :node_ranks, :int32,
+        # This rank's calls of the transport so far, and the bytes that it gave them.
+        :exchanges, :int64,
+        :bytes_sent, :int64,
+      )
+    end
+
+    # These packed arrays live as long as the items do.
+    class MarkovItemsInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # A matrix if the items were rows of one, and otherwise a vector.
+        :values, MarkovArray.by_value,
+        # The elements of each item, as MARKOV_INT64.
+        :lengths, MarkovArray.by_value,
+      )
+    end
+
     # One place where work can run.
     class MarkovDeviceInfo < FFI::Struct
       layout(
@@ -223,6 +302,114 @@ module Markov
         :precision, :int32,
         # The default is $MARKOV_THREADS, else every core that the process may use.
         :threads, :int32,
+        # Optional, and read only during the call: shares this machine among its ranks. "auto" and
+        # "opencl" then take its GPUs in turn, and the default threads are this rank's share of the
+        # cores.
+        :executor, :pointer,
+      )
+    end
+
+    # Some of the particles at one step. The library owns the packed arrays during the callback.
+    class MarkovParticleBatch < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The row of the observations.
+        :step, :int64,
+        # The first particle's number among those of all ranks.
+        :first, :int64,
+        :count, :int64,
+        # Count x dimensions: `initialise` fills it, `propagate` changes it, and `weigh` reads it.
+        :particles, :pointer,
+        # For those two, count x the model's `normals` standard normal draws, and count x its
+        # `uniforms` draws between 0 and 1. They depend on the seed, the step and the particle's number
+        # alone.
+        :normals, :pointer,
+        :uniforms, :pointer,
+        # The step's row, with NaN where a value is missing.
+        :observation, :pointer,
+        :columns, :int64,
+        # `weigh` fills in each particle's log-density of the observation, which may be -infinity.
+        :log_densities, :pointer,
+      )
+    end
+
+    # Runs on the calling thread. A non-zero result cancels the call.
+    callback :markov_particle_callback, [
+      :pointer, # user_data
+      :pointer, # batch
+    ], :int32
+
+    class MarkovParticleModel < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # A built-in model of states x and observations y, which runs on the engine's device; or NULL.
+        #
+        # "linear_gaussian", with D dimensions and C columns, has x[0] ~ N(m, P), x[t] ~ N(A x[t-1], Q)
+        # and y[t] ~ N(H x[t], R). Its parameters are "initial_mean" (D), "initial_covariance" (D x D),
+        # "transition" (D x D), "transition_covariance" (D x D), "observation" (C x D) and
+        # "observation_covariance" (C x C). Only the last must be positive definite.
+        #
+        # "stochastic_volatility" has a log-variance x[t] ~ N(mean + persistence (x[t-1] - mean),
+        # deviation^2), which starts in its stationary distribution, and y[t] ~ N(0, exp(x[t])). Its
+        # parameters are the scalars "mean", "persistence" and "deviation".
+        :kind, :pointer,
+        :parameters, :pointer,
+        :parameter_count, :int64,
+        # The rest describe a model of the caller's: first, the numbers in a particle.
+        :dimensions, :int64,
+        # The draws of each sort that a particle takes in a step.
+        :normals, :int64,
+        :uniforms, :int64,
+        # Draws the particles of step 0.
+        :initialise, Native.find_type(:markov_particle_callback),
+        # Moves the particles on to each later step.
+        :propagate, Native.find_type(:markov_particle_callback),
+        # It is skipped for a row that is wholly missing.
+        :weigh, Native.find_type(:markov_particle_callback),
+        :user_data, :pointer,
+      )
+    end
+
+    class MarkovParticleOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
+        # The particles of all ranks together. The default is 10,000.
+        :particles, :int64,
+        :seed, :uint64,
+        # A step begins by resampling if the effective sample size is at most this share of the
+        # particles. The default is 0.5; 1 always resamples, and a negative value never does.
+        :resample_below, :double,
+        # Optional: makes the call collective. All ranks give the same model, observations and options,
+        # and get the same results; the particles are shared out as by markov_executor_redistribute().
+        :executor, :pointer,
+      )
+    end
+
+    # Where the results go, for T steps. Each is optional.
+    class MarkovParticleOutputs < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The filtered moments: T x dimensions, and T x dimensions x dimensions.
+        :means, :pointer,
+        :covariances, :pointer,
+        # T: the effective sample size once each step is weighed.
+        :effective_sizes, :pointer,
+        # This rank's particles at the last step, and their log-weights, normalised over all ranks.
+        :particles, :pointer,
+        :log_weights, :pointer,
+      )
+    end
+
+    class MarkovParticleReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The logarithm of an unbiased estimate of the likelihood.
+        :log_likelihood, :double,
+        :resamplings, :int64,
+        # The least effective sample size. If it is small, the results are not to be trusted.
+        :least_effective_size, :double,
       )
     end
 
@@ -652,6 +839,16 @@ module Markov
         :components, :int64,
         # For "regression": the earlier values of the response that are regressors too.
         :lags, :int64,
+        # Optional: makes the call collective. Each rank gives its own sequences, of which it may have
+        # none, and the same options. All get the same model and the same markov_fit_report.
+        :executor, :pointer,
+        # Optional: the path of a file that is replaced, atomically and by rank 0, as the fit goes on.
+        :checkpoint, :pointer,
+        # The rounds between checkpoints. The default is 5.
+        :checkpoint_rounds, :int64,
+        # Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
+        # refused if it comes from other data or other options.
+        :resume, :int32,
       )
     end
 
@@ -681,6 +878,8 @@ module Markov
         :floored_states, :int64,
         # The states whose covariance was singular and received a ridge.
         :ridged_states, :int64,
+        # Those of `rounds` that a checkpoint had already taken.
+        :resumed_rounds, :int64,
       )
     end
 
@@ -755,6 +954,91 @@ module Markov
     attach_function :markov_version, [
     ], :string
 
+    # A NULL `transport` makes the executor of a single process.
+    attach_function :markov_executor_create, [
+      :pointer, # transport
+      :pointer, # executor
+    ], :int, blocking: true
+
+    attach_function :markov_executor_destroy, [
+      :pointer, # executor
+    ], :void
+
+    attach_function :markov_executor_describe, [
+      :pointer, # executor
+      :pointer, # info
+    ], :int, blocking: true
+
+    # Shares the outcome of the caller's own work. It succeeds if `status` is MARKOV_OK on every rank,
+    # and otherwise fails on all with the status and `message` of the lowest rank where it is not.
+    attach_function :markov_executor_agree, [
+      :pointer, # executor
+      :int32, # status
+      :string, # message
+    ], :int, blocking: true
+
+    attach_function :markov_executor_max, [
+      :pointer, # executor
+      :pointer, # values
+      :pointer, # result
+    ], :int, blocking: true
+
+    attach_function :markov_executor_sum, [
+      :pointer, # executor
+      :pointer, # values
+      :pointer, # result
+    ], :int, blocking: true
+
+    attach_function :markov_executor_log_sum_exp, [
+      :pointer, # executor
+      :pointer, # values
+      :pointer, # result
+    ], :int, blocking: true
+
+    # Here `result` is this rank's part of the running totals. It may be the memory of `values`.
+    attach_function :markov_executor_cumulative_sum, [
+      :pointer, # executor
+      :pointer, # values
+      :pointer, # result
+    ], :int, blocking: true
+
+    # Copies the root's `values` over those of the other ranks, which have its type and shape.
+    attach_function :markov_executor_broadcast, [
+      :pointer, # executor
+      :int32, # root
+      :pointer, # values
+    ], :int, blocking: true
+
+    # Brings all the items, in the order of the ranks, to `root` alone; or if that is -1, to every
+    # rank.
+    attach_function :markov_executor_gather, [
+      :pointer, # executor
+      :int32, # root
+      :pointer, # values
+      :pointer, # lengths
+      :pointer, # items
+    ], :int, blocking: true
+
+    # Repeats each item as often as `copies` says, and shares the T copies out in order: of R ranks,
+    # rank r gets those from floor(r T / R) up to floor((r + 1) T / R). No rank holds more than its own
+    # items and its share.
+    attach_function :markov_executor_redistribute, [
+      :pointer, # executor
+      :pointer, # values
+      :pointer, # lengths
+      :pointer, # copies
+      :pointer, # items
+    ], :int, blocking: true
+
+    attach_function :markov_items_describe, [
+      :pointer, # items
+      :pointer, # info
+    ], :int, blocking: true
+
+    attach_function :markov_items_destroy, [
+      :pointer, # items
+    ], :void
+
     # Counts the devices: the CPU, then each OpenCL device. With no OpenCL driver the count is 1.
     attach_function :markov_device_count, [
       :pointer, # count
@@ -781,7 +1065,8 @@ module Markov
     # - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
     # - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
     #   16, medium 128) is unsupported.
-    # - "chunk_length": the most steps in a time chunk.
+    # - "chunk_length": the most steps in a time chunk; on OpenCL also the states in a sparse
+    #   chain's band.
     # - "warm_up": the steps by which a chunk begins early, at least 1.
     # - "device_memory": the bytes of device memory that one call may use for data and scratch.
     attach_function :markov_engine_set, [
@@ -794,6 +1079,19 @@ module Markov
     attach_function :markov_engine_device_memory, [
       :pointer, # engine
       :pointer, # bytes
+    ], :int, blocking: true
+
+    # Runs a bootstrap filter with systematic resampling, in float64, over one sequence: a vector, or a
+    # matrix with a row for each step, in which NaN is missing. A step at which every particle is
+    # impossible is refused. One seed gives the same particles on any number of ranks and threads.
+    attach_function :markov_particle_filter, [
+      :pointer, # engine
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # outputs
+      :pointer, # particle_report
+      :pointer, # report
     ], :int, blocking: true
 
     # Makes a chain from a square matrix whose row i holds the probabilities of leaving state i.
@@ -1101,6 +1399,18 @@ module Markov
 
     # Gives the log-likelihood summed over sequences. Of the outputs, any may be NULL.
     attach_function :markov_score, [
+      :pointer, # model
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # log_likelihood
+      :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    # A collective markov_score(). Each rank gives the same model and its own sequences, of which it
+    # may have none. The total is that of all ranks, and the other outputs are this rank's.
+    attach_function :markov_executor_score, [
+      :pointer, # executor
       :pointer, # model
       :pointer, # observations
       :pointer, # options
