@@ -3,6 +3,7 @@ project(markov VERSION 0.0.1 LANGUAGES C CXX
         DESCRIPTION "Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices")
 
 option(MARKOV_OPENCL "Build the OpenCL back end" ON)
+option(MARKOV_MPI "Build libmarkov_mpi, if MPI is found" ON)
 option(MARKOV_BUILD_TOOL "Build the markov tool" ON)
 option(MARKOV_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MARKOV_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
@@ -35,6 +36,16 @@ function(markov_add_part folder wanted)
         add_subdirectory(${folder})
     endif()
 endfunction()
+
+# A wheel must not depend on the MPI of the machine that built it.
+if(MARKOV_MPI AND NOT SKBUILD)
+    find_package(MPI 3.0 QUIET COMPONENTS C)
+    if(MPI_C_FOUND)
+        add_subdirectory(src/mpi)
+    else()
+        message(STATUS "MPI not found: leaving out libmarkov_mpi")
+    endif()
+endif()
 
 markov_add_part(pkgconfig ON)
 markov_add_part(src/cli ${MARKOV_BUILD_TOOL})

@@ -35,4 +35,4 @@ include(${PROJECT_SOURCE_DIR}/src/backend/cpu/kernels.cmake)
 include(${PROJECT_SOURCE_DIR}/src/backend/opencl/opencl.cmake)
 
 install(TARGETS markov EXPORT markov-targets)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/markov TYPE INCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/markov TYPE INCLUDE PATTERN mpi.h EXCLUDE)

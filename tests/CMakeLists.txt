@@ -2,6 +2,8 @@
 set(MARKOV_TEST_ENVIRONMENT "POCL_CACHE_DIR=${CMAKE_BINARY_DIR}/pocl-cache"
                             "MARKOV_KERNEL_CACHE=off")
 
+include(mpi/register.cmake)
+
 find_library(CMOCKA_LIBRARY cmocka)
 find_path(CMOCKA_INCLUDE_DIR cmocka.h)
 if(CMOCKA_LIBRARY AND CMOCKA_INCLUDE_DIR)
@@ -12,7 +14,7 @@ if(CMOCKA_LIBRARY AND CMOCKA_INCLUDE_DIR)
     target_include_directories(markov_test_support SYSTEM PUBLIC "${CMOCKA_INCLUDE_DIR}")
     target_compile_definitions(markov_test_support PUBLIC _XOPEN_SOURCE=700)
     target_link_libraries(markov_test_support PUBLIC markov::markov "${CMOCKA_LIBRARY}"
-                                                     Threads::Threads m)
+                                                     Threads::Threads ${CMAKE_DL_LIBS} m)
     markov_warnings(markov_test_support)
 
     function(markov_test_program name source)
@@ -30,6 +32,7 @@ if(CMOCKA_LIBRARY AND CMOCKA_INCLUDE_DIR)
     endforeach()
 
     add_subdirectory(opencl)
+    add_subdirectory(mpi)
 else()
     message(STATUS "CMocka not found: leaving out the library's tests")
 endif()

@@ -1,6 +1,7 @@
 #include "support/check.h"
 
-static char case_in_hand[512];
+static __thread char case_in_hand[512];
+static __thread failure_handler diversion;
 
 void describe_case(const char *format, ...) {
     va_list arguments;
@@ -9,12 +10,23 @@ void describe_case(const char *format, ...) {
     va_end(arguments);
 }
 
+void divert_failures(failure_handler handler) {
+    diversion = handler;
+}
+
 void fail_at(const char *file, int line, const char *format, ...) {
+    char reason[3072];
     va_list arguments;
     va_start(arguments, format);
-    vprint_error(format, arguments);
+    (void)vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    print_error("%s%s\n", case_in_hand[0] ? "\n  in case: " : "", case_in_hand);
+    char message[4096];
+    (void)snprintf(message, sizeof message, "%s%s%s", reason,
+                   case_in_hand[0] ? "\n  in case: " : "", case_in_hand);
+    if (diversion) {
+        diversion(file, line, message);
+    }
+    print_error("%s\n", message);
     _fail(file, line);
     abort();
 }

@@ -23,6 +23,10 @@
 /** Names the case in hand, for any failure that follows in this test. */
 void describe_case(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/** Hands this thread's failures to `handler`, which does not return, in place of CMocka. */
+typedef void (*failure_handler)(const char *file, int line, const char *message);
+void divert_failures(failure_handler handler);
+
 /** Fails the test with a printf message and the case in hand. */
 #define fail_because(...) fail_at(__FILE__, __LINE__, __VA_ARGS__)
 
