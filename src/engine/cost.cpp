@@ -49,6 +49,13 @@ double sparse_gain(const Workload &workload, int threads) {
     return entries * 1.2e-9 / std::pow(threads, 0.75) - on_gpu;
 }
 
+/// What a GPU saves on a particle filter, whose every step waits for it twice.
+double particle_gain(const Workload &workload, int threads) {
+    const double values = static_cast<double>(workload.particles * workload.states);
+    const double busy_cores = std::clamp<double>(values / 16384, 1, threads);
+    return static_cast<double>(workload.products) * (values * (8e-9 / busy_cores - 5e-11) - 7e-5);
+}
+
 double gpu_seconds(const Workload &workload) {
     const auto n = static_cast<double>(workload.states);
     const bool is_wide = workload.states > most_medium_states;
@@ -90,7 +97,8 @@ bool favours_gpu(const Workload &workload, int threads, GpuState state) {
     const double transfers =
         workload.bytes > 0 ? gpu_per_transfer + static_cast<double>(workload.bytes) * gpu_per_byte
                            : 0;
-    const double gain = workload.sparse_entries > 0
+    const double gain = workload.particles > 0 ? particle_gain(workload, threads)
+                        : workload.sparse_entries > 0
                             ? sparse_gain(workload, threads)
                             : cpu_seconds(workload, threads) - gpu_seconds(workload);
     const double start = (state != GpuState::open ? gpu_start : 0) +

@@ -22,6 +22,9 @@ struct Workload {
     Task task = Task::score;
     /// Those of a sparse chain, or 0.
     Index sparse_entries = 0;
+    /// Those of a particle filter, or 0. Then `states` is their dimensions, and `products` the
+    /// steps.
+    Index particles = 0;
 };
 
 /// One pass of `model` over `data`. Data that is kept in a handle counts as being on the device.

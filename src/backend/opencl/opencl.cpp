@@ -3,6 +3,7 @@
 #include "backend/lanes/float32.hpp"
 #include "backend/opencl/product.hpp"
 #include "backend/opencl/program_cache.hpp"
+#include "backend/opencl/swarm.hpp"
 #include "backend/opencl/sweeper.hpp"
 #include "backend/opencl/walker.hpp"
 
@@ -30,8 +31,10 @@ public:
             [&] { return opencl::make_walker(device_, context, links, jumps, copies); });
     }
 
-    std::unique_ptr<Swarm> swarm(const Context &, const Dynamics &, const SwarmShare &) override {
-        fail(MARKOV_ERROR_UNSUPPORTED, "the back end has no particles");
+    std::unique_ptr<Swarm> swarm(const Context &context, const Dynamics &dynamics,
+                                 const SwarmShare &share) override {
+        return opencl::checked(
+            [&] { return opencl::make_swarm(*device_, context, dynamics, share); });
     }
 
 private:

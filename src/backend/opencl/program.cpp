@@ -114,6 +114,8 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
 }
 
 std::string own_source(const ProgramKey &key, const Dialect &dialect) {
+    if (key.swarm_dimensions > 0)
+        return text(define("DIMENSIONS", key.swarm_dimensions), kernel_source("swarm"));
     if (key.is_walk)
         return text(define("SLICE_HEIGHT", slice_height), kernel_source("walk"));
     return text(kernel_source("lanes"),

@@ -44,6 +44,8 @@ struct ProgramKey {
     Index kinds = 0;
     /// The steps of a sparse chain, for which only the precision counts.
     bool is_walk = false;
+    /// If not 0, the program is that of particles, in float64.
+    Index swarm_dimensions = 0;
 
     bool is_wide() const { return pitch == 0; }
     // NOLINTNEXTLINE(modernize-use-nullptr): orderings compare with a literal 0

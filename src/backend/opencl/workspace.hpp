@@ -56,7 +56,8 @@ private:
     PinnedMemory on_host_;
 };
 
-/// kernels/sweep.cl, pieces.cl, wide.cl and results.cl say what each buffer holds.
+/// kernels/sweep.cl, pieces.cl, wide.cl and results.cl say what each buffer holds in a sweep.
+/// Chains and particles use some of them as plain memory.
 struct Workspace {
     StagedBuffer lanes;
     StagedBuffer sequences;
