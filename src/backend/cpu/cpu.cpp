@@ -1,6 +1,7 @@
 #include "backend/cpu/cpu.hpp"
 
 #include "backend/cpu/multiply.hpp"
+#include "backend/cpu/swarm.hpp"
 #include "backend/cpu/walker.hpp"
 #include "backend/lanes/lane_backend.hpp"
 #include "base/process.hpp"
@@ -51,8 +52,9 @@ public:
         return cpu::make_walker(context, links, jumps, copies);
     }
 
-    std::unique_ptr<Swarm> swarm(const Context &, const Dynamics &, const SwarmShare &) override {
-        fail(MARKOV_ERROR_UNSUPPORTED, "the back end has no particles");
+    std::unique_ptr<Swarm> swarm(const Context &context, const Dynamics &dynamics,
+                                 const SwarmShare &share) override {
+        return cpu::make_swarm(context, dynamics, share);
     }
 
 private:

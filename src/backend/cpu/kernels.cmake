@@ -4,7 +4,8 @@ function(markov_add_instruction_set name)
     cmake_parse_arguments(PARSE_ARGV 1 SET "" "" "FLAGS;DEFINITIONS")
     set(target markov_${name}_kernels)
     add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/kernels.cpp
-        ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/product_kernels.cpp)
+        ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/product_kernels.cpp
+        ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/swarm_kernels.cpp)
     markov_warnings(${target})
     set_target_properties(${target} PROPERTIES
         POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
@@ -15,6 +16,10 @@ function(markov_add_instruction_set name)
         PRIVATE MARKOV_INSTRUCTION_SET=${name} HWY_COMPILE_ONLY_STATIC ${SET_DEFINITIONS})
     target_sources(markov PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
+
+# A particle's bits must not depend on which operations the compiler fuses in which lane.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/simd/swarm_kernels.cpp
+    PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     # Highway's least x86 target is SSSE3. Without HWY_DISABLE_PCLMUL_AES it silently stays there.

@@ -1,5 +1,6 @@
 #include "backend/reference/reference.hpp"
 
+#include "backend/reference/swarm.hpp"
 #include "backend/reference/walker.hpp"
 #include "base/process.hpp"
 #include "base/special.hpp"
@@ -247,8 +248,9 @@ public:
         return std::make_unique<ReferenceWalker>(links, jumps, context.progress);
     }
 
-    std::unique_ptr<Swarm> swarm(const Context &, const Dynamics &, const SwarmShare &) override {
-        fail(MARKOV_ERROR_UNSUPPORTED, "the back end has no particles");
+    std::unique_ptr<Swarm> swarm(const Context &context, const Dynamics &dynamics,
+                                 const SwarmShare &share) override {
+        return make_reference_swarm(dynamics, share, context.progress);
     }
 
 private:

@@ -1,0 +1,119 @@
+// Random numbers for a vector of particles at a time.
+#pragma once
+
+#include "backend/cpu/simd/vector.hpp"
+#include "backend/cpu/swarm_kernels.hpp"
+
+namespace markov::cpu::HWY_NAMESPACE {
+
+using Words = Vector<std::uint64_t>;
+
+/// The vectors that go through each operation together, to hide its latency.
+constexpr int together = 4;
+constexpr Offset bundle = together * lanes<double>;
+static_assert(swarm_padding % bundle == 0);
+
+/// The products of the lanes' low halves.
+HWY_INLINE Words low_product(Words left, Words right) {
+    return hn::MulEven(hn::BitCast(tag<std::uint32_t>, left),
+                       hn::BitCast(tag<std::uint32_t>, right));
+}
+
+/// Philox4x32-10. Each word is the low half of a lane, whose high half means nothing.
+HWY_INLINE void philox(Words (&counters)[together][4], std::uint64_t seed) {
+    std::uint64_t keys[] = {seed, seed >> 32};
+    for (int round = 0; round < 10; ++round) {
+#pragma GCC unroll 4
+        for (auto &words : counters) {
+            const Words first = low_product(words[0], splat<std::uint64_t>(0xD2511F53));
+            const Words second = low_product(words[2], splat<std::uint64_t>(0xCD9E8D57));
+            words[0] = hn::ShiftRight<32>(second) ^ words[1] ^ splat(keys[0]);
+            words[1] = second;
+            words[2] = hn::ShiftRight<32>(first) ^ words[3] ^ splat(keys[1]);
+            words[3] = first;
+        }
+        keys[0] += 0x9E3779B9;
+        keys[1] += 0xBB67AE85;
+    }
+}
+
+/// The 52 bits become the fraction of a number between 1 and 2. The subtraction is exact.
+HWY_INLINE Vector<double> uniform_of(Words first, Words second) {
+    const Words both = hn::ShiftLeft<32>(first) | (second & splat<std::uint64_t>(0xFFFFFFFF));
+    return hn::BitCast(tag<double>, hn::ShiftRight<12>(both) | bits_of<double>(splat(1.0))) -
+           splat(1 - 0x1p-53);
+}
+
+/// The Taylor series of sin(2 pi x) / x in x^2. At a quarter turn the next term is 1e-18.
+struct SineSeries {
+    static constexpr int terms = 11;
+    double coefficients[terms] = {};
+
+    constexpr SineSeries() {
+        constexpr long double turn = 6.283185307179586476925286766559005768L;
+        long double term = turn;
+        for (int n = 0; n < terms; ++n) {
+            coefficients[n] = static_cast<double>(term);
+            term *= -turn * turn / ((2 * n + 2) * (2 * n + 3));
+        }
+    }
+};
+
+/// sin(2 pi x), for |x| <= 1 / 4.
+HWY_INLINE Vector<double> sine_of_turns(Vector<double> turns) {
+    constexpr SineSeries series;
+    const auto square = turns * turns;
+    auto sum = splat(series.coefficients[SineSeries::terms - 1]);
+#pragma GCC unroll 12
+    for (int term = SineSeries::terms - 2; term >= 0; --term)
+        sum = hn::MulAdd(sum, square, splat(series.coefficients[term]));
+    return sum * turns;
+}
+
+/// Box and Muller's transform. `second` may be null. Folding v into a quarter turn is exact.
+inline void make_normal(const double *u, const double *v, Offset count, double *first,
+                        double *second) {
+    HWY_ALIGN double radii[swarm_tile];
+    for (Offset at = 0; at < count; at += lanes<double>)
+        store(splat(-2.0) * hn::Log(tag<double>, load(u + at)), radii + at);
+    for (Offset at = 0; at < count; at += lanes<double>) {
+        const auto radius = hn::Sqrt(load(radii + at));
+        const auto to_half = splat(0.5) - load(v + at);
+        const auto to_quarter = hn::Abs(to_half) - splat(0.25);
+        store(radius * sine_of_turns(to_quarter), first + at);
+        if (second != nullptr)
+            store(radius * sine_of_turns(hn::CopySign(splat(0.25) - hn::Abs(to_quarter), to_half)),
+                  second + at);
+    }
+}
+
+inline void draw_tile(const TileDraws &draws, Offset count, double *rows) {
+    const auto word = [](auto value) { return splat(static_cast<std::uint64_t>(value)); };
+    const Words lane_numbers = hn::Iota(tag<std::uint64_t>, 0);
+    HWY_ALIGN double unused[swarm_tile];
+    for (Offset draw = 0; draw < draws.each; draw += 2) {
+        const bool is_pair = draw + 1 < draws.each;
+        double *u = rows + draw * swarm_tile;
+        double *v = is_pair ? u + swarm_tile : unused;
+        for (Offset at = 0; at < count; at += bundle) {
+            Words counters[together][4];
+#pragma GCC unroll 4
+            for (int n = 0; n < together; ++n) {
+                counters[n][0] = word(draws.first + at + n * lanes<double>) + lane_numbers;
+                counters[n][1] = word(draws.step);
+                counters[n][2] = word(draw / 2);
+                counters[n][3] = word(draws.purpose);
+            }
+            philox(counters, draws.seed);
+#pragma GCC unroll 4
+            for (int n = 0; n < together; ++n) {
+                store(uniform_of(counters[n][0], counters[n][1]), u + at + n * lanes<double>);
+                store(uniform_of(counters[n][2], counters[n][3]), v + at + n * lanes<double>);
+            }
+        }
+        if (draws.are_normal)
+            make_normal(u, v, (count + bundle - 1) / bundle * bundle, u, is_pair ? v : nullptr);
+    }
+}
+
+} // namespace markov::cpu::HWY_NAMESPACE
