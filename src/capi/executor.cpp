@@ -1,4 +1,4 @@
-#include "capi/arguments.hpp"
+#include "capi/collective_call.hpp"
 
 using namespace markov;
 
@@ -22,7 +22,7 @@ void markov_executor_destroy(markov_executor *executor) {
 markov_status markov_executor_describe(const markov_executor *executor,
                                        markov_executor_info *info) {
     return guard([&] {
-        const Executor &group = *required(executor, "executor").executor;
+        const Executor &group = required_executor(executor);
         StructOutput(&required(info, "info"), "info").write(group.describe());
     });
 }
@@ -30,7 +30,7 @@ markov_status markov_executor_describe(const markov_executor *executor,
 markov_status markov_executor_agree(const markov_executor *executor, int32_t status,
                                     const char *message) {
     return guard([&] {
-        required(executor, "executor").executor->together([&] {
+        required_executor(executor).together([&] {
             if (status < MARKOV_OK || status > MARKOV_ERROR_INTERNAL)
                 reject("status is ", status, ", which is no markov_status");
             if (status != MARKOV_OK)

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { GRACE_SECONDS = 5 };
+enum { GRACE_SECONDS = 3 };
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static pid_t starter;

@@ -34,6 +34,19 @@ void on_ranks(rank_body body, void *context);
 /** Runs `body` on `ranks` threads of this process, even under mpirun. */
 void on_threads(int32_t ranks, rank_body body, void *context);
 
+/** Defines a test for TEST_ON, whose body follows and runs through on_ranks() with `at`. */
+#define RANKS_TEST(name)                                                                           \
+    static void name##_body(const rank_place *at);                                                 \
+    static void name##_rank(const rank_place *at, void *unused) {                                  \
+        (void)unused;                                                                              \
+        name##_body(at);                                                                           \
+    }                                                                                              \
+    static void name(const target *on) {                                                           \
+        (void)on;                                                                                  \
+        on_ranks(name##_rank, NULL);                                                               \
+    }                                                                                              \
+    static void name##_body(const rank_place *at)
+
 bool under_mpirun(void);
 
 typedef enum share_kind {

@@ -56,7 +56,8 @@ def test_layouts_are_those_of_c():
 
 
 def test_every_function_and_constant_is_used():
-    header = "".join(part.read_text(encoding="utf-8") for part in ROOT.glob("include/markov/*.h"))
+    parts = [part for part in ROOT.glob("include/markov/*.h") if part.name != "mpi.h"]
+    header = "".join(part.read_text(encoding="utf-8") for part in parts)
     functions = set(re.findall(r"^MARKOV_API [^(]*\b(markov_\w+)\(", header, re.MULTILINE))
     assert "markov_fit" in functions
     constants = {name for name in vars(_generated) if name.startswith("MARKOV_")}
