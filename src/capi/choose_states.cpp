@@ -1,5 +1,5 @@
 #include "algorithm/fit/choice.hpp"
-#include "capi/arguments.hpp"
+#include "capi/share.hpp"
 
 using namespace markov;
 
@@ -23,6 +23,16 @@ struct Relay {
     }
 };
 
+void check_choice(Index least, Index most, const markov_fit_options &given) {
+    if (least < 1 || most < least)
+        reject("the states are from ", least, " to ", most, ", but must ascend from 1 or more");
+    if (given.start != nullptr)
+        reject("options.start settles the number of states, so there is none to choose");
+    if (given.checkpoint != nullptr || given.resume != 0)
+        fail(MARKOV_ERROR_UNSUPPORTED,
+             "options.checkpoint holds one fit, so it cannot be used to choose the states");
+}
+
 /// The elements are as far apart as the caller's release makes them.
 std::vector<StructOutput<markov_fit_report>> checked_candidates(markov_fit_report *candidates,
                                                                 Index count) {
@@ -42,14 +52,18 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
                                    markov_model **model, markov_fit_report *candidates,
                                    markov_report *report) {
     return guard([&] {
-        auto &result = required(model, "model");
-        auto given = read_struct(options, "options");
-        if (least < 1 || most < least)
-            reject("the states are from ", least, " to ", most, ", but must ascend from 1 or more");
-        if (given.start != nullptr)
-            reject("options.start settles the number of states, so there is none to choose");
-        const auto outputs = checked_candidates(candidates, most - least + 1);
-        const StructOutput output(report, "report");
+        const Executor &executor = executor_in(options);
+        markov_fit_options given{};
+        std::vector<StructOutput<markov_fit_report>> outputs;
+        std::optional<StructOutput<markov_report>> output;
+        executor.together([&] {
+            required(model, "model");
+            given = read_struct(options, "options");
+            check_choice(least, most, given);
+            outputs = checked_candidates(candidates, most - least + 1);
+            output.emplace(report, "report");
+        });
+        require_same(executor, std::array{setting("least", least), setting("most", most)});
         Relay relay{given.progress, given.user_data};
         given.progress = given.progress != nullptr ? Relay::pass_on : nullptr;
         given.user_data = &relay;
@@ -59,8 +73,9 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         std::unique_ptr<markov_model> best;
         markov_fit_report best_fit{};
         markov_report best_run{};
+        double stopped_ranks = 0;
         // The largest goes first, as the likeliest to be refused.
-        for (Index states = most; states >= least && !relay.has_stopped; --states) {
+        for (Index states = most; states >= least && stopped_ranks == 0; --states) {
             relay.done += relay.share;
             relay.share = 1 / static_cast<double>(most - least + 1);
             markov_model *handle = nullptr;
@@ -70,11 +85,13 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
             run.struct_size = sizeof run;
             const auto status =
                 markov_fit(engine, observations, states, &given, &handle, &fit, &run);
-            if (status == MARKOV_ERROR_CANCELLED && relay.has_stopped && best)
+            std::unique_ptr<markov_model> fitted(handle);
+            stopped_ranks = relay.has_stopped ? 1 : 0;
+            executor.sum({&stopped_ranks, 1});
+            if (status == MARKOV_ERROR_CANCELLED && stopped_ranks > 0 && best)
                 break;
             if (status != MARKOV_OK)
                 fail(status, markov_last_error(), " (with ", states, " states)");
-            std::unique_ptr<markov_model> fitted(handle);
             fits.push_back(fit);
             if (!best || rank_by_bic(fit) <= rank_by_bic(best_fit)) {
                 best = std::move(fitted);
@@ -87,7 +104,7 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         fits.resize(most - least + 1, untried);
         for (std::size_t index = 0; index < outputs.size(); ++index)
             outputs[index].write(fits[fits.size() - 1 - index]);
-        output.write(best_run);
-        result = best.release();
+        output->write(best_run);
+        *model = best.release();
     });
 }

@@ -2,6 +2,7 @@
 #include "algorithm/sample.hpp"
 #include "capi/conditions.hpp"
 #include "capi/inference_call.hpp"
+#include "capi/share.hpp"
 #include "capi/varying.hpp"
 
 using namespace markov;
@@ -50,6 +51,29 @@ markov_status markov_score(const markov_model *model, const markov_observations 
                            const markov_sequence_results *each, markov_report *report) {
     return guard([&] {
         run(Task::score, {model, observations, options, log_likelihood, each, report}, nullptr);
+    });
+}
+
+markov_status markov_executor_score(const markov_executor *executor, const markov_model *model,
+                                    const markov_observations *observations,
+                                    const markov_call_options *options, double *log_likelihood,
+                                    const markov_sequence_results *each, markov_report *report) {
+    return guard([&] {
+        const Executor &ranks = executor_of(executor);
+        double total = 0;
+        std::array<Setting, 1> settings{};
+        ranks.together([&] {
+            const Hmm &hmm = required(model, "model").resident.value;
+            if (ranks.ranks() > 1)
+                settings[0] = setting("model", hmm);
+            const Share share(observations, hmm.emission->columns(),
+                              hmm.variation ? hmm.variation->covariates() : 0);
+            run(Task::score, {model, share.observations(), options, &total, each, report}, nullptr);
+        });
+        require_same(ranks, settings);
+        ranks.sum({&total, 1});
+        if (log_likelihood != nullptr)
+            *log_likelihood = total;
     });
 }
 

@@ -4,6 +4,8 @@
 #include "backend/opencl/opencl.hpp"
 #include "backend/reference/reference.hpp"
 #include "base/process.hpp"
+#include "engine/handles.hpp"
+#include "engine/node.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -28,13 +30,19 @@ Index parse_count(std::string_view what, std::string_view value, Index least, In
     return count;
 }
 
-int thread_count(int requested) {
+markov_executor_info place_of(const markov_engine_options &options) {
+    return (options.executor != nullptr ? *options.executor->executor : Executor::single())
+        .describe();
+}
+
+int thread_count(const markov_engine_options &options) {
+    int requested = options.threads;
     if (requested < 0 || requested > most_threads)
         reject("options.threads is ", requested, ", but must be from 0 to ", most_threads);
     const std::string_view variable = environment("MARKOV_THREADS");
     if (requested == 0 && !variable.empty())
         requested = static_cast<int>(parse_count("MARKOV_THREADS", variable, 0, most_threads));
-    return requested > 0 ? requested : usable_cores();
+    return requested > 0 ? requested : share_of_cores(place_of(options));
 }
 
 Precision parse_precision(std::int32_t precision) {
@@ -51,10 +59,12 @@ KernelShape parse_shape(std::string_view name) {
 }
 
 /// Null if there is none that works. OpenCL on a processor never beats the CPU back end.
-std::unique_ptr<OpenClBackend> open_gpu() {
+std::unique_ptr<OpenClBackend> open_gpu(Index node_rank) {
     try {
         const auto devices = list_opencl_devices();
-        return !devices.empty() && devices.front().kind == "gpu" ? make_opencl_backend(0) : nullptr;
+        return !devices.empty() && devices.front().kind == "gpu"
+                   ? make_opencl_backend(gpu_in_turn(devices, node_rank))
+                   : nullptr;
     } catch (const Error &) {
         return nullptr;
     }
@@ -70,7 +80,8 @@ std::vector<DeviceInfo> list_devices() {
 }
 
 Engine::Engine(const markov_engine_options &options)
-    : precision_(parse_precision(options.precision)), pool_(thread_count(options.threads)) {
+    : precision_(parse_precision(options.precision)), pool_(thread_count(options)),
+      node_rank_(place_of(options).node_rank) {
     constexpr std::string_view numbered = "opencl:";
     const std::string_view source = options.device != nullptr ? "options.device" : "MARKOV_DEVICE";
     const std::string_view device =
@@ -81,7 +92,7 @@ Engine::Engine(const markov_engine_options &options)
     else if (device == "reference")
         host_ = make_reference_backend();
     else if (device == "opencl")
-        opencl_ = make_opencl_backend(0);
+        opencl_ = make_opencl_backend(gpu_in_turn(list_opencl_devices(), node_rank_));
     else if (device.starts_with(numbered))
         opencl_ =
             make_opencl_backend(parse_count(text("the number in ", source, " \"", device, "\""),
@@ -128,7 +139,7 @@ Backend &Engine::choose(const Workload &workload) {
                 : !pays(GpuState::closed) || !(pays(GpuState::unbuilt) || has_cached_programs()))
         return *host_;
     if (!std::exchange(has_sought_gpu_, true))
-        opencl_ = open_gpu();
+        opencl_ = open_gpu(node_rank_);
     return opencl_ && opencl_->is_usable() ? *opencl_ : *host_;
 }
 

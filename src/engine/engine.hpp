@@ -37,6 +37,7 @@ private:
 
     Precision precision_;
     ThreadPool pool_;
+    Index node_rank_;
     mutable std::mutex mutex_;
     Tuning tuning_;
     /// The CPU or the reference; null if an OpenCL device was named.

@@ -1,10 +1,18 @@
 #include "io/document.hpp"
 
+#include <array>
+#include <cinttypes>
+#include <cstdio>
+
 namespace markov {
 namespace {
 
 constexpr std::string_view format_name = "libmarkov";
 constexpr std::uint64_t format_version = 1;
+
+/// JSON has no numbers for these.
+constexpr std::array<std::pair<std::string_view, double>, 3> special_numbers{
+    {{"NaN", not_a_number}, {"Infinity", infinity}, {"-Infinity", -infinity}}};
 
 } // namespace
 
@@ -43,6 +51,52 @@ std::string read_string(const Json &value, std::string_view place) {
     if (result.find('\0') != std::string::npos)
         reject_json(value, place, "a string without NUL");
     return result;
+}
+
+std::string number_to_json(double value) {
+    for (const auto &[name, special] : special_numbers)
+        if (value == special || (std::isnan(value) && std::isnan(special)))
+            return json_string(name);
+    return parameter_to_json({"", {}, {value}}, "");
+}
+
+std::string list_to_json(const std::vector<double> &values) {
+    std::string list;
+    for (const double value : values)
+        list += text(list.empty() ? "" : ", ", number_to_json(value));
+    return text("[", list, "]");
+}
+
+double read_number(const Json &value, std::string_view place) {
+    for (const auto &[name, special] : special_numbers)
+        if (value.is_string() && value.get<std::string>() == name)
+            return special;
+    if (!value.is_number())
+        reject_json(value, place, "a number");
+    return value.get<double>();
+}
+
+std::vector<double> take_list(Fields &fields, const std::string &key) {
+    const Json list = fields.take(key);
+    if (!list.is_array())
+        reject_json(list, key, "an array of numbers");
+    std::vector<double> values;
+    for (const Json &value : list)
+        values.push_back(read_number(value, text(key, "[", values.size(), "]")));
+    return values;
+}
+
+Index take_count(Fields &fields, const std::string &key) {
+    const Json count = fields.take(key);
+    if (!count.is_number_unsigned() || count.get<std::uint64_t>() > std::uint64_t{1} << 62)
+        reject_json(count, key, "a whole number from 0 to 2^62");
+    return count.get<Index>();
+}
+
+std::string fingerprint_text(std::uint64_t hash) {
+    std::array<char, 17> digits{};
+    std::snprintf(digits.data(), digits.size(), "%016" PRIx64, hash);
+    return digits.data();
 }
 
 std::string header_lines(std::string_view kind) {

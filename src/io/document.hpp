@@ -22,6 +22,17 @@ private:
 
 std::string read_string(const Json &value, std::string_view place);
 
+// In these four, a number that is not finite is a string.
+std::string number_to_json(double value);
+std::string list_to_json(const std::vector<double> &values);
+double read_number(const Json &value, std::string_view place);
+std::vector<double> take_list(Fields &fields, const std::string &key);
+
+Index take_count(Fields &fields, const std::string &key);
+
+/// As 16 hexadecimal digits.
+std::string fingerprint_text(std::uint64_t hash);
+
 /// Returns read(fields). Any fault is MARKOV_ERROR_FORMAT, with a message that begins with
 /// `origin`.
 template <class Read>

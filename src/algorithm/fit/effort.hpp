@@ -19,10 +19,6 @@ struct Effort {
 };
 
 /// If `starts` is not 0, the effort comes to exactly so many.
-Effort plan_effort(const Hmm &neutral, const Data &data, Index starts);
-
-/// About `rows` rows of `data`, which has more, in contiguous windows. Most are spread evenly, and
-/// a few hold the extreme values, where a rare state would show.
-std::unique_ptr<Resident<Data>> subsample(const Data &data, Index rows, std::uint64_t seed);
+Effort plan_effort(const Hmm &neutral, Index all_rows, Index starts);
 
 } // namespace markov

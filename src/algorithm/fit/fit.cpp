@@ -14,20 +14,9 @@ namespace {
 /// tolerance, and keeps every pass on the fast path: scaled, in time chunks, and in float32.
 constexpr double least_searched_probability = 1e-12;
 
-Index observed_rows(const Emission &emission, const Data &data) {
-    const Index rows = emission.scored_rows(data);
-    if (rows == 0 && data.moments().observed_rows > 0)
-        reject("observations has no rows to fit: none has its response, its regressors and its ",
-               emission.lags(), " lags all present");
-    if (rows == 0)
-        reject("observations has no values to fit: ",
-               data.rows() == 0 ? "there are no rows" : "all are missing");
-    return rows;
-}
-
-double tolerance_of(const Context &context, const Data &data, const FitOptions &options) {
+double tolerance_of(const Context &context, Index rows, const FitOptions &options) {
     const double per_row = context.precision == Precision::float32 ? 1e-6 : 1e-9;
-    return options.tolerance != 0 ? options.tolerance : per_row * static_cast<double>(data.rows());
+    return options.tolerance != 0 ? options.tolerance : per_row * static_cast<double>(rows);
 }
 
 Hmm in_stable_order(const Hmm &model) {
@@ -36,6 +25,14 @@ Hmm in_stable_order(const Hmm &model) {
     std::ranges::stable_sort(order, {},
                              [&](Index state) { return model.emission->location(state); });
     return with_states_reordered(model, order);
+}
+
+Estimate first_estimate(const Resident<Hmm> &start, markov_initial initial) {
+    Hmm constrained = with_initial_rule(start.value, initial);
+    // The caller's own model may have its copy on the device already.
+    const std::shared_ptr<const Resident<Hmm>> borrowed(std::shared_ptr<void>(), &start);
+    return constrained.initial == start.value.initial ? Estimate{borrowed}
+                                                      : estimate_of(std::move(constrained));
 }
 
 /// Everything but the counts of starts.
@@ -71,45 +68,61 @@ Hmm neutral_model(const Family &family, const EmissionForm &form, const Data &da
             Names()};
 }
 
-Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Data> &data,
-                  const FitOptions &options) {
-    const Index rows = observed_rows(*neutral.emission, data.value);
-    const double tolerance = tolerance_of(context, data.value, options);
-    Problem problem{context, data, options.rules, options.initial, options.max_rounds};
-    problem.least_probability = least_searched_probability;
+Index rows_to_fit(const Executor &executor, const Census &census, const Emission &emission,
+                  const Data &share) {
+    std::array<double, 2> counts{};
+    auto &[scored, observed] = counts;
+    executor.together([&] {
+        counts[0] = static_cast<double>(emission.scored_rows(share));
+        counts[1] = counts[0] > 0 ? 0 : static_cast<double>(share.moments().observed_rows);
+    });
+    executor.sum(counts);
+    if (scored == 0 && observed > 0)
+        reject("observations has no rows to fit: none has its response, its regressors and its ",
+               emission.lags(), " lags all present");
+    if (scored == 0)
+        reject("observations has no values to fit: ",
+               census.rows == 0 ? "there are no rows" : "all are missing");
+    return static_cast<Index>(scored);
+}
+
+Fit fit_by_search(const Context &context, Fleet &fleet, const Hmm &neutral,
+                  const Resident<Data> &data, Index rows, const FitOptions &options) {
+    const double tolerance = tolerance_of(context, fleet.census().rows, options);
+    const Problem problem{context,
+                          data,
+                          options.rules,
+                          options.initial,
+                          options.max_rounds,
+                          least_searched_probability,
+                          &fleet};
     const bool may_polish = options.tolerance == 0 && context.precision == Precision::float64;
     const Found found =
-        search(problem, neutral, {options.seed, options.starts, tolerance, may_polish});
+        search(problem, neutral,
+               {options.seed, options.starts, tolerance, may_polish, options.checkpoints});
     Fit fit = summarise(found.run, rows, tolerance, options);
     if (const Mixture *mixture = as_mixture(*fit.model.emission))
         fit.model.emission = mixture->in_stable_order(options.rules.priors);
-    if (options.rules.priors.treat_states_alike() && data.value.known().empty())
+    if (options.rules.priors.treat_states_alike() && !fleet.census().has_known_states)
         fit.model = in_stable_order(fit.model);
-    fit.report.starts = found.starts;
-    fit.report.agreeing_starts = found.agreeing_starts;
-    fit.report.collapsed_starts = found.collapsed_starts;
+    fit.report.starts = found.counts.starts;
+    fit.report.agreeing_starts = found.counts.agreeing;
+    fit.report.collapsed_starts = found.counts.collapsed;
+    fit.report.resumed_rounds = found.resumed_rounds;
     return fit;
 }
 
-Fit fit_from(const Context &context, const Resident<Hmm> &start, const Resident<Data> &data,
-             const FitOptions &options) {
-    const Index rows = observed_rows(*start.value.emission, data.value);
-    const double tolerance = tolerance_of(context, data.value, options);
-    const Problem problem{context, data, options.rules, options.initial, options.max_rounds};
-    Hmm constrained = with_initial_rule(start.value, options.initial);
-    // The caller's own model may have its copy on the device already.
-    const std::shared_ptr<const Resident<Hmm>> borrowed(std::shared_ptr<void>(), &start);
-    Run run(problem,
-            constrained.initial == start.value.initial ? Estimate{borrowed}
-                                                       : estimate_of(std::move(constrained)),
-            Run::Pace::plain);
-    const auto announce = [&] {
-        announce_round(problem, run, tolerance, 0);
-        return true;
-    };
+Fit fit_from(const Context &context, Fleet &fleet, const Resident<Hmm> &start,
+             const Resident<Data> &data, Index rows, const FitOptions &options) {
+    const double tolerance = tolerance_of(context, fleet.census().rows, options);
+    const Problem problem{context, data,  options.rules, options.initial, options.max_rounds,
+                          0,       &fleet};
+    const auto &resumed = options.checkpoints.resumed;
+    Run run = resumed ? Run(problem, resumed->run, Run::Pace::plain)
+                      : Run(problem, first_estimate(start, options.initial), Run::Pace::plain);
     try {
-        announce();
-        run.advance(options.max_rounds - (options.scores_result ? 0 : 1), tolerance, announce);
+        carry_on(problem, run, options.max_rounds - (options.scores_result ? 0 : 1), tolerance, 0,
+                 options.checkpoints, {});
     } catch (const Stop &) {
         // The run is at its last whole round.
     }
@@ -117,6 +130,7 @@ Fit fit_from(const Context &context, const Resident<Hmm> &start, const Resident<
         return {run.next_model(), {}, run.estimate().trace};
     Fit fit = summarise(run, rows, tolerance, options);
     fit.report.starts = fit.report.agreeing_starts = 1;
+    fit.report.resumed_rounds = resumed ? resumed->run.rounds : 0;
     return fit;
 }
 

@@ -1,7 +1,7 @@
 // Fitting a hidden Markov model: a search from many starts, or one run from a given model.
 #pragma once
 
-#include "algorithm/fit/round.hpp"
+#include "algorithm/fit/checkpoint.hpp"
 
 namespace markov {
 
@@ -17,25 +17,25 @@ struct FitOptions {
     double tolerance = 0;
     /// Without it a fit from a start may skip its last pass, and its report is undefined.
     bool scores_result = true;
-};
-
-struct Fit {
-    Hmm model;
-    markov_fit_report report;
-    /// Of the last pass over the data.
-    Trace trace;
+    Checkpoints checkpoints = {};
 };
 
 /// Uniform transitions between identical states, under which all of `data` is possible.
 Hmm neutral_model(const Family &family, const EmissionForm &form, const Data &data);
 
+/// Collective. The rows of all ranks that have a density. Refuses data that has none.
+Index rows_to_fit(const Executor &executor, const Census &census, const Emission &emission,
+                  const Data &share);
+
+// The fleet's leader calls one of these. `data` is as in Problem, and `rows` is rows_to_fit().
+
 /// Searches for the best model with the form of `neutral`, and orders its states unless the
 /// priors tell them apart.
-Fit fit_by_search(const Context &context, const Hmm &neutral, const Resident<Data> &data,
-                  const FitOptions &options);
+Fit fit_by_search(const Context &context, Fleet &fleet, const Hmm &neutral,
+                  const Resident<Data> &data, Index rows, const FitOptions &options);
 
 /// Plain Baum-Welch from `start`, whose emission has checked the data.
-Fit fit_from(const Context &context, const Resident<Hmm> &start, const Resident<Data> &data,
-             const FitOptions &options);
+Fit fit_from(const Context &context, Fleet &fleet, const Resident<Hmm> &start,
+             const Resident<Data> &data, Index rows, const FitOptions &options);
 
 } // namespace markov

@@ -42,7 +42,7 @@ void conform_labels(std::vector<Index> &labels, const KnownStates &known, Index 
 }
 
 bool is_settled_by_labels(const Problem &problem, Estimate &estimate) {
-    if (!problem.data.value.known().is_complete() || estimate.statistics.all().empty())
+    if (!problem.is_labelled() || estimate.statistics.all().empty())
         return false;
     const double rounding = estimate.trace.precision == Precision::float32 ? 1e-5 : 1e-10;
     const Hmm &model = estimate.model();

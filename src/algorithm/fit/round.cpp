@@ -15,6 +15,10 @@ namespace {
 /// Each pass brings a pivot about 16 digits closer to its mean.
 constexpr int most_recentrings = 2;
 
+Pass pass_over(const Problem &problem, const Context &context, const Job &job) {
+    return problem.fleet != nullptr ? problem.fleet->pass(context, job) : own_pass(context, job);
+}
+
 /// Gathers the statistics again while they would cancel, and returns the pivots that they are
 /// about.
 Pivots recentre(const Problem &problem, Estimate &estimate) {
@@ -25,12 +29,9 @@ Pivots recentre(const Problem &problem, Estimate &estimate) {
         if (better.empty())
             break;
         pivots = std::move(better);
-        Context exact = problem.context;
-        exact.precision = Precision::float64;
-        Outcome outcome = infer(exact, {Task::expect, *estimate.resident, problem.data, ArrayView(),
-                                        pivots, estimate.trace.warm_up});
-        require_possible(outcome);
-        estimate.statistics = std::move(outcome.statistics);
+        const Job job{Task::expect, *estimate.resident,    problem.data, ArrayView(),
+                      pivots,       estimate.trace.warm_up};
+        estimate.statistics = pass_over(problem, in_float64(problem.context), job).statistics;
     }
     return pivots;
 }
@@ -86,14 +87,14 @@ Estimate estimate_of(Hmm model) {
 
 void evaluate(const Problem &problem, Task task, Estimate &estimate) {
     problem.context.progress.poll();
-    Outcome outcome = infer(problem.context, {task, *estimate.resident, problem.data, ArrayView(),
-                                              Pivots(), estimate.trace.warm_up});
-    require_possible(outcome);
-    estimate.log_likelihood = total_score(outcome);
+    Pass pass = pass_over(
+        problem, problem.context,
+        {task, *estimate.resident, problem.data, ArrayView(), Pivots(), estimate.trace.warm_up});
+    estimate.log_likelihood = pass.log_likelihood;
     estimate.objective =
         estimate.log_likelihood + log_prior(estimate.model(), problem.rules.priors);
-    estimate.statistics = std::move(outcome.statistics);
-    estimate.trace = outcome.trace;
+    estimate.statistics = std::move(pass.statistics);
+    estimate.trace = pass.trace;
 }
 
 Estimate maximise(const Problem &problem, Estimate &from) {

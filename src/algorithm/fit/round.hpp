@@ -1,21 +1,28 @@
 // One round of Baum-Welch.
 #pragma once
 
-#include "backend/backend.hpp"
-
-#include <markov/fit.h>
+#include "algorithm/fit/fleet.hpp"
 
 namespace markov {
 
 /// What the runs of a fit have in common.
 struct Problem {
     const Context &context;
+    /// With a fleet, only rank 0's rows, but the ranges and moments of all.
     const Resident<Data> &data;
     UpdateRules rules;
     markov_initial initial;
     Index max_rounds;
     /// The least that a transition or a free initial probability becomes.
     double least_probability = 0;
+    /// Null if `data` is all there is. Only then may runs go side by side.
+    Fleet *fleet = nullptr;
+
+    Index rows() const { return fleet != nullptr ? fleet->census().rows : data.value.rows(); }
+    /// Whether every row has a label.
+    bool is_labelled() const {
+        return fleet != nullptr ? fleet->census().is_labelled : data.value.known().is_complete();
+    }
 };
 
 /// A model, and what the M-step that made it and the pass that evaluated it found.

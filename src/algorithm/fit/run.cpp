@@ -25,6 +25,23 @@ Run::Run(const Problem &problem, Estimate start, Pace pace)
     evaluate(problem, Task::expect, estimate_);
 }
 
+Run::Run(const Problem &problem, const State &state, Pace pace)
+    : Run(problem, state.estimate, pace) {
+    rounds_ = state.rounds;
+    gain_ = state.gain;
+    longest_stride_ = state.longest_stride;
+    previous_ = pace == Pace::accelerated ? state.previous : nullptr;
+}
+
+Run::State Run::state() const {
+    return {{estimate_.resident, estimate_.occupancy, estimate_.unused_states,
+             estimate_.floored_states, estimate_.ridged_states},
+            rounds_,
+            gain_,
+            longest_stride_,
+            previous_};
+}
+
 void Run::advance(Index rounds, double tolerance, const std::function<bool()> &keep_going) {
     const Index last = rounds_ + std::min(rounds, problem_->max_rounds - rounds_);
     while (rounds_ < last && !meets(tolerance)) {
@@ -97,7 +114,7 @@ void announce_round(const Problem &problem, const Run &run, double tolerance,
         done = 1;
     } else if (tolerance > 0) {
         // Gains fall geometrically, from about 1 for each row to the tolerance.
-        const double first_gain = static_cast<double>(problem.data.value.rows()) + 2 * tolerance;
+        const double first_gain = static_cast<double>(problem.rows()) + 2 * tolerance;
         done = std::max(done, std::log(first_gain / run.gain()) / std::log(first_gain / tolerance));
     }
     Progress &progress = problem.context.progress;

@@ -15,8 +15,20 @@ public:
         accelerated
     };
 
+    /// All that the further rounds depend on.
+    struct State {
+        /// Not evaluated.
+        Estimate estimate;
+        Index rounds = 0;
+        double gain = infinity;
+        double longest_stride = 0;
+        std::shared_ptr<const Resident<Hmm>> previous = {};
+    };
+
     /// Evaluates `start`. The problem must outlive the run.
     Run(const Problem &problem, Estimate start, Pace pace);
+    /// Likewise, for a run that had come to `state`.
+    Run(const Problem &problem, const State &state, Pace pace);
 
     /// Takes up to `rounds` more, unless a plain one gains less than `tolerance` or `keep_going`,
     /// which is asked after each, says no.
@@ -24,6 +36,8 @@ public:
     /// The model of one more plain round, which is neither evaluated nor taken.
     Hmm next_model() { return maximise(*problem_, estimate_).model(); }
 
+    /// Not to be taken during advance().
+    State state() const;
     const Estimate &estimate() const { return estimate_; }
     double log_likelihood() const { return estimate_.log_likelihood; }
     double objective() const { return estimate_.objective; }

@@ -70,7 +70,7 @@ Hmm widened(const Hmm &model, const Hmm &neutral, double share) {
 
 /// A run on all the data from where one on a subsample has come to.
 Entrant promoted(const Entrant &entrant, const Problem &problem, const Hmm &neutral) {
-    const double share = 1 / static_cast<double>(problem.data.value.rows());
+    const double share = 1 / static_cast<double>(problem.rows());
     Estimate start = estimate_of(with_initial_rule(
         widened(entrant.run.estimate().model(), neutral, share), problem.initial));
     return {Run(problem, std::move(start), Run::Pace::accelerated)};
@@ -91,17 +91,25 @@ void promote(const std::vector<Entrant> &field, const Race &final_race, const Hm
     rank(finalists);
 }
 
+/// `field` has the winning start first.
+StartCounts tally(const std::vector<Entrant> &field) {
+    StartCounts counts{std::ssize(field), 0, 0};
+    for (const Entrant &entrant : field) {
+        const double gap = field.front().run.objective() - entrant.run.objective();
+        counts.agreeing += std::abs(gap) <= agreement ? 1 : 0;
+        counts.collapsed += entrant.collapse != Collapse::none ? 1 : 0;
+    }
+    return counts;
+}
+
 /// Carries the leader to convergence, or the next in line if it collapses on the way.
-void finish(std::vector<Entrant> &field, const Race &race, double tolerance, double fraction) {
+void finish(std::vector<Entrant> &field, const Race &race, const SearchOptions &options,
+            double fraction, const StartCounts &counts) {
     const Problem &problem = race.problem;
     for (Index attempt = 1;; ++attempt) {
         Entrant &leader = field.front();
-        const auto announce = [&] {
-            announce_round(problem, leader.run, tolerance, fraction);
-            return true;
-        };
-        announce();
-        leader.run.advance(problem.max_rounds, tolerance, announce);
+        carry_on(problem, leader.run, problem.max_rounds, options.tolerance, fraction,
+                 options.checkpoints, counts);
         leader.collapse = collapse_of(leader.run.estimate(), race.pooled, problem.rules);
         const bool is_displaced = std::ranges::any_of(
             field, [&](const Entrant &other) { return other.collapse < leader.collapse; });
@@ -124,74 +132,109 @@ void polish(Run &run, const Problem &problem, double tolerance) {
     run.advance(problem.max_rounds, tolerance, announce);
 }
 
-/// `field` has the winning start first.
-Found tally(Run winner, const std::vector<Entrant> &field) {
-    Found found{std::move(winner), std::ssize(field)};
-    for (const Entrant &entrant : field) {
-        const double gap = field.front().run.objective() - entrant.run.objective();
-        found.agreeing_starts += std::abs(gap) <= agreement ? 1 : 0;
-        found.collapsed_starts += entrant.collapse != Collapse::none ? 1 : 0;
+/// The rows that the starts race on. Null means the problem's own, if they are all there are.
+std::unique_ptr<Resident<Data>> rows_to_search(const Problem &problem, const Hmm &neutral,
+                                               Index rows, std::uint64_t seed) {
+    Fleet &fleet = *problem.fleet;
+    if (rows == problem.rows() && !fleet.is_spread())
+        return nullptr;
+    // A refusal must name the place in the caller's data.
+    Estimate whole = estimate_of(neutral);
+    evaluate(problem, Task::score, whole);
+    for (;; rows = 8 * rows < problem.rows() ? 4 * rows : problem.rows()) {
+        auto sample = fleet.subsample(rows, seed);
+        // Gaps may have left it too little to tell the states apart.
+        if (rows == problem.rows() ||
+            neutral.emission->scored_rows(sample->value) >= least_sampled_rows * neutral.states())
+            return sample;
+        if (!fleet.is_spread())
+            return nullptr;
+    }
+}
+
+/// Carries on the last run of a search. Gives nothing if it collapses: which run was next in line
+/// is then found by searching again.
+std::optional<Found> resume(const Race &race, const SearchOptions &options, double fraction,
+                            bool polishes) {
+    const Problem &problem = race.problem;
+    const Checkpoint &saved = *options.checkpoints.resumed;
+    Found found{Run(problem, saved.run, Run::Pace::accelerated), saved.counts, saved.run.rounds};
+    try {
+        if (saved.is_final) {
+            announce_round(problem, found.run, options.tolerance, 1);
+            return found;
+        }
+        carry_on(problem, found.run, problem.max_rounds, options.tolerance, fraction,
+                 options.checkpoints, found.counts);
+        if (collapse_of(found.run.estimate(), race.pooled, problem.rules) != Collapse::none)
+            return std::nullopt;
+        if (polishes)
+            polish(found.run, problem, options.tolerance);
+        options.checkpoints.save(found.run, found.counts, found.run.meets(options.tolerance));
+    } catch (const Stop &) {
+        // The run is at its last whole round.
     }
     return found;
+}
+
+/// The fit of wholly labelled data, if one round settles it.
+std::optional<Found> settle(const Problem &problem, const Starts &starts, const Hmm &neutral,
+                            const SearchOptions &options) {
+    const Hmm start = widened(starts.fresh(0), neutral, 1 / static_cast<double>(problem.rows()));
+    Run run(problem, estimate_of(with_initial_rule(start, problem.initial)), Run::Pace::plain);
+    run.advance(1, options.tolerance, [] { return true; });
+    if (!run.meets(options.tolerance))
+        return std::nullopt;
+    options.checkpoints.save(run, {}, true);
+    announce_round(problem, run, options.tolerance, 0);
+    return Found{std::move(run), {}};
 }
 
 } // namespace
 
 Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &options) {
-    const Data &data = problem.data.value;
-    const Effort effort = plan_effort(neutral, data, options.starts);
-    std::unique_ptr<Resident<Data>> sample;
-    if (effort.rows < data.rows()) {
-        // A refusal must name the place in the caller's data.
-        Estimate whole = estimate_of(neutral);
-        evaluate(problem, Task::score, whole);
-        sample = subsample(data, effort.rows, options.seed);
-        // Gaps may have left it too little to tell the states apart.
-        if (neutral.emission->scored_rows(sample->value) < least_sampled_rows * neutral.states())
-            sample.reset();
-    }
+    const Effort effort = plan_effort(neutral, problem.rows(), options.starts);
+    const auto sample = rows_to_search(problem, neutral, effort.rows, options.seed);
     Problem searched{problem.context,    sample ? *sample : problem.data,
                      problem.rules,      problem.initial,
                      problem.max_rounds, problem.least_probability};
-    const double share =
-        static_cast<double>(searched.data.value.rows()) / static_cast<double>(data.rows());
+    const bool is_on_all_data = searched.rows() == problem.rows();
+    const double share = static_cast<double>(searched.rows()) / static_cast<double>(problem.rows());
     searched.rules.priors = problem.rules.priors.scaled(share);
     const Starts starts(searched, neutral, options.seed);
-    if (data.known().is_complete()) {
-        const Hmm start = widened(starts.fresh(0), neutral, 1 / static_cast<double>(data.rows()));
-        Run run(problem, estimate_of(with_initial_rule(start, problem.initial)), Run::Pace::plain);
-        run.advance(1, options.tolerance, [] { return true; });
-        if (run.meets(options.tolerance)) {
-            announce_round(problem, run, options.tolerance, 0);
-            return {std::move(run), 1, 1};
-        }
-    }
     const Race race{searched, starts.pooled(), std::max(race_tolerance, options.tolerance * share),
                     effort.has_small_passes && problem.context.backend.overlaps_jobs()};
+    const Race final_race{is_on_all_data ? searched : problem, starts.pooled(), options.tolerance,
+                          false};
     const double fraction = 0.3 + 0.6 * share;
-    const Race final_race{problem, starts.pooled(), options.tolerance, false};
+    const bool polishes = is_on_all_data && options.may_polish && effort.has_small_passes;
+    if (auto found = options.checkpoints.resumed ? resume(final_race, options, fraction, polishes)
+                     : problem.is_labelled()     ? settle(problem, starts, neutral, options)
+                                                 : std::nullopt)
+        return std::move(*found);
+
     std::vector<Entrant> field;
     std::vector<Entrant> finalists;
+    std::vector<Entrant> &last = is_on_all_data ? field : finalists;
     try {
-        explore(race, starts, effort, fraction, !sample, field);
-        if (sample) {
+        explore(race, starts, effort, fraction, is_on_all_data, field);
+        if (!is_on_all_data)
             promote(field, final_race, neutral, finalists);
-            finish(finalists, final_race, options.tolerance, fraction);
-        } else {
-            finish(field, race, options.tolerance, fraction);
-            if (options.may_polish && effort.has_small_passes)
-                polish(field.front().run, searched, options.tolerance);
-        }
+        finish(last, final_race, options, fraction, tally(field));
+        Run &run = last.front().run;
+        if (polishes)
+            polish(run, searched, options.tolerance);
+        options.checkpoints.save(run, tally(field), run.meets(options.tolerance));
     } catch (Stop &stop) {
         std::ranges::move(stop.entrants, std::back_inserter(field));
         if (field.empty())
             throw;
         rank(field);
         rank(finalists);
-        if (sample && finalists.empty())
+        if (last.empty())
             finalists.push_back(promoted(field.front(), problem, neutral));
     }
-    return tally((sample ? finalists : field).front().run, field);
+    return {last.front().run, tally(field)};
 }
 
 } // namespace markov

@@ -1,7 +1,7 @@
 // The default fit: a race of fresh starts, races of starts near the leader, and one last run.
 #pragma once
 
-#include "algorithm/fit/run.hpp"
+#include "algorithm/fit/checkpoint.hpp"
 
 namespace markov {
 
@@ -12,17 +12,17 @@ struct SearchOptions {
     /// Of the last run.
     double tolerance;
     /// Whether the last run may go on past that, where rounds cost next to nothing.
-    bool may_polish = false;
+    bool may_polish;
+    const Checkpoints &checkpoints;
 };
 
 struct Found {
     Run run;
-    Index starts = 0;
-    Index agreeing_starts = 0;
-    Index collapsed_starts = 0;
+    StartCounts counts;
+    Index resumed_rounds = 0;
 };
 
-/// The result depends on the seed, and not on the threads.
+/// The result depends on the seed, and not on the threads. The problem has a fleet.
 Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &options);
 
 } // namespace markov

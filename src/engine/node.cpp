@@ -1,0 +1,36 @@
+#include "engine/node.hpp"
+
+#include "base/process.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace markov {
+namespace {
+
+/// A launcher that binds each rank to some cores keeps all those of the job for itself.
+int cores_of_job() {
+#ifdef __linux__
+    cpu_set_t cores;
+    if (getppid() > 1 && sched_getaffinity(getppid(), sizeof cores, &cores) == 0)
+        return std::max(CPU_COUNT(&cores), usable_cores());
+#endif
+    return usable_cores();
+}
+
+} // namespace
+
+int share_of_cores(const markov_executor_info &place) {
+    // No rank takes the remainder, since a round waits for the slowest.
+    return std::clamp(cores_of_job() / place.node_ranks, 1, usable_cores());
+}
+
+Index gpu_in_turn(std::span<const DeviceInfo> devices, Index node_rank) {
+    const Index gpus = std::count_if(devices.begin(), devices.end(),
+                                     [](const DeviceInfo &device) { return device.kind == "gpu"; });
+    return gpus > 0 ? node_rank % gpus : 0;
+}
+
+} // namespace markov
