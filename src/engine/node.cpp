@@ -14,7 +14,7 @@ namespace {
 int cores_of_job() {
 #ifdef __linux__
     cpu_set_t cores;
-    if (getppid() > 1 && sched_getaffinity(getppid(), sizeof cores, &cores) == 0)
+    if (getppid() > 0 && sched_getaffinity(getppid(), sizeof cores, &cores) == 0)
         return std::max(CPU_COUNT(&cores), usable_cores());
 #endif
     return usable_cores();
