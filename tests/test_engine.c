@@ -85,7 +85,7 @@ static void bad_options_and_settings_are_refused(const target *on) {
     assert_invalid(markov_engine_set(on->engine, "shape", NULL), "value");
 
     markov_engine *engine = NULL;
-    markov_engine_options options = {sizeof options, on->device, 7, 0};
+    markov_engine_options options = {sizeof options, on->device, 7, 0, NULL};
     assert_invalid(markov_engine_create(&options, &engine), "precision");
     options = (markov_engine_options){sizeof options, on->device, 0, -1};
     assert_invalid(markov_engine_create(&options, &engine), "threads");

@@ -56,7 +56,8 @@ static bool scores_on_the_cpu(inheritance *inherited) {
 }
 
 static bool a_new_auto_engine_works(inheritance *inherited) {
-    const markov_engine_options options = {sizeof options, "auto", MARKOV_PRECISION_FLOAT64, 2};
+    const markov_engine_options options = {sizeof options, "auto", MARKOV_PRECISION_FLOAT64, 2,
+                                           NULL};
     markov_engine *engine = NULL;
     inherited->call.observations = inherited->plain;
     return markov_engine_create(&options, &engine) == MARKOV_OK &&
@@ -66,7 +67,8 @@ static bool a_new_auto_engine_works(inheritance *inherited) {
 }
 
 static bool opencl_is_refused(inheritance *inherited) {
-    const markov_engine_options options = {sizeof options, "opencl", MARKOV_PRECISION_FLOAT64, 0};
+    const markov_engine_options options = {sizeof options, "opencl", MARKOV_PRECISION_FLOAT64, 0,
+                                           NULL};
     markov_engine *engine = NULL;
     return call_job(&inherited->call) == MARKOV_ERROR_DEVICE &&
            strstr(markov_last_error(), "fork") &&
