@@ -6,6 +6,8 @@ endif()
 foreach(part IN ITEMS numbers items errors)
     markov_mpi_test(test_executor_${part} RANKS 1 2 3 4 COMMAND test_executor_${part})
 endforeach()
+markov_mpi_test(test_particle_ranks RANKS 1 2 3 4 COMMAND test_particle_ranks
+                ENVIRONMENT MARKOV_TEST_DEVICES=reference,cpu)
 
 foreach(name IN ITEMS communicators early_exit)
     markov_test_program(mpi_${name} ${name}.c)
