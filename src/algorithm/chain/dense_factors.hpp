@@ -7,8 +7,7 @@
 // A Number or a Value is a double or a WideNumber.
 #pragma once
 
-#include "algorithm/chain/wide_number.hpp"
-#include "backend/matrix_product.hpp"
+#include "algorithm/chain/wide_product.hpp"
 
 namespace markov {
 
@@ -35,21 +34,5 @@ void solve_rewards(const HostContext &context, ConstMatrixView<Number> factors,
 template <class Number, class Value>
 void solve_visits(const HostContext &context, ConstMatrixView<Number> factors,
                   MatrixView<Value> values);
-
-/// As the product of doubles. It is many times slower, and so skips the zeros of `left`.
-template <class Number>
-void add_product(const HostContext &context, MatrixView<WideNumber> sum, MatrixView<Number> left,
-                 ConstMatrixView<WideNumber> right) {
-    constexpr Index band = 32;
-    context.pool.run(divide_up(sum.rows, band), context.progress, [&](Index task) {
-        for (Index row = task * band; row < std::min(sum.rows, (task + 1) * band); ++row) {
-            for (Index term = 0; term < left.columns; ++term)
-                if (const WideNumber factor(left(row, term)); factor)
-                    for (Index column = 0; column < sum.columns; ++column)
-                        sum(row, column) += factor * right(term, column);
-            context.progress.poll();
-        }
-    });
-}
 
 } // namespace markov
