@@ -175,6 +175,46 @@ static void spans_more_than_float64(const target *on) {
     check_landscapes(on, 30, 2, 200, true);
 }
 
+/* Edges of equal weight both ways make a state's share that of its edges. The states of a group are
+ * joined to each other, and far more weakly to the others. */
+static void joins_dense_groups_very_weakly(const target *on) {
+    enum { STATES = 420 };
+    rng random = {6};
+    for (int64_t run = 1; run <= STATES / 3; run *= STATES / 3) {
+        describe_case("groups in runs of %d", (int)run);
+        edge_list edges = {.states = STATES};
+        double *totals = ALLOCATE(double, STATES);
+        for (int64_t a = 0; a < STATES; ++a)
+            for (int64_t b = 0; b < a; ++b) {
+                const int apart = (int)llabs(a / run % 3 - b / run % 3);
+                join(&edges, totals, a, b, ldexp(0.1 + random_uniform(&random), -480 * apart));
+            }
+        check_stationary(on, &edges, true, totals, 1e-13);
+    }
+}
+
+static void counts_its_rounding_against_a_chosen_tolerance(const target *on) {
+    enum { STATES = 500000 };
+    rng random = {7};
+    edge_list edges = random_edge_list(&random, STATES, 0);
+    markov_chain *ring = edge_list_chain(on->engine, &edges, false);
+    double *found = ALLOCATE(double, STATES);
+    const markov_array result = markov_vector(found, MARKOV_FLOAT64, STATES);
+    static const double tolerances[] = {0, 1e-9, 1e-10};
+    for (int64_t k = 0; k < COUNT(tolerances); ++k) {
+        markov_converge_options options = eliminating;
+        options.tolerance = tolerances[k];
+        SIZED(markov_converge_report, outcome);
+        assert_ok(markov_converge(ring, NULL, &options, &result, &outcome, NULL));
+        assert_true(outcome.error_estimate > 1e-10 && outcome.error_estimate < 1e-9);
+        assert_int_equal(outcome.converged, k < 2);
+        assert_near(found[0] * STATES, 1, outcome.error_estimate);
+    }
+    markov_chain_destroy(ring);
+    free_edge_list(&edges);
+    free(found);
+}
+
 /* The walk stays for some 9^1000 steps, and only the last step tells the two ends apart. */
 static void leaves_a_deep_well(const target *on) {
     enum { STATES = 2003, MIDDLE = STATES / 2 };
@@ -243,6 +283,8 @@ int main(void) {
         TEST_ON(CPU | FLOAT64_ONLY, finds_times_and_visits),
         TEST_ON(ONCE, handles_grids_trees_and_hubs),
         TEST_ON(ONCE, spans_more_than_float64),
+        TEST_ON(ONCE, joins_dense_groups_very_weakly),
+        TEST_ON(ONCE, counts_its_rounding_against_a_chosen_tolerance),
         TEST_ON(ONCE, leaves_a_deep_well),
         TEST_ON(ONCE, fills_nothing_without_cycles),
         TEST_ON(ONCE, gives_the_same_bits_on_any_threads),

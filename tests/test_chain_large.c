@@ -59,7 +59,8 @@ static void elimination_rescues_an_iteration_within_the_budget(const target *on)
     SIZED(markov_converge_report, outcome);
     assert_ok(converge(chain, (markov_converge_options){.tolerance = 1e-30}, &outcome));
     assert_int_equal(outcome.method, MARKOV_CONVERGE_ELIMINATION);
-    assert_true(outcome.converged);
+    assert_false(outcome.converged); /* Rounding alone passes that tolerance. */
+    assert_near(outcome.error_estimate, 0, 1e-12);
     assert_near(found[0], 1. / N, 1e-15);
     assert_ok(converge(chain, (markov_converge_options){.max_steps = 6}, &outcome));
     assert_int_equal(outcome.method, MARKOV_CONVERGE_ITERATION);

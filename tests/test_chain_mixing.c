@@ -49,15 +49,15 @@ static double ring_distance(int n, double steps) {
 
 static void mixes_a_ring(const target *on) {
     const int64_t n = 93;
-    edge_list edges = room_for_edges(3 * n);
+    edge_list edges = {.states = n};
     for (int64_t i = 0; i < n; ++i) {
-        add_edge(&edges, i, i, 2);
-        add_edge(&edges, i, (i + 1) % n, 1);
-        add_edge(&edges, (i + 1) % n, i, 1);
+        push_edge(&edges, i, i, 2);
+        push_edge(&edges, i, (i + 1) % n, 1);
+        push_edge(&edges, (i + 1) % n, i, 1);
     }
     double steps = 0;
     SIZED(markov_report, report);
-    assert_ok(markov_mixing_time(chain_of_edges(on, n, &edges, NULL), .01, NULL, &steps, &report));
+    assert_ok(markov_mixing_time(chain_of_edges(on, &edges, NULL), .01, NULL, &steps, &report));
     assert_true(ring_distance((int)n, steps) <= .01 && ring_distance((int)n, steps - 1) > .01);
     assert_ran_on(on, &report);
     assert_int_equal(report.precision, MARKOV_PRECISION_FLOAT64);

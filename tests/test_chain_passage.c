@@ -169,19 +169,19 @@ static void jumps_take_one_step(const target *on) {
 
 static void reports_an_iteration_cut_short(const target *on) {
     const int64_t side = 40;
-    edge_list edges = room_for_edges(4 * side * side);
-    add_edge(&edges, 0, 0, 1);
+    edge_list edges = {.states = side * side};
+    push_edge(&edges, 0, 0, 1);
     for (int64_t i = 1; i < side * side; ++i)
         for (int64_t way = 0; way < 4; ++way) {
             const int64_t moves[] = {1, side, side * side - 1, side * side - side};
-            add_edge(&edges, i, (i + moves[way]) % (side * side), 1);
+            push_edge(&edges, i, (i + moves[way]) % (side * side), 1);
         }
     const markov_converge_options options = {
         .struct_size = sizeof options, .method = MARKOV_CONVERGE_ITERATION, .max_steps = 2};
     const buffer times = new_buffer(MARKOV_FLOAT64, SLICED, side * side, AS_VECTOR);
     SIZED(markov_converge_report, report);
-    assert_ok(markov_absorption(chain_of_edges(on, side * side, &edges, NULL), &options, NULL,
-                                &times.array, &report, NULL));
+    assert_ok(markov_absorption(chain_of_edges(on, &edges, NULL), &options, NULL, &times.array,
+                                &report, NULL));
     assert_false(report.converged);
 }
 
@@ -205,11 +205,25 @@ static void refuses_bad_questions(const target *on) {
     assert_invalid(markov_hitting(chain, &one, &one, NULL, to, NULL, NULL, NULL), "also a target");
     assert_invalid(markov_visits(chain, &negative, NULL, to, NULL, NULL), "start[3]", "-1");
     assert_invalid(markov_visits(chain, &beyond, NULL, to, NULL, NULL), "start", "5 states");
+    markov_array scalar = one;
+    scalar.rank = 0;
+    assert_invalid(markov_visits(chain, &scalar, NULL, to, NULL, NULL), "shape () (a scalar)");
     int countdown = 1;
     const markov_converge_options options = {
         .struct_size = sizeof options, .progress = cancel_at_zero, .user_data = &countdown};
     assert_fails(markov_absorption(chain, &options, NULL, to, NULL, NULL), MARKOV_ERROR_CANCELLED);
     assert_untouched(&out);
+}
+
+static void refuses_a_table_beyond_memory(const target *on) {
+    enum { STATES = 1000000 };
+    markov_chain *still = line_walk(on, STATES, 0, 0, false);
+    double one = 1; /* The shape alone is refused. */
+    const markov_array table = markov_matrix(&one, MARKOV_FLOAT64, STATES, STATES);
+    assert_fails(markov_absorption(still, NULL, &table, NULL, NULL, NULL),
+                 MARKOV_ERROR_OUT_OF_MEMORY, "1000000 x 1000000 absorption probabilities");
+    assert_fails(markov_visits(still, &table, NULL, &table, NULL, NULL), MARKOV_ERROR_OUT_OF_MEMORY,
+                 "1000000 x 1000000 visits");
 }
 
 int main(void) {
@@ -224,6 +238,7 @@ int main(void) {
         TEST_ON(ONCE, jumps_take_one_step),
         TEST_ON(ONCE, reports_an_iteration_cut_short),
         TEST_ON(ONCE, refuses_bad_questions),
+        TEST_ON(ONCE, refuses_a_table_beyond_memory),
     };
     return RUN_TESTS(tests);
 }

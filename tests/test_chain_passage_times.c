@@ -162,7 +162,7 @@ static void refuses_what_it_cannot_do(const target *on) {
     edge_list edges = random_edge_list(&random, 1000000, 0);
     chain = edge_list_chain(on->engine, &edges, false);
     assert_fails(markov_passage_times(chain, NULL, &times), MARKOV_ERROR_OUT_OF_MEMORY,
-                 "1000000 states");
+                 "1000000 x 1000000 passage times");
     markov_chain_destroy(chain);
     free_edge_list(&edges);
 }

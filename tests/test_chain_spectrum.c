@@ -82,15 +82,15 @@ static void is_not_misled_by_drift(const target *on) {
 /* A step moves along a line or turns a cycle of 3, so an eigenvalue is the mean of one of each. */
 static void is_not_misled_by_drift_without_reversibility(const target *on) {
     const int64_t n = 60;
-    edge_list edges = room_for_edges(3 * (3 * n));
+    edge_list edges = {.states = 3 * n};
     for (int64_t i = 0; i < 3 * n; ++i) {
-        add_edge(&edges, i, i + 3 < 3 * n ? i + 3 : i, .1);
-        add_edge(&edges, i, i >= 3 ? i - 3 : i, .9);
-        add_edge(&edges, i, i - i % 3 + (i + 1) % 3, 1);
+        push_edge(&edges, i, i + 3 < 3 * n ? i + 3 : i, .1);
+        push_edge(&edges, i, i >= 3 ? i - 3 : i, .9);
+        push_edge(&edges, i, i - i % 3 + (i + 1) % 3, 1);
     }
     const double expected[] = {1, .5 + .3 * cos(M_PI / (double)n),
                                .5 + .3 * cos(2 * M_PI / (double)n)};
-    assert_real_values(spectrum_of(chain_of_edges(on, 3 * n, &edges, NULL), 3), expected, 3, 1e-12);
+    assert_real_values(spectrum_of(chain_of_edges(on, &edges, NULL), 3), expected, 3, 1e-12);
 }
 
 static void solves_a_large_urn(const target *on) {
@@ -110,36 +110,36 @@ static void admits_what_rounding_has_moved(const target *on) {
     const int64_t sizes[] = {60, 1500};
     for (int64_t k = 0; k < COUNT(sizes); ++k) {
         const int64_t n = sizes[k];
-        edge_list edges = room_for_edges(2 * n);
+        edge_list edges = {.states = n};
         for (int64_t i = 0; i < n; ++i) {
-            add_edge(&edges, i, 0, 1);
-            add_edge(&edges, i, i + 1 < n ? i + 1 : i, 1);
+            push_edge(&edges, i, 0, 1);
+            push_edge(&edges, i, i + 1 < n ? i + 1 : i, 1);
         }
-        const found_spectrum found = spectrum_within(chain_of_edges(on, n, &edges, NULL), 2, 600);
+        const found_spectrum found = spectrum_within(chain_of_edges(on, &edges, NULL), 2, 600);
         assert_true(!found.whole.converged || found.whole.gap > 1 - 1e-7);
     }
 }
 
 static void knows_the_roots_of_a_long_cycle(const target *on) {
     const int64_t n = 100000;
-    edge_list edges = room_for_edges(n);
+    edge_list edges = {.states = n};
     for (int64_t i = 0; i < n; ++i)
-        add_edge(&edges, i, (i + 1) % n, 1);
+        push_edge(&edges, i, (i + 1) % n, 1);
     const double angle = 2 * M_PI / (double)n;
     const double expected[] = {1, 0, cos(angle), sin(angle), cos(angle), -sin(angle)};
-    assert_all_near(spectrum_of(chain_of_edges(on, n, &edges, NULL), 3).values, expected, 6, 1e-15);
+    assert_all_near(spectrum_of(chain_of_edges(on, &edges, NULL), 3).values, expected, 6, 1e-15);
 }
 
 /** Flips one random bit of 12, with probability `moving`. */
 static markov_chain *cube_walk(const target *on, double moving, double damping) {
-    edge_list edges = room_for_edges(13 << 12);
+    edge_list edges = {.states = 1 << 12};
     for (int64_t i = 0; i < 1 << 12; ++i) {
-        add_edge(&edges, i, i, 12 * (1 - moving));
+        push_edge(&edges, i, i, 12 * (1 - moving));
         for (int bit = 0; bit < 12; ++bit)
-            add_edge(&edges, i, i ^ (1 << bit), moving);
+            push_edge(&edges, i, i ^ (1 << bit), moving);
     }
     const markov_chain_options options = {.struct_size = sizeof options, .damping = damping};
-    return chain_of_edges(on, 1 << 12, &edges, &options);
+    return chain_of_edges(on, &edges, &options);
 }
 
 static void finds_every_copy_of_a_repeated_eigenvalue(const target *on) {
@@ -158,16 +158,16 @@ static void finds_every_copy_of_a_repeated_eigenvalue(const target *on) {
 
 /** A walk on a torus of `side` x `side`, which stays with probability 1/2. */
 static markov_chain *torus_walk(const target *on, int64_t side, double right, double left) {
-    edge_list edges = room_for_edges(5 * side * side);
+    edge_list edges = {.states = side * side};
     for (int64_t i = 0; i < side * side; ++i) {
         const int64_t row = i - i % side;
-        add_edge(&edges, i, i, .5);
-        add_edge(&edges, i, row + (i + 1) % side, right);
-        add_edge(&edges, i, row + (i + side - 1) % side, left);
-        add_edge(&edges, i, (i + side) % (side * side), (.5 - right - left) / 2);
-        add_edge(&edges, i, (i + side * side - side) % (side * side), (.5 - right - left) / 2);
+        push_edge(&edges, i, i, .5);
+        push_edge(&edges, i, row + (i + 1) % side, right);
+        push_edge(&edges, i, row + (i + side - 1) % side, left);
+        push_edge(&edges, i, (i + side) % (side * side), (.5 - right - left) / 2);
+        push_edge(&edges, i, (i + side * side - side) % (side * side), (.5 - right - left) / 2);
     }
-    return chain_of_edges(on, side * side, &edges, NULL);
+    return chain_of_edges(on, &edges, NULL);
 }
 
 static void iterates_for_complex_eigenvalues(const target *on) {

@@ -172,14 +172,14 @@ static void measures_the_current_around_a_ring(const target *on) {
 
 static void finds_a_current_where_probabilities_underflow(const target *on) {
     const int64_t n = 1000;
-    edge_list edges = room_for_edges(2 * n + 2);
+    edge_list edges = {.states = n};
     for (int64_t i = 1; i < n; ++i) {
-        add_edge(&edges, i - 1, i, 1);
-        add_edge(&edges, i, i - 1, 9);
+        push_edge(&edges, i - 1, i, 1);
+        push_edge(&edges, i, i - 1, 9);
     }
-    add_edge(&edges, n - 3, n - 1, 1);
-    add_edge(&edges, n - 1, n - 3, 1);
-    const markov_balance found = balance_of(chain_of_edges(on, n, &edges, NULL), 0);
+    push_edge(&edges, n - 3, n - 1, 1);
+    push_edge(&edges, n - 1, n - 3, 1);
+    const markov_balance found = balance_of(chain_of_edges(on, &edges, NULL), 0);
     assert_true(!found.reversible && found.source >= n - 3 && found.target >= n - 3);
 }
 

@@ -141,7 +141,7 @@ typedef struct markov_converge_options {
     uint64_t struct_size;
     markov_progress_callback progress;
     void *user_data;
-    /** The bound on an iteration's estimated L1 error, per unit of weight. The default is 1e-10. */
+    /** Bounds the estimated L1 error per unit of weight. 0 is 1e-10 plus elimination's rounding. */
     double tolerance;
     /** The most matrix products that an iteration may take. The default is 10,000. */
     int64_t max_steps;

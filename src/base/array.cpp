@@ -20,7 +20,7 @@ std::string shape_text(const Shape &shape) {
     std::string result;
     for (const Index extent : shape)
         result += text(result.empty() ? "" : " x ", extent);
-    return result.empty() ? "a scalar" : result;
+    return result.empty() ? "() (a scalar)" : result;
 }
 
 ArrayView::ArrayView(const markov_array *array, std::string_view name) : name_(name) {

@@ -14,11 +14,9 @@ void write_reals(const ArrayView &output, const Shape &shape, std::span<const do
 template <class Whole>
 void write_whole_numbers(const ArrayView &output, const Shape &shape,
                          const std::vector<Whole> &numbers) {
-    output.require_shape(shape);
-    const auto largest = static_cast<Index>(std::ranges::max(numbers));
-    if (static_cast<double>(largest) > output.largest_integer())
-        reject("the type of ", output.name(), " cannot hold ", largest);
-    output.write_all(std::vector<double>(numbers.begin(), numbers.end()));
+    const std::vector<double> values(numbers.begin(), numbers.end());
+    require_fit(output, shape, values);
+    output.write_all(values);
 }
 
 void write_matrix(const Chain &chain, const markov_array *values) {

@@ -1,6 +1,8 @@
 #include "capi/chain_call.hpp"
 
+#include "algorithm/chain/method.hpp"
 #include "algorithm/chain/weights.hpp"
+#include "base/process.hpp"
 
 namespace markov {
 
@@ -19,6 +21,34 @@ ArrayView checked_output(const markov_array *array, std::string_view name, Index
     const auto output = ArrayView::output(array, name);
     output.require_reals();
     return output.as_matrix(vectors, states);
+}
+
+void require_fit(const ArrayView &output, const Shape &shape, std::span<const double> numbers) {
+    output.require_shape(shape);
+    if (const double largest = std::ranges::max(numbers); largest > output.largest_integer())
+        reject("the type of ", output.name(), " cannot hold ", static_cast<Index>(largest));
+}
+
+void require_room_for_table(Index rows, Index columns, std::string_view what,
+                            std::string_view advice) {
+    constexpr double copies = 5;
+    const double bytes =
+        copies * sizeof(double) * static_cast<double>(rows) * static_cast<double>(columns);
+    if (bytes > static_cast<double>(physical_memory_bytes()))
+        fail(MARKOV_ERROR_OUT_OF_MEMORY, rows, " x ", columns, " ", what, " need ",
+             static_cast<Index>(std::ceil(bytes / 1e9)),
+             " GB, which is more than the machine has; ", advice);
+}
+
+std::vector<Index> read_states(const ArrayView &list, Index states) {
+    std::vector<Index> listed;
+    for (const double value : list.read_all()) {
+        if (!(value >= 0 && value < static_cast<double>(states) && value == std::floor(value)))
+            reject(list.place(std::ssize(listed)), " is ", value,
+                   ", but a state must be a whole number from 0 to ", states - 1);
+        listed.push_back(static_cast<Index>(value));
+    }
+    return listed;
 }
 
 void read_weights(const ArrayView &start, const ArrayView &output, std::span<double> weights,
@@ -77,11 +107,16 @@ ConvergeRules read_rules(const markov_converge_options &options) {
     if (options.max_steps < 0)
         reject("options.max_steps is ", options.max_steps, ", but must not be negative");
     ConvergeRules rules{static_cast<markov_converge_method>(options.method)};
+    rules.counts_rounding = options.tolerance > 0;
     if (options.tolerance > 0)
         rules.tolerance = options.tolerance;
     if (options.max_steps > 0)
         rules.most_products = options.max_steps;
     return rules;
+}
+
+Workload workload_of(const Chain &chain, const ConvergeRules &rules) {
+    return may_iterate(chain.states(), rules) ? repeated_products(chain.links().value) : Workload();
 }
 
 markov_converge_report converge_report_of(const Convergence &convergence, bool is_periodic) {

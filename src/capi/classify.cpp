@@ -1,5 +1,5 @@
 #include "algorithm/chain/structure.hpp"
-#include "capi/arguments.hpp"
+#include "capi/chain_call.hpp"
 
 using namespace markov;
 
@@ -14,12 +14,10 @@ public:
         if (array == nullptr)
             return;
         view_ = ArrayView::output(array, name);
-        view_.require_shape({states});
         values_.resize(states);
         for (Index state = 0; state < states; ++state)
             values_[state] = static_cast<double>(value(state));
-        if (const double largest = std::ranges::max(values_); largest > view_.largest_integer())
-            reject("the type of ", name, " cannot hold ", static_cast<Index>(largest));
+        require_fit(view_, {states}, values_);
     }
 
     void write() const {
@@ -32,12 +30,11 @@ private:
     std::vector<double> values_;
 };
 
-markov_state_kind kind_of(const Classes &classes, Index state, Index states) {
-    if (!classes.is_recurrent(state))
+markov_state_kind kind_of(const Chain &chain, Index state) {
+    if (!chain.classes().is_recurrent(state))
         return MARKOV_STATE_TRANSIENT;
-    const auto members = classes.members(classes.class_of(state));
-    return members.size() > 1 && members[1] < states ? MARKOV_STATE_RECURRENT
-                                                     : MARKOV_STATE_ABSORBING;
+    return real_members(chain, chain.classes().class_of(state)).size() > 1 ? MARKOV_STATE_RECURRENT
+                                                                           : MARKOV_STATE_ABSORBING;
 }
 
 } // namespace
@@ -50,7 +47,7 @@ markov_status markov_classify(const markov_chain *chain, const markov_array *cla
         const StructOutput summary(structure, "structure");
         const Index states = source.states();
         const Classes &found = source.classes();
-        const auto kind = [&](Index state) { return kind_of(found, state, states); };
+        const auto kind = [&](Index state) { return kind_of(source, state); };
         const std::array outputs{WholeOutput(classes, "classes", states,
                                              [&](Index state) { return found.class_of(state); }),
                                  WholeOutput(kinds, "kinds", states, kind),

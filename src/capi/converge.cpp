@@ -1,20 +1,10 @@
 #include "algorithm/chain/converge.hpp"
 #include "algorithm/chain/damped.hpp"
-#include "algorithm/chain/method.hpp"
 #include "algorithm/chain/stationary.hpp"
 #include "capi/chain_call.hpp"
 #include "model/classes.hpp"
 
 using namespace markov;
-
-namespace {
-
-/// Elimination runs on the host, and so is no reason to start a device.
-Workload workload_of(const Chain &chain, const ConvergeRules &rules) {
-    return may_iterate(chain.states(), rules) ? repeated_products(chain.links().value) : Workload();
-}
-
-} // namespace
 
 markov_status markov_converge(const markov_chain *chain, const markov_array *start,
                               const markov_converge_options *options,

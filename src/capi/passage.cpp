@@ -1,5 +1,4 @@
 #include "algorithm/chain/passage.hpp"
-#include "algorithm/chain/method.hpp"
 #include "capi/chain_call.hpp"
 
 using namespace markov;
@@ -41,10 +40,7 @@ void solve_and_report(const markov_chain &chain, const markov_converge_options *
     const StructOutput what_ran(report, "report");
     Progress progress(given.progress, given.user_data);
     progress.notify();
-    const Context context = chain.engine->context(may_iterate(chain.value.states(), rules)
-                                                      ? repeated_products(chain.value.links().value)
-                                                      : Workload(),
-                                                  progress);
+    const Context context = chain.engine->context(workload_of(chain.value, rules), progress);
     Solver solver(context, chain.value, rules);
     work(solver);
     how_it_ended.write(
@@ -53,18 +49,14 @@ void solve_and_report(const markov_chain &chain, const markov_converge_options *
 }
 
 /// Over the states of the chain's graph. No state may be among the `targets` too.
-StateSet read_states(const ArrayView &list, const Chain &chain, const StateSet &targets) {
+StateSet read_state_set(const ArrayView &list, const Chain &chain, const StateSet &targets) {
     if (list.rank() > 1)
         reject(list.name(), " has shape ", shape_text(list.shape()),
                ", but must be a vector of states");
     StateSet listed(targets.size());
-    for (Index place = 0; place < list.size(); ++place) {
-        const double value = list.at(place);
-        if (!(value >= 0 && value < static_cast<double>(chain.states())) ||
-            value != std::floor(value))
-            reject(list.place(place), " is ", value, ", but must be a state from 0 to ",
-                   chain.states() - 1);
-        const auto state = static_cast<Index>(value);
+    const std::vector<Index> states = read_states(list, chain.states());
+    for (Index place = 0; place < std::ssize(states); ++place) {
+        const Index state = states[place];
         if (targets[state])
             reject(list.place(place), " is ", chain.mention(state), ", which is also a target");
         listed[state] = true;
@@ -79,6 +71,11 @@ markov_status markov_absorption(const markov_chain *chain, const markov_converge
                                 markov_converge_report *converge_report, markov_report *report) {
     return guard([&] {
         const Chain &source = required(chain, "chain").value;
+        if (probabilities != nullptr)
+            require_room_for_table(source.states(), source.classes().closed_count(),
+                                   "absorption probabilities",
+                                   "leave them out, or find hitting probabilities for one class, "
+                                   "or the long run from one start");
         Wanted where(probabilities, "probabilities", source.states(),
                      source.classes().closed_count());
         Wanted when(times, "times", 1, source.states());
@@ -101,9 +98,9 @@ markov_status markov_hitting(const markov_chain *chain, const markov_array *targ
         if (listed.size() == 0)
             reject("targets is empty, but must list at least one state");
         const StateSet none(source.graph().value.states());
-        const StateSet goals = read_states(listed, source, none);
+        const StateSet goals = read_state_set(listed, source, none);
         const StateSet barred =
-            avoided != nullptr ? read_states({avoided, "avoided"}, source, goals) : none;
+            avoided != nullptr ? read_state_set({avoided, "avoided"}, source, goals) : none;
         Wanted whether(probabilities, "probabilities", 1, source.states());
         Wanted when(times, "times", 1, source.states());
         solve_and_report(*chain, options, converge_report, report, [&](Solver &solver) {
@@ -122,8 +119,9 @@ markov_status markov_visits(const markov_chain *chain, const markov_array *start
     return guard([&] {
         const Index states = required(chain, "chain").value.states();
         const ArrayView given(start, "start");
-        const ArrayView output =
-            checked_output(visits, "visits", count_vectors(given, states), states);
+        const Index vectors = count_vectors(given, states);
+        require_room_for_table(vectors, states, "visits", "give fewer starts");
+        const ArrayView output = checked_output(visits, "visits", vectors, states);
         std::vector<double> weights = read_weights(given, output);
         solve_and_report(*chain, options, converge_report, report, [&](Solver &solver) {
             output.write_all(mean_visits(solver, std::move(weights)));

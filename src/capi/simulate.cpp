@@ -1,6 +1,6 @@
 #include "algorithm/chain/simulate.hpp"
 #include "algorithm/chain/weights.hpp"
-#include "capi/arguments.hpp"
+#include "capi/chain_call.hpp"
 
 using namespace markov;
 
@@ -15,24 +15,14 @@ ArrayView checked_paths(const markov_array *array, Index states) {
     return paths.rank() == 1 ? paths.as_matrix(1, paths.rows()) : paths;
 }
 
-std::vector<Index> read_first_states(const ArrayView &source, Index paths, Index states) {
-    source.require_shape({paths});
-    std::vector<Index> firsts;
-    for (const double value : source.read_all()) {
-        if (!(value >= 0 && value < static_cast<double>(states) && value == std::floor(value)))
-            reject(source.place(std::ssize(firsts)), " is ", value,
-                   ", but a state must be a whole number from 0 to ", states - 1);
-        firsts.push_back(static_cast<Index>(value));
-    }
-    return firsts;
-}
-
 PathStarts read_starts(const markov_simulate_options &options, Index paths, Index states) {
     if (options.start != nullptr && options.first_states != nullptr)
         reject("options.start and options.first_states are both set, but only one may be");
-    if (options.first_states != nullptr)
-        return {{},
-                read_first_states({options.first_states, "options.first_states"}, paths, states)};
+    if (options.first_states != nullptr) {
+        const ArrayView firsts(options.first_states, "options.first_states");
+        firsts.require_shape({paths});
+        return {{}, read_states(firsts, states)};
+    }
     if (options.start != nullptr)
         return {read_distribution({options.start, "options.start"}, states), {}};
     return {std::vector(states, 1 / static_cast<double>(states)), {}};

@@ -68,7 +68,7 @@ void add_start(CLI::App &sub, Arguments &arguments) {
 
 void add_tolerance(CLI::App &sub, Arguments &arguments) {
     add_number(sub, "--tolerance", arguments.tolerance, positive,
-               "The bound on an iteration's estimated error (default: 1e-10)");
+               "The bound on the estimated error (default: 1e-10)");
 }
 
 void add_distributions(CLI::App &app, Arguments &arguments) {

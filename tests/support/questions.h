@@ -2,25 +2,16 @@
 #ifndef MARKOV_TESTS_QUESTIONS_H
 #define MARKOV_TESTS_QUESTIONS_H
 
-#include "support/random.h"
+#include "support/flows.h"
 #include "support/scratch.h"
-#include "support/targets.h"
 
 enum { DENSE, SPARSE, FORMS };
 
 /** `matrix` is n x n, and `form` is DENSE or SPARSE. */
 markov_chain *chain_in_form(const target *on, int form, int64_t n, const double *matrix);
 
-typedef struct edge_list {
-    int64_t count;
-    int32_t *sources;
-    int32_t *targets;
-    double *weights;
-} edge_list;
-
-edge_list room_for_edges(int64_t most);
-void add_edge(edge_list *edges, int64_t source, int64_t to, double weight);
-markov_chain *chain_of_edges(const target *on, int64_t n, const edge_list *edges,
+/** A sparse chain. It frees the edges. */
+markov_chain *chain_of_edges(const target *on, edge_list *edges,
                              const markov_chain_options *options);
 
 /** A sparse walk on a line, which holds where it cannot move, or with `absorbs` stops at an end. */

@@ -77,7 +77,8 @@ class Analysis(Resource):
     """The methods of Chain that solve or search it.
 
     Those with a `method` use elimination where it is affordable. An iteration stops at an estimated
-    error of `tolerance` (1e-10) or after `max_steps` (10,000) products.
+    error of `tolerance` (1e-10) or after `max_steps` (10,000) products. A `tolerance` that you give
+    must also cover an elimination's rounding, of 2.2e-16 for each state.
     """
 
     _states: States

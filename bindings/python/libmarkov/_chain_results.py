@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from . import _generated as c
+from ._arguments import integer
 from ._arrays import Array
 from ._errors import InvalidArgumentError
 from ._report import Reported
@@ -73,7 +74,7 @@ class LongRun(Solution):
 
     def top(self, count: int = 10) -> dict[State, float]:
         """The likeliest states and their probabilities, in descending order."""
-        order = np.argsort(-self.distribution, kind="stable")[:count]
+        order = np.argsort(-self.distribution, kind="stable")[: integer(count, "count", least=0)]
         return dict(zip(self._states.listed(order), self.distribution[order].tolist(), strict=True))
 
 

@@ -270,7 +270,7 @@ class markov_converge_options(ctypes.Structure):
         ("struct_size", ctypes.c_uint64),
         ("progress", markov_progress_callback),
         ("user_data", ctypes.c_void_p),
-        # The bound on an iteration's estimated L1 error, per unit of weight. The default is 1e-10.
+        # Bounds the estimated L1 error per unit of weight. 0 is 1e-10 plus elimination's rounding.
         ("tolerance", ctypes.c_double),
         # The most matrix products that an iteration may take. The default is 10,000.
         ("max_steps", ctypes.c_int64),

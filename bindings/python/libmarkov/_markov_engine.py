@@ -56,7 +56,8 @@ class MarkovEngine:
             # Elimination is the only method that takes no steps.
             method="elimination" if max_steps == 0 else "auto",
         )
-        if not result.converged:
+        # No number of steps would improve on an elimination, whatever the tolerance.
+        if not result.converged and result.method == "iteration":
             warnings.warn(
                 f"the distribution did not converge in {result.steps} steps: its estimated error "
                 f"is {result.error_estimate:.3g}, and the tolerance is {tolerance:.3g}",

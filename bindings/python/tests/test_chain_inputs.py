@@ -137,6 +137,8 @@ def test_pagerank_by_name():
     ranks = libmarkov.pagerank(edges=[("a", "hub"), ("b", "hub")])
     assert ranks.top(1) == {"hub": pytest.approx(2.7 / 4.7)}
     assert ranks.to_dict()["a"] == pytest.approx(1 / 4.7)
+    with pytest.raises(ValueError, match="count is -1"):
+        ranks.top(-1)
     with pytest.raises(TypeError, match="either"):
         libmarkov.pagerank()
 

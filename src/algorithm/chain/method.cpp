@@ -13,11 +13,13 @@ constexpr double iteration_work_per_entry = 1000;
 /// A failed iteration is worth the work of its products, each counted as at least this.
 constexpr double least_product_work = 1e8;
 
-Solved eliminated(std::vector<double> values, Index states) {
+Solved eliminated(std::vector<double> values, Index states, const ConvergeRules &rules) {
     Solved solved{std::move(values), {}};
     // Without subtraction, rounding errors add up but are never magnified.
     solved.convergence.error_estimate =
         static_cast<double>(states) * std::numeric_limits<double>::epsilon();
+    solved.convergence.converged =
+        !rules.counts_rounding || solved.convergence.error_estimate <= rules.tolerance;
     return solved;
 }
 
@@ -32,7 +34,7 @@ Solved solve_by_rules(const Transitions &graph, std::span<const Index> states, I
                       const ConvergeRules &rules, const Methods &methods) {
     const Index count = std::ssize(states);
     if (!may_iterate(count, rules))
-        return eliminated(methods.eliminate({}).value(), count);
+        return eliminated(methods.eliminate({}).value(), count, rules);
     if (rules.method == MARKOV_CONVERGE_ITERATION)
         return methods.iterate();
 
@@ -43,13 +45,13 @@ Solved solve_by_rules(const Transitions &graph, std::span<const Index> states, I
     const double bytes = static_cast<double>(physical_memory_bytes()) / 4;
     const double at_first = std::max(affordable_work, iteration_work_per_entry * product_work);
     if (auto values = methods.eliminate({at_first, bytes}))
-        return eliminated(std::move(*values), count);
+        return eliminated(std::move(*values), count, rules);
     Solved iterated = methods.iterate();
     const double at_last =
         static_cast<double>(rules.most_products) * std::max(product_work, least_product_work);
     if (!iterated.convergence.converged && at_last > at_first)
         if (auto values = methods.eliminate({at_last, bytes}))
-            return eliminated(std::move(*values), count);
+            return eliminated(std::move(*values), count, rules);
     return iterated;
 }
 

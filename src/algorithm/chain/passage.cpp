@@ -34,25 +34,6 @@ std::vector<double> times_within(Solver &solver, std::span<const Index> inside) 
     return times;
 }
 
-constexpr Index several = -1;
-
-/// For each class, the only closed class that it can reach, or `several`.
-std::vector<Index> sole_ends(const Chain &chain) {
-    const Classes &classes = chain.classes();
-    std::vector<Index> ends(classes.count());
-    if (classes.closed_count() == 1)
-        return ends;
-    constexpr Index unknown = -2;
-    std::iota(ends.begin(), ends.end(), 0);
-    std::fill(ends.begin() + classes.closed_count(), ends.end(), unknown);
-    for (const Index group : classes.downstream_first())
-        for_each_exit(chain, group, [&](Index next) {
-            ends[group] =
-                ends[group] == unknown || ends[group] == ends[next] ? ends[next] : several;
-        });
-    return ends;
-}
-
 /// Marks stand for up to 64 questions at once, a bit each, about each class.
 using Marks = std::vector<std::uint64_t>;
 constexpr Index mark_bits = 64;
@@ -118,19 +99,20 @@ std::vector<double> absorption_probabilities(Solver &solver) {
     const Index count = classes.closed_count();
     const std::vector<Index> ends = sole_ends(chain);
     const auto end_of = [&](Index state) { return ends[classes.class_of(state)]; };
-    const auto inside = states_where(chain, [&](Index state) { return end_of(state) == several; });
+    const auto inside =
+        states_where(chain, [&](Index state) { return end_of(state) == several_ends; });
     const Index size = std::ssize(inside);
     std::vector<double> arrivals(count * size);
     for (Index place = 0; place < size; ++place)
         chain.graph().value.for_each_in_row(inside[place], [&](Index to, double chance, Index) {
-            if (const Index end = end_of(to); end != several)
+            if (const Index end = end_of(to); end != several_ends)
                 arrivals[end * size + place] += chance;
         });
     const std::vector<double> solved = solver.rewards(inside, std::move(arrivals));
 
     std::vector<double> probabilities(chain.states() * count);
     for (Index state = 0; state < chain.states(); ++state)
-        if (const Index end = end_of(state); end != several)
+        if (const Index end = end_of(state); end != several_ends)
             probabilities[state * count + end] = 1;
     for_each_real(chain, inside, [&](Index place, Index state) {
         for (Index end = 0; end < count; ++end)

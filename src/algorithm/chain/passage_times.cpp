@@ -4,8 +4,7 @@
 #include "algorithm/chain/passage_times.hpp"
 
 #include "algorithm/chain/dense_factors.hpp"
-#include "base/process.hpp"
-#include "model/classes.hpp"
+#include "algorithm/chain/structure.hpp"
 
 #include <bit>
 #include <numeric>
@@ -140,25 +139,12 @@ Matrix<double> read_steps(const Context &context, const Chain &chain,
 }
 
 /// For each closed class, its states and then those that can end in no other.
-std::vector<std::vector<Index>> find_basins(const Chain &chain, const Classes &classes) {
-    constexpr Index unknown = -1;
-    constexpr Index several = -2;
-    std::vector<Index> ends(classes.count(), unknown);
-    std::vector<std::vector<Index>> basins(classes.closed_count());
-    for (const Index group : classes.downstream_first()) {
-        Index &end = ends[group];
-        if (classes.is_closed(group))
-            end = group;
-        else
-            for (const Index from : classes.members(group))
-                chain.graph().value.for_each_in_row(from, [&](Index to, double, Index) {
-                    if (const Index next = classes.class_of(to); next != group)
-                        end = end == unknown || end == ends[next] ? ends[next] : several;
-                });
-        if (end >= 0)
-            std::ranges::copy_if(classes.members(group), std::back_inserter(basins[end]),
-                                 [&](Index state) { return state < chain.states(); });
-    }
+std::vector<std::vector<Index>> find_basins(const Chain &chain) {
+    const std::vector<Index> ends = sole_ends(chain);
+    std::vector<std::vector<Index>> basins(chain.classes().closed_count());
+    for (const Index group : chain.classes().downstream_first())
+        if (ends[group] != several_ends)
+            std::ranges::copy(real_members(chain, group), std::back_inserter(basins[ends[group]]));
     return basins;
 }
 
@@ -209,18 +195,9 @@ void fill_transient_times(const Context &context, const Chain &chain,
 
 } // namespace
 
-void require_room_for_passage_times(Index states) {
-    constexpr double matrices_held = 5;
-    const double bytes = matrices_held * sizeof(double) * states * states;
-    if (bytes > static_cast<double>(physical_memory_bytes()))
-        fail(MARKOV_ERROR_OUT_OF_MEMORY, "the passage times among ", states, " states need ",
-             static_cast<Index>(std::ceil(bytes / 1e9)),
-             " GB, which is more than the machine has; hitting times give one column at a time");
-}
-
 Matrix<double> passage_times(const Context &context, const Chain &chain) {
     const Index states = chain.states();
-    const Classes classes(chain.graph().value, std::ssize(chain.jumps().kinds));
+    const Classes &classes = chain.classes();
     std::vector<Index> transient;
     std::vector<Index> sizes(classes.closed_count());
     for (Index state = 0; state < states; ++state)
@@ -237,7 +214,7 @@ Matrix<double> passage_times(const Context &context, const Chain &chain) {
     Matrix<double> result(states, states);
     const auto times = result.view();
     std::fill_n(times.data, states * states, infinity);
-    const auto basins = find_basins(chain, classes);
+    const auto basins = find_basins(chain);
     for (Index group = 0; group < classes.closed_count(); ++group) {
         const std::vector<Index> &basin = basins[group];
         const Matrix<double> found =

@@ -11,6 +11,9 @@ struct ConvergeRules {
     markov_converge_method method = MARKOV_CONVERGE_AUTO;
     double tolerance = 1e-10;
     Index most_products = 10'000;
+    /// Whether an elimination's rounding counts against the tolerance. It does if the caller chose
+    /// that. The default one must not fail a huge chain's most accurate answer.
+    bool counts_rounding = false;
 };
 
 /// How a solve ended, as markov_converge_report tells it.

@@ -42,6 +42,22 @@ std::vector<Index> list_states(const StateSet &set) {
     return states;
 }
 
+std::vector<Index> sole_ends(const Chain &chain) {
+    const Classes &classes = chain.classes();
+    std::vector<Index> ends(classes.count());
+    if (classes.closed_count() == 1)
+        return ends;
+    constexpr Index unknown = -2;
+    std::iota(ends.begin(), ends.end(), 0);
+    std::fill(ends.begin() + classes.closed_count(), ends.end(), unknown);
+    for (const Index group : classes.downstream_first())
+        for_each_exit(chain, group, [&](Index next) {
+            ends[group] =
+                ends[group] == unknown || ends[group] == ends[next] ? ends[next] : several_ends;
+        });
+    return ends;
+}
+
 Predecessors::Predecessors(const Transitions &graph) {
     if (!graph.has_zeros())
         return;

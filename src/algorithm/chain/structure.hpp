@@ -36,6 +36,11 @@ void for_each_exit(const Chain &chain, Index group, const Visit &visit) {
         });
 }
 
+inline constexpr Index several_ends = -1;
+
+/// For each class, the only closed class that it can reach, or `several_ends`.
+std::vector<Index> sole_ends(const Chain &chain);
+
 /// The transitions of a graph, backwards.
 class Predecessors {
 public:

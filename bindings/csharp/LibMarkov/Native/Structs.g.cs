@@ -198,7 +198,7 @@ internal unsafe struct markov_converge_options
     public ulong @struct_size;
     public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
     public void* @user_data;
-    // The bound on an iteration's estimated L1 error, per unit of weight. The default is 1e-10.
+    // Bounds the estimated L1 error per unit of weight. 0 is 1e-10 plus elimination's rounding.
     public double @tolerance;
     // The most matrix products that an iteration may take. The default is 10,000.
     public long @max_steps;

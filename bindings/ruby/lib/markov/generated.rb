@@ -274,7 +274,7 @@ module Markov
         :struct_size, :uint64,
         :progress, Native.find_type(:markov_progress_callback),
         :user_data, :pointer,
-        # The bound on an iteration's estimated L1 error, per unit of weight. The default is 1e-10.
+        # Bounds the estimated L1 error per unit of weight. 0 is 1e-10 plus elimination's rounding.
         :tolerance, :double,
         # The most matrix products that an iteration may take. The default is 10,000.
         :max_steps, :int64,
