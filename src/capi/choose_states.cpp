@@ -11,12 +11,15 @@ struct Relay {
     void *user_data;
     double done = 0;
     double share = 0;
+    bool has_stopped = false;
 
     static std::int32_t pass_on(void *self, const markov_progress *progress) {
-        const auto &relay = *static_cast<const Relay *>(self);
+        auto &relay = *static_cast<Relay *>(self);
         markov_progress whole = *progress;
         whole.fraction = std::min(relay.done + relay.share * progress->fraction, 1.0);
-        return relay.callback(relay.user_data, &whole);
+        const std::int32_t answer = relay.callback(relay.user_data, &whole);
+        relay.has_stopped = answer < 0 || (relay.has_stopped && answer == 0);
+        return answer;
     }
 };
 
@@ -57,7 +60,7 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         markov_fit_report best_fit{};
         markov_report best_run{};
         // The largest goes first, as the likeliest to be refused.
-        for (Index states = most; states >= least; --states) {
+        for (Index states = most; states >= least && !relay.has_stopped; --states) {
             relay.done += relay.share;
             relay.share = 1 / static_cast<double>(most - least + 1);
             markov_model *handle = nullptr;
@@ -67,6 +70,8 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
             run.struct_size = sizeof run;
             const auto status =
                 markov_fit(engine, observations, states, &given, &handle, &fit, &run);
+            if (status == MARKOV_ERROR_CANCELLED && relay.has_stopped && best)
+                break;
             if (status != MARKOV_OK)
                 fail(status, markov_last_error(), " (with ", states, " states)");
             std::unique_ptr<markov_model> fitted(handle);
@@ -77,6 +82,9 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
                 best_run = run;
             }
         }
+        markov_fit_report untried{};
+        untried.log_likelihood = untried.aic = untried.bic = not_a_number;
+        fits.resize(most - least + 1, untried);
         for (std::size_t index = 0; index < outputs.size(); ++index)
             outputs[index].write(fits[fits.size() - 1 - index]);
         output.write(best_run);

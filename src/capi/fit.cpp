@@ -1,8 +1,11 @@
 #include "algorithm/fit/fit.hpp"
 #include "algorithm/fit/prior.hpp"
+#include "algorithm/fit/stop.hpp"
 #include "capi/arguments.hpp"
 #include "capi/constraints.hpp"
 #include "capi/varying.hpp"
+
+#include <utility>
 
 using namespace markov;
 
@@ -16,6 +19,21 @@ constexpr Index passes_of_a_run = 30;
 constexpr Index passes_of_a_search = 100;
 /// Those of its starts, which run on a subsample.
 constexpr Index small_passes_of_a_search = 1500;
+
+/// Turns the first negative result of the caller's callback into a Stop, and ignores later ones.
+struct Listener {
+    markov_progress_callback callback;
+    void *user_data;
+    bool has_stopped = false;
+
+    static std::int32_t hear(void *self, const markov_progress *progress) {
+        auto &listener = *static_cast<Listener *>(self);
+        const std::int32_t answer = listener.callback(listener.user_data, progress);
+        if (answer < 0 && !std::exchange(listener.has_stopped, true))
+            throw Stop();
+        return std::max(answer, 0);
+    }
+};
 
 void require_not_negative(Index value, std::string_view name) {
     if (value < 0)
@@ -163,7 +181,8 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
         checked.rules.priors =
             read_priors(read_parameters(given.priors, given.prior_count, "prior"), base);
 
-        Progress progress(given.progress, given.user_data);
+        Listener listener{given.progress, given.user_data};
+        Progress progress(given.progress != nullptr ? Listener::hear : nullptr, &listener);
         progress.notify();
         Workload workload =
             workload_of(Task::expect, base, data->value, observations->data != nullptr);
@@ -174,6 +193,8 @@ markov_status markov_fit(markov_engine *engine, const markov_observations *obser
         Fit fit = searches ? fit_by_search(context, base, *data, checked)
                            : fit_from(context, given.start->resident, *data, checked);
 
+        if (listener.has_stopped)
+            fit.report.converged = 0;
         fit.model.names = std::move(names);
         auto fitted = std::make_unique<markov_model>(owner, std::move(fit.model));
         write_report(output, context, fit.trace);

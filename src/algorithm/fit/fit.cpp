@@ -1,6 +1,7 @@
 #include "algorithm/fit/fit.hpp"
 
 #include "algorithm/fit/search.hpp"
+#include "algorithm/fit/stop.hpp"
 #include "model/families/mixture.hpp"
 
 #include <algorithm>
@@ -106,8 +107,12 @@ Fit fit_from(const Context &context, const Resident<Hmm> &start, const Resident<
         announce_round(problem, run, tolerance, 0);
         return true;
     };
-    announce();
-    run.advance(options.max_rounds - (options.scores_result ? 0 : 1), tolerance, announce);
+    try {
+        announce();
+        run.advance(options.max_rounds - (options.scores_result ? 0 : 1), tolerance, announce);
+    } catch (const Stop &) {
+        // The run is at its last whole round.
+    }
     if (!options.scores_result && !run.meets(tolerance))
         return {run.next_model(), {}, run.estimate().trace};
     Fit fit = summarise(run, rows, tolerance, options);

@@ -1,6 +1,9 @@
 #include "algorithm/fit/race.hpp"
 
+#include "algorithm/fit/stop.hpp"
+
 #include <algorithm>
+#include <utility>
 
 namespace markov {
 namespace {
@@ -26,21 +29,30 @@ void Race::advance(Entrant &entrant, Index rounds) const {
 }
 
 std::vector<Entrant> Race::run(Index count, const std::function<Hmm(Index)> &start) const {
-    const auto for_each = [this](Index tasks, const std::function<void(Index)> &task) {
-        if (is_side_by_side)
-            return problem.context.pool.run(tasks, problem.context.progress, task);
-        for (Index index = 0; index < tasks; ++index)
-            task(index);
-    };
     std::vector<std::optional<Entrant>> begun(count);
+    std::vector<Entrant> entrants;
+    const auto enter_begun = [&] {
+        for (auto &entrant : std::exchange(begun, {}))
+            if (entrant)
+                entrants.push_back(std::move(*entrant));
+    };
+    const auto for_each = [&](Index tasks, const std::function<void(Index)> &task) {
+        try {
+            if (is_side_by_side)
+                return problem.context.pool.run(tasks, problem.context.progress, task);
+            for (Index index = 0; index < tasks; ++index)
+                task(index);
+        } catch (Stop &stop) {
+            enter_begun();
+            stop.entrants = std::move(entrants);
+            throw;
+        }
+    };
     for_each(count, [&](Index index) {
         begun[index] = Entrant{Run(problem, estimate_of(start(index)), Run::Pace::accelerated)};
         advance(*begun[index], stage_rounds.front());
     });
-    std::vector<Entrant> entrants;
-    entrants.reserve(count);
-    for (auto &entrant : begun)
-        entrants.push_back(std::move(*entrant));
+    enter_begun();
     rank(entrants);
 
     Index places = count;

@@ -3,6 +3,7 @@
 #include "algorithm/fit/effort.hpp"
 #include "algorithm/fit/race.hpp"
 #include "algorithm/fit/starts.hpp"
+#include "algorithm/fit/stop.hpp"
 
 #include <algorithm>
 
@@ -24,12 +25,11 @@ constexpr Index polishing_rounds = 30;
 /// For each state, the rows with values that a subsample must hold.
 constexpr Index least_sampled_rows = 50;
 
-/// Races the starts, and returns them all, ranked. It ends with `fraction` of the fit done.
-std::vector<Entrant> explore(const Race &race, const Starts &starts, const Effort &effort,
-                             double fraction, bool is_on_all_data) {
+/// Races the starts, and puts them all in `field`, ranked. It ends with `fraction` of the fit done.
+void explore(const Race &race, const Starts &starts, const Effort &effort, double fraction,
+             bool is_on_all_data, std::vector<Entrant> &field) {
     Progress &progress = race.problem.context.progress;
     const Index most_starts = effort.fresh_starts + effort.generations * effort.regrouped_starts;
-    std::vector<Entrant> field;
     const auto admit = [&](std::vector<Entrant> entrants) {
         std::ranges::move(entrants, std::back_inserter(field));
         rank(field);
@@ -49,7 +49,6 @@ std::vector<Entrant> explore(const Race &race, const Starts &starts, const Effor
         failures = entrants.front().beats(field.front(), agreement) ? 0 : failures + 1;
         admit(std::move(entrants));
     }
-    return field;
 }
 
 /// Moves a model a little towards `neutral`, so that the values that a subsample lacked are
@@ -69,25 +68,27 @@ Hmm widened(const Hmm &model, const Hmm &neutral, double share) {
     return with_values(model, parameters, true);
 }
 
-/// The best different optima of a subsample, ranked after a few rounds on all the data.
-std::vector<Entrant> promote(const std::vector<Entrant> &field, const Race &final_race,
-                             const Hmm &neutral) {
-    const Problem &problem = final_race.problem;
+/// A run on all the data from where one on a subsample has come to.
+Entrant promoted(const Entrant &entrant, const Problem &problem, const Hmm &neutral) {
     const double share = 1 / static_cast<double>(problem.data.value.rows());
-    std::vector<Entrant> finalists;
+    Estimate start = estimate_of(with_initial_rule(
+        widened(entrant.run.estimate().model(), neutral, share), problem.initial));
+    return {Run(problem, std::move(start), Run::Pace::accelerated)};
+}
+
+/// Finds the best different optima of a subsample, ranked after a few rounds on all the data.
+void promote(const std::vector<Entrant> &field, const Race &final_race, const Hmm &neutral,
+             std::vector<Entrant> &finalists) {
     const Entrant *latest = nullptr;
     for (const Entrant &entrant : field) {
         if (latest != nullptr &&
             (std::ssize(finalists) == most_finalists || !latest->beats(entrant, 1)))
             continue;
         latest = &entrant;
-        Estimate start = estimate_of(with_initial_rule(
-            widened(entrant.run.estimate().model(), neutral, share), problem.initial));
-        finalists.push_back({Run(problem, std::move(start), Run::Pace::accelerated)});
+        finalists.push_back(promoted(entrant, final_race.problem, neutral));
         final_race.advance(finalists.back(), finalist_rounds);
     }
     rank(finalists);
-    return finalists;
 }
 
 /// Carries the leader to convergence, or the next in line if it collapses on the way.
@@ -168,17 +169,29 @@ Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &op
     const Race race{searched, starts.pooled(), std::max(race_tolerance, options.tolerance * share),
                     effort.has_small_passes && problem.context.backend.overlaps_jobs()};
     const double fraction = 0.3 + 0.6 * share;
-    std::vector<Entrant> field = explore(race, starts, effort, fraction, !sample);
-    if (!sample) {
-        finish(field, race, options.tolerance, fraction);
-        if (options.may_polish && effort.has_small_passes)
-            polish(field.front().run, searched, options.tolerance);
-        return tally(field.front().run, field);
-    }
     const Race final_race{problem, starts.pooled(), options.tolerance, false};
-    std::vector<Entrant> finalists = promote(field, final_race, neutral);
-    finish(finalists, final_race, options.tolerance, fraction);
-    return tally(finalists.front().run, field);
+    std::vector<Entrant> field;
+    std::vector<Entrant> finalists;
+    try {
+        explore(race, starts, effort, fraction, !sample, field);
+        if (sample) {
+            promote(field, final_race, neutral, finalists);
+            finish(finalists, final_race, options.tolerance, fraction);
+        } else {
+            finish(field, race, options.tolerance, fraction);
+            if (options.may_polish && effort.has_small_passes)
+                polish(field.front().run, searched, options.tolerance);
+        }
+    } catch (Stop &stop) {
+        std::ranges::move(stop.entrants, std::back_inserter(field));
+        if (field.empty())
+            throw;
+        rank(field);
+        rank(finalists);
+        if (sample && finalists.empty())
+            finalists.push_back(promoted(field.front(), problem, neutral));
+    }
+    return tally((sample ? finalists : field).front().run, field);
 }
 
 } // namespace markov
