@@ -20,9 +20,19 @@ struct SeriesOptions {
     bool reverse = false;
 };
 
+/// Of decode, filter, forecast and sample.
+struct AnswerOptions {
+    bool segments = false;
+    bool follow = false;
+    int64_t horizon = 1;
+    int64_t rows = 100;
+    int64_t sequences = 1;
+    int64_t trials = 0;
+};
+
 /// An empty string or a zero leaves the choice to the library.
 struct Arguments {
-    /// Carries out the command, and returns its standard output.
+    /// Carries out the command, and returns what it has left for standard output.
     std::string (*command)(const Arguments &) = nullptr;
 
     std::string device;
@@ -38,6 +48,7 @@ struct Arguments {
     std::optional<std::string> labels;
     std::vector<std::string> covariates;
     SeriesOptions series;
+    AnswerOptions answer;
 
     int64_t states = 0;
     int64_t matrices = 0;

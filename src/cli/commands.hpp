@@ -1,4 +1,5 @@
-// Each command returns its whole standard output, so that one that fails prints none of it.
+// A command prints nothing until its work is done, so one that fails prints no result. It returns a
+// short result, and writes a long one to an Output.
 #pragma once
 
 #include "cli/arguments.hpp"
@@ -12,6 +13,9 @@ std::string decode(const Arguments &arguments);
 std::string filter(const Arguments &arguments);
 std::string smooth(const Arguments &arguments);
 std::string residuals(const Arguments &arguments);
+std::string follow(const Arguments &arguments);
+std::string forecast(const Arguments &arguments);
+std::string sample(const Arguments &arguments);
 
 std::string step(const Arguments &arguments);
 std::string converge(const Arguments &arguments);

@@ -20,9 +20,16 @@ struct UsageError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+/// Text that cannot steer a terminal. Control characters, but for those `kept`, are spelled out as
+/// in JSON, and bytes that are not UTF-8 become U+FFFD.
+std::string printable(std::string_view text, std::string_view kept = "");
+
+/// Writes a line to standard error, in the tool's name.
+void say(const std::string &message);
+
 /// Tells the user of a choice that the tool made, or of something that deserves a look.
 inline void notice(const std::string &message) {
-    std::cerr << "markov: notice: " << message << '\n';
+    say("notice: " + message);
 }
 
 inline bool is_utf8_continuation(char byte) {

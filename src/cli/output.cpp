@@ -1,6 +1,8 @@
 #include "cli/output.hpp"
 
+#include "cli/formula.hpp"
 #include "cli/messages.hpp"
+#include "cli/output_file.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,11 +17,45 @@ size_t characters(const std::string &text) {
     return text.size() - std::ranges::count_if(text, is_utf8_continuation);
 }
 
-template <class... Format>
-std::string to_text(double value, Format... format) {
-    std::array<char, 400> digits; // The largest double has 309 before the point.
-    return {digits.data(),
-            std::to_chars(digits.data(), digits.data() + digits.size(), value, format...).ptr};
+/// A number as std::to_chars spells it.
+class Digits {
+public:
+    template <class... Number>
+    explicit Digits(Number... number)
+        : size_(std::to_chars(text_.data(), text_.data() + text_.size(), number...).ptr -
+                text_.data()) {}
+
+    std::string_view text() const { return {text_.data(), size_}; }
+
+private:
+    std::array<char, 400> text_; // The largest double has 309 before the point.
+    size_t size_;
+};
+
+std::string dumped(const Json &value) {
+    return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+int64_t entries_of(std::span<const int64_t> shape) {
+    return std::reduce(shape.begin(), shape.end(), int64_t{1}, std::multiplies());
+}
+
+template <class Number>
+void write_nested(Output &output, const Number *values, std::span<const int64_t> shape,
+                  bool is_outermost) {
+    if (shape.empty())
+        return std::isfinite(*values) ? output.write(Digits(*values).text())
+                                      : output.write(dumped(json_number(*values)));
+    const int64_t stride = entries_of(shape.subspan(1));
+    output.write("[");
+    for (int64_t index = 0; index < shape[0]; ++index) {
+        if (is_outermost)
+            output.advance(index, shape[0]);
+        if (index > 0)
+            output.write(",");
+        write_nested(output, values + index * stride, shape.subspan(1), false);
+    }
+    output.write("]");
 }
 
 } // namespace
@@ -34,7 +70,7 @@ Json json_array(const double *values, std::span<const int64_t> shape) {
     if (shape.empty())
         return json_number(*values);
     const auto inner = shape.subspan(1);
-    const int64_t stride = std::reduce(inner.begin(), inner.end(), int64_t{1}, std::multiplies());
+    const int64_t stride = entries_of(inner);
     Json list = Json::array();
     for (int64_t index = 0; index < shape[0]; ++index)
         list.push_back(json_array(values + index * stride, inner));
@@ -42,7 +78,7 @@ Json json_array(const double *values, std::span<const int64_t> shape) {
 }
 
 std::string json_line(const Json &object) {
-    return object.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+    return dumped(object) + '\n';
 }
 
 std::string json_line(Json object, const markov_report &report) {
@@ -65,11 +101,11 @@ std::string what_ran(const markov_report &report) {
 }
 
 std::string exact(double value) {
-    return to_text(value);
+    return std::string(Digits(value).text());
 }
 
 std::string rounded(double value, std::chars_format format, int precision) {
-    return to_text(value, format, precision);
+    return std::string(Digits(value, format, precision).text());
 }
 
 std::vector<std::string> numbered(const std::string &prefix, int64_t count) {
@@ -79,23 +115,90 @@ std::vector<std::string> numbered(const std::string &prefix, int64_t count) {
     return labels;
 }
 
-void CsvWriter::cell(std::string_view text) {
+JsonWriter::JsonWriter(Output &output, const Json &head) : output_(output) {
+    std::string text = dumped(head);
+    text.pop_back();
+    output_.write(text);
+}
+
+void JsonWriter::list(const std::string &key, int64_t count,
+                      const std::function<Json(int64_t)> &entry) {
+    output_.write(',' + dumped(key) + ":[");
+    for (int64_t index = 0; index < count; ++index) {
+        output_.advance(index, count);
+        output_.write((index > 0 ? "," : "") + dumped(entry(index)));
+    }
+    output_.write("]");
+}
+
+void JsonWriter::array(const std::string &key, const double *values,
+                       std::span<const int64_t> shape) {
+    output_.write(',' + dumped(key) + ':');
+    write_nested(output_, values, shape, true);
+}
+
+void JsonWriter::array(const std::string &key, const int32_t *values,
+                       std::span<const int64_t> shape) {
+    output_.write(',' + dumped(key) + ':');
+    write_nested(output_, values, shape, true);
+}
+
+void JsonWriter::finish(const markov_report &report) {
+    output_.write(json_line(Json::object(), report).replace(0, 1, ","));
+    output_.finish();
+}
+
+void JsonWriter::finish() {
+    output_.write("}\n");
+    output_.finish();
+}
+
+void CsvWriter::begin_cell() {
     if (in_row_)
         text_ += ',';
     in_row_ = true;
-    if (text.find_first_of(",\"\r\n") == std::string_view::npos) {
+}
+
+void CsvWriter::cell(std::string_view text) {
+    begin_cell();
+    // Other delimiters are quoted too, lest a reader split the cell and find a formula in it.
+    const bool is_quoted = text.starts_with('#') || std::ranges::any_of(text, [](char byte) {
+                               return byte == ',' || byte == '"' || byte == '\r' || byte == '\n' ||
+                                      byte == ';' || byte == '\t';
+                           });
+    if (is_quoted)
+        text_ += '"';
+    if (needs_formula_guard(text))
+        text_ += '\'';
+    if (!is_quoted) {
         text_ += text;
         return;
     }
-    text_ += '"';
     for (const char byte : text)
         text_.append(byte == '"' ? 2 : 1, byte);
     text_ += '"';
 }
 
+void CsvWriter::number(double value) {
+    if (std::isinf(value))
+        return cell(exact(value));
+    begin_cell();
+    if (!std::isnan(value))
+        text_ += Digits(value).text();
+}
+
+void CsvWriter::integer(int64_t value) {
+    begin_cell();
+    text_ += Digits(value).text();
+}
+
 void CsvWriter::end_row() {
     text_ += '\n';
     in_row_ = false;
+    if (output_ == nullptr)
+        return;
+    output_->write(text_);
+    text_.clear();
 }
 
 void CsvWriter::row(std::initializer_list<std::string_view> cells) {
@@ -109,15 +212,16 @@ std::string aligned(const TextRows &rows, std::string_view indent) {
     for (const auto &row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         for (size_t column = 0; column < row.size(); ++column)
-            widths[column] = std::max(widths[column], characters(row[column]));
+            widths[column] = std::max(widths[column], characters(printable(row[column])));
     }
     std::string text;
     for (const auto &row : rows) {
         text += indent;
         for (size_t column = 0; column < row.size(); ++column) {
-            text += row[column];
+            const std::string cell = printable(row[column]);
+            text += cell;
             if (column + 1 < row.size())
-                text.append(widths[column] - characters(row[column]) + 2, ' ');
+                text.append(widths[column] - characters(cell) + 2, ' ');
         }
         text += '\n';
     }
