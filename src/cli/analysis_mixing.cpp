@@ -1,6 +1,7 @@
 // Whether a chain is reversible, and how fast it forgets its start.
 #include "cli/analysis.hpp"
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 
 #include <array>
 #include <cmath>
@@ -19,7 +20,8 @@ constexpr int64_t affordable_mixing_states = 1'000;
 
 void find_reversibility(Analysis &analysis) {
     auto balance = sized<markov_balance>();
-    check(markov_reversibility(analysis.chain.get(), 0, nullptr, &balance));
+    const auto options = with_progress("checking reversibility");
+    check(markov_reversibility(analysis.chain.get(), 0, &options, &balance));
     analysis.object["reversible"] = balance.reversible != 0;
     analysis.object["imbalance"] = json_number(balance.imbalance);
     const StateNames &names = analysis.chain.names;
@@ -36,7 +38,7 @@ void find_eigenvalues(Analysis &analysis) {
     const int64_t count = std::min(asked > 0 ? asked : default_eigenvalues, analysis.states());
     std::vector<double> parts(2 * count);
     const markov_array array = markov_matrix(parts.data(), MARKOV_FLOAT64, count, 2);
-    auto options = sized<markov_spectrum_options>();
+    auto options = with_progress<markov_spectrum_options>("finding eigenvalues");
     options.tolerance = analysis.arguments.tolerance;
     auto spectrum = sized<markov_spectrum>();
     check(markov_eigenvalues(analysis.chain.get(), count, &options, &array, &spectrum, nullptr));
@@ -57,7 +59,8 @@ void find_mixing_time(Analysis &analysis) {
     const double asked = analysis.arguments.mixing_threshold;
     const double threshold = asked > 0 ? asked : default_threshold;
     double steps = 0;
-    check(markov_mixing_time(analysis.chain.get(), threshold, nullptr, &steps, nullptr));
+    const auto options = with_progress("finding the mixing time");
+    check(markov_mixing_time(analysis.chain.get(), threshold, &options, &steps, nullptr));
     analysis.object["mixing_time"] = json_number(steps);
     analysis.facts.push_back({"mixing time", figure(steps) + " (to a total-variation distance of " +
                                                  figure(threshold) + ")"});

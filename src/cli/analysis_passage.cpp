@@ -1,6 +1,7 @@
 // Where a chain goes from each state, and how long it takes.
 #include "cli/analysis.hpp"
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 
 #include <array>
 
@@ -122,7 +123,8 @@ void add_hitting(Analysis &analysis) {
 void add_passage_times(Analysis &analysis) {
     Grid times(analysis.states(), analysis.states());
     const markov_array array = times.array();
-    check(markov_passage_times(analysis.chain.get(), nullptr, &array));
+    const auto options = with_progress("finding passage times");
+    check(markov_passage_times(analysis.chain.get(), &options, &array));
     if (analysis.arguments.json)
         analysis.object["passage_times"] = times.json();
     else

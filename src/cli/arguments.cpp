@@ -8,21 +8,6 @@
 namespace markov::cli {
 namespace {
 
-void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns) {
-    sub.add_option("DATA", arguments.table_path, "A table, or - for standard input")->required();
-    add_reading_options(sub, arguments);
-    sub.add_option("--columns", arguments.columns,
-                   "The observed columns, as a,b (default: " + default_columns + ")")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-    sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
-    sub.add_option("--labels", arguments.labels, "The column with each row's state, where known");
-    sub.add_option("--covariates", arguments.covariates,
-                   "The columns that the transitions into each row depend on, as a,b")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-}
-
 void add_states(CLI::App &sub, Arguments &arguments) {
     const auto convert = [&arguments](const std::string &text) {
         const size_t dots = text.find("..");
@@ -38,14 +23,6 @@ void add_states(CLI::App &sub, Arguments &arguments) {
            "The number of hidden states, or a range such as 2..6 to choose from")
         ->type_name("N")
         ->required();
-}
-
-void add_path_options(CLI::App &sub, Arguments &arguments) {
-    auto *best = add_integer(sub, "--best", arguments.best_paths, 1, "Print the N best paths");
-    auto *samples = add_integer(sub, "--samples", arguments.sampled_paths, 1,
-                                "Print N paths drawn from the posterior");
-    samples->excludes(best);
-    add_integer(sub, "--seed", arguments.seed, 0, "Seeds the draws (default: 0)")->needs(samples);
 }
 
 /// Applies a check to each entry of a list of families.
@@ -92,24 +69,6 @@ void add_fit(CLI::App &app, Arguments &arguments) {
     sub.footer("Example: markov fit nile.csv --states 2 --columns volume -o nile.json");
 }
 
-void add_inference(CLI::App &app, Arguments &arguments) {
-    const auto add = [&](const std::string &name, auto command, const std::string &help) {
-        CLI::App &sub = add_command(app, arguments, name, command, help);
-        sub.add_option("MODEL", arguments.model_path, "A model file, as fit saves")->required();
-        add_data_options(sub, arguments, "those that the model names");
-        sub.footer("Example: markov " + name + " nile.json nile.csv");
-        return &sub;
-    };
-    add("score", score, "Print the log-likelihood of data under a model");
-    add("decode", decode, "Print the rows with the most probable state path");
-    add_path_options(*app.get_subcommand("decode"), arguments);
-    add("filter", filter, "Print the rows with state probabilities given the rows so far");
-    add("smooth", smooth, "Print the rows with state probabilities given the whole sequence");
-    add_choice(*add("residuals", residuals, "Print the rows with their normal pseudo-residuals"),
-               "--kind", arguments.residual_kind, {"ordinary", "forecast"},
-               "Given all other rows, or those before (default: ordinary)");
-}
-
 void check_combinations(const Arguments &arguments) {
     const bool is_mixture = arguments.family == "gaussian_mixture";
     const bool is_regression = arguments.family == "regression";
@@ -138,6 +97,32 @@ void check_combinations(const Arguments &arguments) {
 
 } // namespace
 
+void add_number(CLI::App &sub, const std::string &name, double &value, Range range,
+                const std::string &help) {
+    const auto convert = [&value, name, range](const std::string &text) {
+        const auto number = parse_number(text);
+        if (!number || !range.holds(*number))
+            throw UsageError(name + ": " + quote(text) + " is not " + range.description);
+        value = *number;
+    };
+    sub.add_option_function<std::string>(name, convert, help)->type_name("NUMBER");
+}
+
+void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns) {
+    sub.add_option("DATA", arguments.table_path, "A table, or - for standard input")->required();
+    add_reading_options(sub, arguments);
+    sub.add_option("--columns", arguments.columns,
+                   "The observed columns, as a,b (default: " + default_columns + ")")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
+    sub.add_option("--labels", arguments.labels, "The column with each row's state, where known");
+    sub.add_option("--covariates", arguments.covariates,
+                   "The columns that the transitions into each row depend on, as a,b")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+}
+
 CLI::App &add_command(CLI::App &app, Arguments &arguments, const std::string &name,
                       std::string (*command)(const Arguments &), const std::string &help) {
     CLI::App &sub = *app.add_subcommand(name, help);
@@ -158,9 +143,12 @@ std::optional<Arguments> parse_arguments(int count, const char *const *words) {
     app.set_version_flag("--version", std::string("markov ") + markov_version());
     app.require_subcommand(0, 1);
     add_fit(app, arguments);
-    add_inference(app, arguments);
+    add_inference_commands(app, arguments);
     add_chain_commands(app, arguments);
-    add_command(app, arguments, "devices", devices, "List the places where work can run");
+    add_command(app, arguments, "devices", devices, "List the places where work can run")
+        .footer("Example: markov devices --device opencl");
+    app.footer(
+        "Example: markov fit nile.csv --states 2 -o nile.json\nEach command has its own --help.");
     try {
         app.parse(count, words);
     } catch (const CLI::Success &request) {

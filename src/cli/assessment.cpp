@@ -1,6 +1,7 @@
 #include "cli/assessment.hpp"
 
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 
 #include <functional>
 #include <numeric>
@@ -16,7 +17,7 @@ int64_t entries_of(const markov_parameter &parameter) {
 }
 
 bool has_collapsed(const markov_fit_report &fit) {
-    return fit.collapsed_starts >= fit.starts;
+    return fit.starts > 0 && fit.collapsed_starts >= fit.starts;
 }
 
 } // namespace
@@ -44,6 +45,11 @@ std::string Candidates::table(int64_t chosen) const {
     int64_t states = least;
     for (const markov_fit_report &fit : fits) {
         auto &row = rows.emplace_back(1, std::to_string(states));
+        if (fit.starts == 0) {
+            row.emplace_back("not tried");
+            ++states;
+            continue;
+        }
         for (const double figure : {fit.log_likelihood, fit.aic, fit.bic})
             row.push_back(rounded(figure, std::chars_format::fixed, 4));
         row.insert(row.begin() + 2, std::to_string(fit.free_parameters));
@@ -58,6 +64,8 @@ std::string Candidates::table(int64_t chosen) const {
 }
 
 std::vector<std::string> Candidates::notices(int64_t chosen) const {
+    if (!fits.empty() && fits.front().starts == 0)
+        return {"Ctrl-C ended the choice before every number of states was tried"};
     if (fits.size() > 1 && chosen == least + std::ssize(fits) - 1)
         return {"the most states that were tried have the lowest BIC; more may be better still"};
     return {};
@@ -70,11 +78,15 @@ StandardErrors::StandardErrors(const Model &model, const markov_observations &ob
     for (const markov_parameter &parameter : parameters)
         errors_.resize(errors_.size() + entries_of(parameter));
     const markov_array errors = markov_vector(errors_.data(), MARKOV_FLOAT64, std::ssize(errors_));
-    auto options = sized<markov_error_options>();
+    auto options = with_progress<markov_error_options>("finding standard errors");
     options.initial = initial;
     auto report = sized<markov_error_report>();
     const markov_status status = markov_standard_errors(model.get(), &observations, &options,
                                                         &errors, nullptr, &report, nullptr);
+    if (status == MARKOV_ERROR_CANCELLED) {
+        notices_.emplace_back("the standard errors were left out after Ctrl-C");
+        return;
+    }
     if (status == MARKOV_ERROR_UNSUPPORTED) {
         notices_.emplace_back(markov_last_error());
         return;

@@ -4,6 +4,7 @@
 #include "cli/matrix.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
+#include "cli/progress.hpp"
 
 namespace markov::cli {
 namespace {
@@ -36,7 +37,8 @@ NamedChain create_chain(const Arguments &arguments, std::vector<std::string> lab
 }
 
 NamedChain load_matrix(const Arguments &arguments, const Engine &engine) {
-    Matrix matrix = read_matrix(Table(arguments.table_path, arguments.reading), arguments.normalise);
+    Matrix matrix =
+        read_matrix(Table(arguments.table_path, arguments.reading), arguments.normalise);
     const int64_t states = std::ssize(matrix.names);
     const markov_array array = markov_matrix(matrix.entries.data(), MARKOV_FLOAT64, states, states);
     return create_chain(arguments, std::move(matrix.names), [&](auto *options, auto **chain) {
@@ -85,7 +87,7 @@ markov_chain_info describe(const Chain &chain) {
 }
 
 markov_converge_options converge_options(const Arguments &arguments) {
-    auto options = sized<markov_converge_options>();
+    auto options = with_progress<markov_converge_options>("solving");
     options.tolerance = arguments.tolerance;
     return options;
 }

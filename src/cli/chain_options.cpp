@@ -1,33 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "cli/table.hpp"
 
 namespace markov::cli {
 namespace {
-
-/// The numbers that an option takes, and those in words.
-struct Range {
-    bool (*holds)(double);
-    const char *description;
-};
-
-constexpr Range positive{[](double value) { return value > 0; }, "a positive number"};
-constexpr Range not_negative{[](double value) { return value >= 0; }, "a number from 0 up"};
-constexpr Range below_one{[](double value) { return value > 0 && value < 1; },
-                          "a number between 0 and 1"};
-constexpr Range up_to_one{[](double value) { return value > 0 && value <= 1; },
-                          "a number above 0 and up to 1"};
-
-void add_number(CLI::App &sub, const std::string &name, double &value, Range range,
-                const std::string &help) {
-    const auto convert = [&value, name, range](const std::string &text) {
-        const auto number = parse_number(text);
-        if (!number || !range.holds(*number))
-            throw UsageError(name + ": " + quote(text) + " is not " + range.description);
-        value = *number;
-    };
-    sub.add_option_function<std::string>(name, convert, help)->type_name("NUMBER");
-}
 
 /// The commas are left for StateNames, since a name may hold one.
 CLI::Option *add_state_list(CLI::App &sub, const std::string &name, std::vector<std::string> &lists,

@@ -4,7 +4,9 @@
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
+#include "cli/progress.hpp"
 #include "cli/series.hpp"
+#include "cli/signals.hpp"
 
 #include <cmath>
 
@@ -26,7 +28,7 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
     const auto columns = c_strings(series.names);
     const auto symbols = c_strings(series.symbols);
     const auto covariates = c_strings(arguments.covariates);
-    auto options = sized<markov_fit_options>();
+    auto options = with_progress<markov_fit_options>("fitting");
     options.family = arguments.family.c_str();
     options.covariance = or_default(arguments.covariance);
     options.components = arguments.components;
@@ -47,6 +49,7 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
     markov_model *model = nullptr;
     const markov_observations observations = series.observations();
     auto &fits = result.candidates.fits;
+    defer_interrupt();
     check(fits.empty() ? markov_fit(engine.get(), &observations, arguments.states, &options, &model,
                                     &result.fit_report, &result.report)
                        : markov_choose_states(engine.get(), &observations, arguments.states,
@@ -64,10 +67,13 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
 std::vector<std::string> notices(const Fit &result) {
     const markov_fit_report &report = result.fit_report;
     std::vector<std::string> lines = result.candidates.notices(describe(result.model).states);
-    if (!report.converged)
+    if (!report.converged && was_interrupted())
+        lines.emplace_back("Ctrl-C stopped the fit, which has not converged; this is the best "
+                           "model so far");
+    else if (!report.converged)
         lines.push_back("the fit had not converged after " + counted(report.rounds, "round") +
                         "; allow more with --max-rounds");
-    if (report.starts > 1 && report.agreeing_starts == 1)
+    if (report.starts > 1 && report.agreeing_starts == 1 && !was_interrupted())
         lines.emplace_back("only one start reached this optimum, so there may be a better one; "
                            "try more with --starts");
     if (report.unused_states > 0)

@@ -24,10 +24,10 @@ bool take_sign(std::string_view &text) {
 
 /// A decimal mark, or what stands between thousands.
 bool take_separator(std::string_view &text) {
-    return std::ranges::any_of(
-        std::initializer_list<std::string_view>{".", ",", "'", " ", "\u00A0", "\u2009", "\u202F",
-                                                "\u2019"},
-        [&](std::string_view separator) { return take(text, separator); });
+    return std::ranges::any_of(std::initializer_list<std::string_view>{".", ",", "'", " ", "\u00A0",
+                                                                       "\u2009", "\u202F",
+                                                                       "\u2019"},
+                               [&](std::string_view separator) { return take(text, separator); });
 }
 
 /// In any country's spelling, such as -1.234,5 or +2e-3 or -4 %.

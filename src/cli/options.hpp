@@ -32,6 +32,22 @@ CLI::Option *add_integer(CLI::App &app, const std::string &name, Integer &value,
     return app.add_option_function<std::string>(name, convert, help)->type_name("N");
 }
 
+/// The numbers that an option takes, and those in words.
+struct Range {
+    bool (*holds)(double);
+    const char *description;
+};
+
+inline constexpr Range positive{[](double value) { return value > 0; }, "a positive number"};
+inline constexpr Range not_negative{[](double value) { return value >= 0; }, "a number from 0 up"};
+inline constexpr Range below_one{[](double value) { return value > 0 && value < 1; },
+                                 "a number between 0 and 1"};
+inline constexpr Range up_to_one{[](double value) { return value > 0 && value <= 1; },
+                                 "a number above 0 and up to 1"};
+
+void add_number(CLI::App &sub, const std::string &name, double &value, Range range,
+                const std::string &help);
+
 /// An option whose choices are in the order of the enumeration's values.
 template <class Enumeration>
 void add_choice(CLI::App &app, const std::string &name, Enumeration &value,
@@ -49,6 +65,10 @@ CLI::App &add_command(CLI::App &app, Arguments &arguments, const std::string &na
 /// The options of every command that reads a table.
 void add_reading_options(CLI::App &sub, Arguments &arguments);
 
+/// DATA, and the options that say what to take from it.
+void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns);
+
+void add_inference_commands(CLI::App &app, Arguments &arguments);
 void add_chain_commands(CLI::App &app, Arguments &arguments);
 
 } // namespace markov::cli

@@ -126,7 +126,9 @@ void JsonWriter::list(const std::string &key, int64_t count,
     output_.write(',' + dumped(key) + ":[");
     for (int64_t index = 0; index < count; ++index) {
         output_.advance(index, count);
-        output_.write((index > 0 ? "," : "") + dumped(entry(index)));
+        if (index > 0)
+            output_.write(",");
+        output_.write(dumped(entry(index)));
     }
     output_.write("]");
 }
@@ -144,7 +146,9 @@ void JsonWriter::array(const std::string &key, const int32_t *values,
 }
 
 void JsonWriter::finish(const markov_report &report) {
-    output_.write(json_line(Json::object(), report).replace(0, 1, ","));
+    std::string keys = json_line(Json::object(), report);
+    keys.front() = ',';
+    output_.write(keys);
     output_.finish();
 }
 
@@ -187,6 +191,11 @@ void CsvWriter::number(double value) {
         text_ += Digits(value).text();
 }
 
+void CsvWriter::numbers(std::span<const double> values) {
+    for (const double value : values)
+        number(value);
+}
+
 void CsvWriter::integer(int64_t value) {
     begin_cell();
     text_ += Digits(value).text();
@@ -201,9 +210,8 @@ void CsvWriter::end_row() {
     text_.clear();
 }
 
-void CsvWriter::row(std::initializer_list<std::string_view> cells) {
-    for (const std::string_view text : cells)
-        cell(text);
+void CsvWriter::row(std::initializer_list<std::string_view> texts) {
+    cells(texts);
     end_row();
 }
 

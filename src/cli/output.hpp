@@ -69,11 +69,17 @@ public:
 
     /// Text that a spreadsheet would run as a formula is guarded.
     void cell(std::string_view text);
+    template <class Texts>
+    void cells(const Texts &texts) {
+        for (const auto &text : texts)
+            cell(text);
+    }
     /// As exact() spells it; NaN is an empty cell.
     void number(double value);
+    void numbers(std::span<const double> values);
     void integer(int64_t value);
     void end_row();
-    void row(std::initializer_list<std::string_view> cells);
+    void row(std::initializer_list<std::string_view> texts);
     std::string finish() && { return std::move(text_); }
 
 private:

@@ -10,7 +10,8 @@ void handle_signals();
 void defer_interrupt();
 bool was_interrupted();
 
-/// Names the file to remove if a signal ends the tool, or none. The name must stay valid until then.
+/// Names the file to remove if a signal ends the tool, or none. The name must stay valid until
+/// then.
 void remove_on_signal(const char *path);
 
 } // namespace markov::cli

@@ -2,23 +2,41 @@
 #include "cli/commands.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
+#include "cli/output_file.hpp"
+#include "cli/progress.hpp"
 
 namespace markov::cli {
 namespace {
 
-std::string as_csv(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
-    CsvWriter csv;
+void write_csv(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
+    Output output;
+    CsvWriter csv(output);
     csv.row({"path", "step", "state"});
-    for (int64_t at = 0; at < std::ssize(states); ++at)
-        csv.row({std::to_string(at / length), std::to_string(at % length), names[states[at]]});
-    return std::move(csv).finish();
+    for (int64_t at = 0; at < std::ssize(states); ++at) {
+        output.advance(at, states.size());
+        csv.integer(at / length);
+        csv.integer(at % length);
+        csv.cell(names[states[at]]);
+        csv.end_row();
+    }
+    output.finish();
 }
 
-std::string as_json(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
-    Json paths = Json::array();
-    for (int64_t at = 0; at < std::ssize(states); ++at)
-        paths[at / length].push_back(names[states[at]]);
-    return json_line({{"states", names.names}, {"paths", std::move(paths)}, {"backend", "cpu"}});
+void write_json(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
+    std::vector<std::string> quoted;
+    for (const std::string &name : names.names)
+        quoted.emplace_back(json_line(name)).pop_back();
+    Output output;
+    JsonWriter json(output, {{"states", names.names}, {"backend", "cpu"}});
+    output.write(R"(,"paths":[[)");
+    for (int64_t at = 0; at < std::ssize(states); ++at) {
+        output.advance(at, states.size());
+        if (at > 0)
+            output.write(at % length == 0 ? "],[" : ",");
+        output.write(quoted[states[at]]);
+    }
+    output.write("]]");
+    json.finish();
 }
 
 } // namespace
@@ -30,15 +48,15 @@ std::string simulate(const Arguments &arguments) {
     const NamedChain chain = load_chain(arguments);
     const std::vector<double> start = chain.names.distribution(arguments.start);
     const markov_array start_array = array_of(start);
-    auto options = sized<markov_simulate_options>();
+    auto options = with_progress<markov_simulate_options>("simulating");
     options.seed = arguments.seed;
     options.start = &start_array;
     const int64_t length = arguments.path_steps + 1;
     std::vector<int32_t> states(arguments.paths * length);
     const markov_array paths = markov_matrix(states.data(), MARKOV_INT32, arguments.paths, length);
     check(markov_simulate(chain.get(), &options, &paths));
-    return arguments.json ? as_json(chain.names, states, length)
-                          : as_csv(chain.names, states, length);
+    (arguments.json ? write_json : write_csv)(chain.names, states, length);
+    return {};
 }
 
 } // namespace markov::cli

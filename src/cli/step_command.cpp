@@ -1,6 +1,7 @@
 #include "cli/chain_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/distribution.hpp"
+#include "cli/progress.hpp"
 
 namespace markov::cli {
 
@@ -9,7 +10,8 @@ std::string step(const Arguments &arguments) {
     std::vector<double> distribution = chain.names.distribution(arguments.start);
     const markov_array in_place = array_of(distribution);
     auto report = sized<markov_report>();
-    check(markov_step(chain.get(), &in_place, arguments.steps, nullptr, &in_place, &report));
+    const auto options = with_progress("stepping");
+    check(markov_step(chain.get(), &in_place, arguments.steps, &options, &in_place, &report));
     if (!arguments.json)
         return distribution_csv(chain.names, distribution, arguments.top);
     Json object = distribution_json(chain.names, distribution, arguments.top);
