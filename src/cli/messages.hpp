@@ -42,10 +42,10 @@ inline std::string quote(std::string_view text) {
     std::string result = "'";
     for (const char byte : text) {
         if (result.size() > longest && !is_utf8_continuation(byte))
-            return result + "...'";
+            return printable(result) + "...'";
         result += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
     }
-    return result + "'";
+    return printable(result) + "'";
 }
 
 /// The first few names, quoted and separated by commas.
