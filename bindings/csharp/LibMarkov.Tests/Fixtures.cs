@@ -86,6 +86,12 @@ internal static class Fixtures
                 };
                 return (progress, token) => Chain().Converge(
                     start is null ? null : (StateWeights)start, converge, progress, token);
+            case "absorption":
+                return (progress, token) => Chain().Absorption(true, null, progress, token);
+            case "hitting":
+                State[] targets = [.. options.Get<int[]>("targets")!];
+                State[] avoided = [.. options.Get<int[]>("avoided") ?? []];
+                return (progress, token) => Chain().Hitting(targets, avoided, null, progress, token);
             case "score":
                 return (progress, token) => Model().Score(Series(), progress, token);
             case "filter":

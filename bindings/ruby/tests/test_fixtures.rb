@@ -66,6 +66,12 @@ class FixturesTest < MarkovTest
     make_chain(**chain).converge(start, **options, &block)
   end
 
+  def call_absorption(chain:) = make_chain(**chain).absorption
+
+  def call_hitting(chain:, options:)
+    make_chain(**chain).hitting(options[:targets], **options.except(:targets))
+  end
+
   %i[score filter smooth viterbi].each do |call|
     define_method("call_#{call}") do |model:, observations:, options: {}, &block|
       make_model(**model).public_send(call, observations[:values],
