@@ -59,6 +59,15 @@ class ObjectsTest < MarkovTest
     assert_nil Model.new(:likelihood, transitions: LOPSIDED).sample(3).observations
   end
 
+  def test_a_nil_seed_is_random_and_a_negative_one_is_refused
+    [[levels, :sample, 9], [levels, :sample_paths, [nil] * 200],
+     [Chain.new(LOPSIDED), :simulate, 200],
+     [Distribution.new(:exponential, rates: 1), :sample, 9]].each do |source, *call|
+      refute_equal(*Array.new(2) { source.public_send(*call, seed: nil) })
+      assert_refused('seed', '-1') { source.public_send(*call, seed: -1) }
+    end
+  end
+
   def test_reports_say_what_ran
     engine = Engine.new(device: :cpu).set(shape: :wide)
     report = levels(engine:).score(NILE).report

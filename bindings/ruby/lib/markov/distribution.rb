@@ -27,12 +27,10 @@ module Markov
     def survival(values, packed: false, &block) = evaluate(:survival, values, packed, &block)
 
     # Draws an array of the given extents, or else one shaped like the parameters.
-    def sample(*shape, seed: Random.rand(1 << 64), packed: false, &progress)
-      raise InvalidArgumentError, "seed cannot be #{seed}" if Call.integer(seed, 'seed').negative?
-
+    def sample(*shape, seed: nil, packed: false, &progress)
       draws = Packed.output(COUNTS.include?(family) ? :int64 : :float64,
                             shape.empty? ? shape_with : shape)
-      fill(:markov_distribution_sample, draws, packed, progress) { [seed] }
+      fill(:markov_distribution_sample, draws, packed, progress) { [Sampling.seed(seed)] }
     end
 
     def inspect = "#<#{self.class} #{family}>"

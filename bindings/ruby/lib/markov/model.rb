@@ -90,8 +90,8 @@ module Markov
 
     # Draws `rows` steps, or a sequence for each of `lengths`. A multinomial needs `trials:`, and
     # a regression its `regressors:`. `covariates:` are as for a Data.
-    def sample(rows = nil, lengths: nil, seed: Random.rand(1 << 64), packed: false, **conditions,
-               &progress)
+    def sample(rows = nil, lengths: nil, seed: nil, packed: false, **conditions, &progress)
+      seed = Sampling.seed(seed)
       Call.open(progress) do |call|
         Sampling.new(call, self, rows, lengths:, seed:).given(**conditions).run(packed)
       end

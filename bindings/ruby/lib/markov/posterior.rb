@@ -18,7 +18,7 @@ module Markov
 
     def sample_paths(count, seed, packed)
       paths = path_table(count)
-      shared = run(:markov_sample_paths, count, Call.integer(seed, 'seed'), @call.array(paths))
+      shared = run(:markov_sample_paths, count, Sampling.seed(seed), @call.array(paths))
       SampledPaths.new(**shared, log_likelihood: total, paths: packed ? paths : paths.to_a)
     end
 
@@ -51,8 +51,7 @@ module Markov
     end
 
     # Draws `count` independent paths, given the observations.
-    def sample_paths(observations, count: 1, seed: Random.rand(1 << 64), packed: false, **input,
-                     &progress)
+    def sample_paths(observations, count: 1, seed: nil, packed: false, **input, &progress)
       infer(observations, input, progress) { _1.sample_paths(count, seed, packed) }
     end
 

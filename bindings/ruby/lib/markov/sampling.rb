@@ -6,6 +6,14 @@ module Markov
     ELEMENTS = { categorical: :int32, poisson: :int64, bernoulli: :int32, negative_binomial: :int64,
                  multinomial: :int64, likelihood: nil, log_likelihood: nil }.freeze
 
+    # The seed of any draws. Without one they are random, and follow Kernel#srand.
+    def self.seed(seed)
+      return Random.rand(1 << 64) if seed.nil?
+      raise InvalidArgumentError, "seed cannot be #{seed}" if Call.integer(seed, 'seed').negative?
+
+      seed
+    end
+
     def initialize(call, model, rows, lengths:, seed:)
       @call = call
       @model = model

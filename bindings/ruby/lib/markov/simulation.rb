@@ -10,7 +10,7 @@ module Markov
       start &&= @space.weights(start, 'start')
       first_states &&= @space.list(first_states, 'first_states')
       drawn = Packed.output(:int32, path_shape(paths || first_states&.shape&.first, length))
-      draw(drawn, start, first_states, seed, progress)
+      draw(drawn, start, first_states, Sampling.seed(seed), progress)
       packed ? drawn : named_paths(drawn)
     end
 
@@ -25,7 +25,6 @@ module Markov
     end
 
     def draw(drawn, start, first_states, seed, progress)
-      seed ||= Random.rand(1 << 64)
       Call.open(progress) do |call|
         options = call.options(Native::MarkovSimulateOptions,
                                seed:, start: call.array(start),
