@@ -1,5 +1,6 @@
 """Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices."""
 
+from . import plot
 from ._chain import Chain
 from ._chain_results import (
     Absorption,
@@ -101,4 +102,5 @@ __all__ = [
     "devices",
     "fit",
     "pagerank",
+    "plot",
 ]

@@ -18,6 +18,7 @@ from ._chain_results import Evidence, Step
 from ._data import Data
 from ._engine import Engine
 from ._errors import InvalidArgumentError
+from ._html import chain_html
 from ._library import Handle, check, lib, sized
 from ._progress import ProgressOption, Watch
 from ._sparse import STARTS, TARGETS, SparseMatrix, csr_array
@@ -269,3 +270,6 @@ class Chain(Analysis):
         notes = f", {self.entries} sparse entries" * self.is_sparse
         notes += f", {self.normalised_rows} rows normalised" * (self.normalised_rows > 0)
         return f"<Chain with {self.states} states{notes}>"
+
+    def _repr_html_(self) -> str:
+        return chain_html(self)

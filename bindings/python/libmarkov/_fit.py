@@ -13,6 +13,7 @@ from ._arrays import Parameters
 from ._data import Data, Input, Observations, agreed_covariate_names
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
+from ._html import fit_html
 from ._labels import as_column_names
 from ._library import Handle, lib, sized
 from ._model import Model, name_fields
@@ -62,6 +63,9 @@ class Fit(Reported):
     candidates: dict[int, Candidate]
     """By their states; empty unless a range was given."""
     _report: c.markov_report = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return fit_html(self)
 
 
 def fit(

@@ -17,6 +17,7 @@ from ._distribution import FAMILIES_OF_INTEGERS
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
 from ._forecast import RESIDUAL_KINDS, ForecastOutputs, ModelForecast, Residuals
+from ._html import model_html
 from ._labels import Names, as_column_names, column_names_of
 from ._library import Handle, Resource, check, lib, sized
 from ._posterior import PosteriorMethods
@@ -209,6 +210,9 @@ class Model(Resource, PosteriorMethods):
 
     def __repr__(self) -> str:
         return f"<Model: {self.family}, {self.states} states, {self.columns} columns>"
+
+    def _repr_html_(self) -> str:
+        return model_html(self)
 
     def score(
         self,
