@@ -20,9 +20,8 @@ void add_states(CLI::App &sub, Arguments &arguments) {
     };
     sub.add_option_function<std::string>(
            "--states", convert,
-           "The number of hidden states, or a range such as 2..6 to choose from")
-        ->type_name("N")
-        ->required();
+           "The number of hidden states, or a range such as 2..6 to choose from (default: 1..4)")
+        ->type_name("N");
 }
 
 /// Applies a check to each entry of a list of families.
@@ -38,10 +37,11 @@ CLI::Validator each_entry(const CLI::Validator &check) {
 
 void add_fit(CLI::App &app, Arguments &arguments) {
     CLI::App &sub = add_command(app, arguments, "fit", fit, "Fit a hidden Markov model to data");
-    add_data_options(sub, arguments, "all but the sequence column");
+    add_data_options(sub, arguments, "those that look like observations");
     add_states(sub, arguments);
     sub.add_option("--family", arguments.family,
-                   "The emissions, or a scalar family for each column as a,b (default: gaussian)")
+                   "The emissions, or a scalar family for each column as a,b (default: as the "
+                   "values suggest)")
         ->check(each_entry(
             CLI::IsMember({"gaussian", "poisson", "categorical", "gaussian_mixture", "multinomial",
                            "regression", "bernoulli", "negative_binomial", "exponential", "gamma",
@@ -72,8 +72,8 @@ void add_fit(CLI::App &app, Arguments &arguments) {
 void check_combinations(const Arguments &arguments) {
     const bool is_mixture = arguments.family == "gaussian_mixture";
     const bool is_regression = arguments.family == "regression";
-    if (!arguments.covariance.empty() && arguments.family != "gaussian" && !is_mixture &&
-        !is_regression)
+    if (!arguments.covariance.empty() && !arguments.family.empty() &&
+        arguments.family != "gaussian" && !is_mixture && !is_regression)
         throw UsageError(
             "--covariance goes only with --family gaussian, gaussian_mixture or regression");
     if (arguments.components > 0 && !is_mixture)
@@ -109,8 +109,11 @@ void add_number(CLI::App &sub, const std::string &name, double &value, Range ran
 }
 
 void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns) {
-    sub.add_option("DATA", arguments.table_path, "A table, or - for standard input")->required();
+    sub.add_option("DATA", arguments.table_path,
+                   "A table, FASTA or a .npy array; - is standard input")
+        ->required();
     add_reading_options(sub, arguments);
+    add_series_options(sub, arguments);
     sub.add_option("--columns", arguments.columns,
                    "The observed columns, as a,b (default: " + default_columns + ")")
         ->delimiter(',')

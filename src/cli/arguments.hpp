@@ -52,7 +52,7 @@ struct Arguments {
 
     int64_t states = 0;
     int64_t matrices = 0;
-    std::string family = "gaussian";
+    std::string family;
     std::string covariance;
     int64_t components = 0;
     int64_t lags = 0;

@@ -3,6 +3,7 @@
 #include "cli/messages.hpp"
 #include "cli/progress.hpp"
 
+#include <cmath>
 #include <functional>
 #include <numeric>
 
@@ -10,6 +11,8 @@ namespace markov::cli {
 namespace {
 
 constexpr double doubtful_distance = 0.1;
+constexpr int64_t rows_for_a_state = 10;
+constexpr int64_t most_states_unasked = 4;
 
 int64_t entries_of(const markov_parameter &parameter) {
     const markov_array &values = parameter.values;
@@ -22,9 +25,21 @@ bool has_collapsed(const markov_fit_report &fit) {
 
 } // namespace
 
-Candidates::Candidates(const Arguments &arguments) : least(arguments.states) {
-    if (arguments.most_states > 0)
-        fits.assign(arguments.most_states - least + 1, sized<markov_fit_report>());
+Candidates::Candidates(const Arguments &arguments, const Series &series) : least(arguments.states) {
+    int64_t most = arguments.most_states;
+    if (least == 0) {
+        // Transitions that depend on something need two states, and each label needs its own.
+        double needed = series.covariates.empty() ? 1 : 2;
+        for (const double label : series.labels)
+            needed = std::fmax(needed, label + 1);
+        least = static_cast<int64_t>(std::min(needed, static_cast<double>(series.rows())));
+        most = std::max(least, std::min(series.rows() / rows_for_a_state, most_states_unasked));
+        notice((least == most ? "fitting "
+                              : "choosing by BIC among " + std::to_string(least) + " to ") +
+               counted(most, "state") + "; say how many with --states");
+    }
+    if (most > 0)
+        fits.assign(most - least + 1, sized<markov_fit_report>());
 }
 
 Json Candidates::json() const {

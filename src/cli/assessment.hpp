@@ -1,17 +1,19 @@
-// What `fit` adds on request: the choice among numbers of states, and standard errors.
+// What `fit` adds to a plain fit: the choice among numbers of states, and standard errors.
 #pragma once
 
 #include "cli/library.hpp"
 #include "cli/output.hpp"
+#include "cli/series.hpp"
 
 namespace markov::cli {
 
-/// A fit for each number of states from `least` on; none unless a range was given.
+/// A fit for each number of states from `least` on; none if just one was asked for.
 struct Candidates {
     int64_t least = 0;
     std::vector<markov_fit_report> fits;
 
-    explicit Candidates(const Arguments &arguments);
+    /// Without --states, the range is as wide as the series can bear.
+    Candidates(const Arguments &arguments, const Series &series);
 
     Json json() const;
     std::string table(int64_t chosen) const;

@@ -1,9 +1,9 @@
 #include "cli/chain_file.hpp"
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
-#include "cli/series.hpp"
 
 namespace markov::cli {
 namespace {
@@ -146,9 +146,9 @@ private:
 };
 
 Series read_states(const Arguments &arguments) {
-    const Table table(arguments.table_path, arguments.reading);
-    Series series = read_series(table, {arguments.columns, arguments.sequence, true, {}});
-    const std::string place = table.header_place(series.columns[0]);
+    Input input = read_symbols(arguments);
+    Series series = std::move(input.series);
+    const std::string place = input.source->path() + ", column " + quote(series.names[0]);
     if (series.symbols.empty())
         throw Failure(place + ": every value in the column is missing");
     if (series.symbols.size() > most_dense_states && !arguments.edges)

@@ -1,12 +1,13 @@
 #include "cli/assessment.hpp"
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "cli/library.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
 #include "cli/progress.hpp"
-#include "cli/series.hpp"
 #include "cli/signals.hpp"
+#include "cli/table.hpp"
 
 #include <cmath>
 
@@ -14,7 +15,7 @@ namespace markov::cli {
 namespace {
 
 struct Fit {
-    explicit Fit(const Arguments &arguments) : candidates(arguments) {}
+    Fit(const Arguments &arguments, const Series &series) : candidates(arguments, series) {}
 
     Model model;
     markov_fit_report fit_report = sized<markov_fit_report>();
@@ -23,13 +24,13 @@ struct Fit {
     std::optional<StandardErrors> errors;
 };
 
-Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table,
-            const Series &series) {
+Fit run_fit(const Arguments &arguments, const Engine &engine, const Input &input) {
+    const Series &series = input.series;
     const auto columns = c_strings(series.names);
     const auto symbols = c_strings(series.symbols);
     const auto covariates = c_strings(arguments.covariates);
     auto options = with_progress<markov_fit_options>("fitting");
-    options.family = arguments.family.c_str();
+    options.family = series.family.c_str();
     options.covariance = or_default(arguments.covariance);
     options.components = arguments.components;
     options.lags = arguments.lags;
@@ -45,20 +46,20 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Table &table
     options.covariate_name_count = std::ssize(covariates);
     options.transition_matrices = arguments.matrices;
 
-    Fit result(arguments);
+    Fit result(arguments, series);
     markov_model *model = nullptr;
     const markov_observations observations = series.observations();
+    const int64_t least = result.candidates.least;
     auto &fits = result.candidates.fits;
     defer_interrupt();
-    check(fits.empty() ? markov_fit(engine.get(), &observations, arguments.states, &options, &model,
-                                    &result.fit_report, &result.report)
-                       : markov_choose_states(engine.get(), &observations, arguments.states,
-                                              arguments.most_states, &options, &model, fits.data(),
-                                              &result.report),
-          table, series.columns, series.covariate_columns);
+    input.check(fits.empty() ? markov_fit(engine.get(), &observations, arguments.states, &options,
+                                          &model, &result.fit_report, &result.report)
+                             : markov_choose_states(engine.get(), &observations, least,
+                                                    least + std::ssize(fits) - 1, &options, &model,
+                                                    fits.data(), &result.report));
     result.model.reset(model);
     if (!fits.empty())
-        result.fit_report = fits[describe(result.model).states - arguments.states];
+        result.fit_report = fits[describe(result.model).states - least];
     if (arguments.standard_errors)
         result.errors.emplace(result.model, observations, arguments.initial);
     return result;
@@ -256,17 +257,9 @@ std::string fit(const Arguments &arguments) {
     const Engine engine = create_engine(arguments);
     if (arguments.output_path)
         check_output_path(*arguments.output_path, arguments.table_path);
-    const Table table(arguments.table_path);
-    SeriesRequest request{arguments.columns,
-                          arguments.sequence,
-                          arguments.family == "categorical",
-                          {},
-                          arguments.labels};
-    request.symbol_column = listed_symbol_column(arguments.family);
-    request.symbolic = request.symbolic || request.symbol_column.has_value();
-    request.covariates = arguments.covariates;
-    const Series series = read_series(table, request);
-    const Fit result = run_fit(arguments, engine, table, series);
+    const Input input = read_input(arguments);
+    const Series &series = input.series;
+    const Fit result = run_fit(arguments, engine, input);
     std::string output = arguments.json ? as_json(result, series) : as_summary(result, series);
     if (arguments.output_path)
         check(markov_model_save(result.model.get(), arguments.output_path->c_str()));

@@ -28,4 +28,10 @@ struct Input {
 /// The columns that the model names, or --columns, transformed as they were for its fit.
 Input read_input(const Arguments &arguments, const markov_model_info &model);
 
+/// For fitting. What the arguments leave open is chosen from the values, with notices.
+Input read_input(const Arguments &arguments);
+
+/// One column of symbols.
+Input read_symbols(const Arguments &arguments);
+
 } // namespace markov::cli

@@ -39,11 +39,6 @@ inline markov_array array_of(const std::vector<int64_t> &values) {
 /// Throws the library's message as a Failure unless the call succeeded.
 void check(markov_status status);
 
-/// The same for a call on `columns` of a table (all, if empty). Where the library names a row, the
-/// message begins with that row's place in the file.
-void check(markov_status status, const Table &table, std::span<const size_t> columns = {},
-           std::span<const size_t> covariates = {});
-
 Engine create_engine(const Arguments &arguments);
 
 /// Views that are valid as long as the strings are.

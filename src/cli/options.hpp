@@ -69,6 +69,10 @@ void add_reading_options(CLI::App &sub, Arguments &arguments);
 void add_data_options(CLI::App &sub, Arguments &arguments, const std::string &default_columns);
 
 void add_inference_commands(CLI::App &app, Arguments &arguments);
+
+/// --transform and --reverse.
+void add_series_options(CLI::App &sub, Arguments &arguments);
+
 void add_chain_commands(CLI::App &app, Arguments &arguments);
 
 } // namespace markov::cli

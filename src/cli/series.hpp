@@ -1,32 +1,16 @@
-// Turns a table's columns into the observations of a hidden Markov model.
+// The observations of a hidden Markov model.
 #pragma once
-
-#include "cli/table.hpp"
 
 #include <markov/markov.h>
 
 #include <limits>
 #include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace markov::cli {
-
-/// What to take from a table.
-struct SeriesRequest {
-    /// Empty means every column but the sequence column.
-    std::vector<std::string> columns;
-    /// The column whose runs of equal labels are the sequences. Without it there is one sequence.
-    std::optional<std::string> sequence;
-    /// Whether cells hold names of symbols rather than numbers.
-    bool symbolic = false;
-    /// The symbols in order. Empty means those in the table, sorted.
-    std::vector<std::string> symbols;
-    /// The column that holds each row's state, where it is known.
-    std::optional<std::string> labels = {};
-    /// Where `symbolic` is for one of several columns: its position among them.
-    std::optional<size_t> symbol_column = {};
-    /// The columns that the transitions depend on.
-    std::vector<std::string> covariates = {};
-};
 
 /// By value if all are numbers, else by code point.
 void sort_labels(std::vector<std::string> &labels);
@@ -37,9 +21,11 @@ std::vector<std::string> family_entries(std::string_view family);
 /// The position of the categorical column in a list of families, if there is just one.
 std::optional<size_t> listed_symbol_column(std::string_view family);
 
-/// Has a row for each row of its table.
+/// Has a row for each row of its file.
 struct Series {
-    /// The table's index and the name of each column that was taken.
+    /// As it was asked for, or as the values suggest.
+    std::string family;
+    /// The file's index of each column that was taken, and its name with any transform.
     std::vector<size_t> columns;
     std::vector<std::string> names;
     std::vector<std::string> symbols;
@@ -74,7 +60,5 @@ struct Series {
     /// A view that is valid as long as the series is.
     markov_observations observations() const;
 };
-
-Series read_series(const Table &table, const SeriesRequest &request);
 
 } // namespace markov::cli

@@ -1,0 +1,16 @@
+// FASTA files, in which each record is a sequence of letters.
+#pragma once
+
+#include "cli/input.hpp"
+#include "cli/reading/source.hpp"
+
+namespace markov::cli {
+
+/// Whether the first line that is not blank or a comment opens a record, and no table follows.
+bool is_fasta(const Source &source);
+
+/// `text` is in UTF-8. Without a model's `symbols`, the letters decide between nucleotides and
+/// amino acids.
+Input read_fasta(const Source &text, const std::vector<std::string> &symbols);
+
+} // namespace markov::cli
