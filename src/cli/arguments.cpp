@@ -4,6 +4,7 @@
 #include "cli/messages.hpp"
 #include "cli/options.hpp"
 #include "cli/series.hpp"
+#include "cli/table.hpp"
 
 namespace markov::cli {
 namespace {

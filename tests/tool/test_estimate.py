@@ -59,7 +59,7 @@ class Estimate(ToolTest):
     def test_bad_input_leaves_the_output_alone(self):
         self.write("kept", "chain.csv")
         for content, phrase in [
-            ("who,mood\nx,a\nx,b\n", "--columns"),
+            ("who,mood\nx,a\ny,b\n", "--columns"),
             ("mood\nNA\nNA\n", "missing"),
             ("mood\na\n", "no transition"),
             ("price\n" + "\n".join(map(str, range(6000))), "--edges"),

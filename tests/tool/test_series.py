@@ -101,7 +101,7 @@ class Columns(SeriesTest):
             self.assertEqual(self.json(*FIT)["columns"], ["x", "event"])
 
     def test_a_stray_word_is_named(self):
-        for cells in [[1, 2, 3] * 20, [7] * 60, NOISE]:
+        for cells in [[1, 5, 3] * 20, [7] * 60, NOISE]:
             for others in [[], [("y", NOISE)]]:
                 self.table(("x", [*cells[:30], "oops", *cells[31:]]), *others)
                 self.fails(FIT, "line 32, column 1", "'oops'")

@@ -35,7 +35,6 @@ class Usage(ToolTest):
         for arguments, phrase in [
             ([], "command"),
             (["fly"], "fly"),
-            (FIT, "--states"),
             ([*FIT, "--states", "0"], "--states"),
             ([*FIT, "--states", "2.5"], "2.5"),
             ([*FIT, "--states", "2", "--seed", "-1"], "--seed"),

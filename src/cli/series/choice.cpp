@@ -92,9 +92,17 @@ std::vector<size_t> likely_columns(const Columns &file, const std::vector<Column
         return !survey.is_named_so && survey.kind != Kind::empty && survey.kind != Kind::dates &&
                survey.kind != Kind::text;
     };
-    if (request.symbolic && listed_symbol_column(request.family))
-        return best_of(
-            free, surveys, [&](Survey survey) { return numbers(survey) || symbols(survey); }, text);
+    const size_t needed =
+        request.family == "multinomial" ? 2 : family_entries(request.family).size();
+    if (needed > 1) {
+        const auto likely = [&](Survey survey) {
+            return numbers(survey) || (request.symbolic && symbols(survey));
+        };
+        const auto chosen = best_of(free, surveys, likely);
+        return chosen.size() >= needed ? chosen : best_of(free, surveys, [&](Survey survey) {
+            return likely(survey) || unnamed(survey) || (request.symbolic && text(survey));
+        });
+    }
     if (request.symbolic)
         return best_of(free, surveys, mixed_symbols, numbers, symbols, text, unnamed);
     if (request.family.empty())
@@ -107,9 +115,12 @@ std::vector<size_t> likely_columns(const Columns &file, const std::vector<Column
 } // namespace
 
 bool holds_symbols(const Columns &file, const ColumnSurvey &survey) {
-    // "12 kg" is a number that could not be read.
+    // "12 kg" and "$12" are numbers that could not be read.
+    const std::string example = lower_case(survey.example);
+    const bool is_amount =
+        example.find_first_of("0123456789") < example.find_first_of("abcdefghijklmnopqrstuvwxyz");
     return survey.kind == ColumnSurvey::Kind::text && (survey.repeats || file.rows() <= 10) &&
-           survey.example.find_first_of("0123456789") != 0;
+           !is_amount;
 }
 
 std::vector<size_t> choose_columns(const Columns &file, const std::vector<ColumnSurvey> &surveys,
@@ -117,9 +128,10 @@ std::vector<size_t> choose_columns(const Columns &file, const std::vector<Column
     if (free.empty())
         throw Failure(file.path() + ": no column is left to observe, beside those that "
                                     "--sequence, --labels and --covariates name");
-    std::vector<size_t> chosen = free.size() == 1 && surveys[free[0]].kind != Kind::empty
-                                     ? free
-                                     : likely_columns(file, surveys, free, request);
+    if (free.size() == 1 && surveys[free[0]].kind == Kind::empty && !request.has_model)
+        throw Failure(file.path() + ": every value in " + title(file, free[0]) + " is missing");
+    std::vector<size_t> chosen =
+        free.size() == 1 ? free : likely_columns(file, surveys, free, request);
     if (chosen.empty())
         throw Failure(file.path() + ": no column looks like observations, among " +
                       listed(file, free, &surveys) + "; choose with --columns");

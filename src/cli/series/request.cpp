@@ -5,9 +5,9 @@
 #include "cli/series/choice.hpp"
 #include "cli/series/observed.hpp"
 #include "cli/series/symbols.hpp"
-#include "cli/series/words.hpp"
 #include "cli/transform.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_set>
@@ -15,24 +15,6 @@
 
 namespace markov::cli {
 namespace {
-
-/// A spreadsheet's closing row of totals would pass for one more observation.
-void refuse_summary_row(const Columns &file) {
-    const size_t last = file.rows() - 1;
-    for (size_t column = 0; column < file.names().size(); ++column) {
-        const std::string cell(file.text(last, column).value_or(""));
-        if (!is_among(lower_case(cell.substr(0, cell.find(':'))),
-                      {"total", "totals", "grand total", "sum", "average", "mean"}))
-            continue;
-        size_t first_use = 0;
-        while (first_use < last && file.text(first_use, column) != cell)
-            ++first_use;
-        if (first_use == last)
-            throw Failure(
-                file.place(last, column) + ": " + quote(cell) +
-                " marks a summary, not an observation; leave it out with --skip-footer 1");
-    }
-}
 
 void read_sequences(const Columns &file, size_t column, Series &series) {
     std::unordered_set<std::string> seen;
@@ -155,10 +137,8 @@ private:
         std::vector<size_t> numeric = series_.columns;
         if (symbol_position_)
             numeric.erase(numeric.begin() + static_cast<ptrdiff_t>(*symbol_position_));
-        if (!numeric.empty()) {
-            refuse_summary_row(file_);
+        if (!numeric.empty())
             series_.values = file_.numbers(numeric);
-        }
         settle_family();
         if (symbol_position_)
             add_symbols(*symbol_position_);

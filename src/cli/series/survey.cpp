@@ -70,14 +70,14 @@ struct Steps {
                                    : Order::unknown;
     }
 
-    /// Whether two thirds are of one size. A very short column must step by 1.
+    /// Whether 70% are of one size. A very short column must step by 1.
     bool are_regular() const {
         const double usual = sizes.size() < 3 ? 0 : sizes[sizes.size() / 2];
         const size_t alike = std::ranges::count_if(
             sizes, [&](double size) { return std::abs(size - usual) <= 1e-4 * std::abs(usual); });
         if (sizes.size() < 10)
             return alike == sizes.size() && usual != 0 && (std::abs(usual) == 1 || alike >= 5);
-        return usual != 0 && 3 * alike >= 2 * sizes.size();
+        return usual != 0 && 10 * alike >= 7 * sizes.size();
     }
 };
 
@@ -117,8 +117,8 @@ void judge_numbers(const Sample &sample, const std::string &name, ColumnSurvey &
         (is_ordered &&
          (is_among(name, {"t", "ts", "period", "created", "created at"}) ||
           has_word(name, {"date", "time", "datetime", "timestamp", "epoch", "unix"})));
-    const bool named_index = are_whole && is_ordered &&
-                             is_among(name, {"idx", "row", "rownames", "#", "no", "obs", "step"});
+    const bool named_index =
+        are_whole && is_ordered && is_among(name, {"idx", "row", "rownames", "#", "obs"});
     const bool named_identifier =
         are_whole && (has_word(name, {"id"}) ||
                       (survey.has_runs && is_among(name, {"sequence", "seq", "subject", "group",
