@@ -50,7 +50,9 @@ class Fasta(FormatTest):
                 fit = self.fit(content)
                 self.assertEqual((fit["rows"], fit["sequences"]), (10, 2))
                 self.assertEqual(fit["symbols"], list("ACGT"))
-                self.assert_close(fit["parameters"]["probabilities"], [[4 / 8, 2 / 8, 1 / 8, 1 / 8]])
+                self.assert_close(
+                    fit["parameters"]["probabilities"], [[4 / 8, 2 / 8, 1 / 8, 1 / 8]]
+                )
         self.assertEqual(self.piped(clean.encode()), self.fit(clean))
 
     def test_a_genome_scores_as_its_column_does(self):
@@ -75,7 +77,13 @@ class Fasta(FormatTest):
         self.fit(">a x\nAc\n>\nNG\n", "-o", "model.json")
         self.assertEqual(
             self.succeeds("decode", "model.json", "data").stdout.split(),
-            ["record,position,base,state", "a,1,A,0", "a,2,C,0", "record_2,1,N,0", "record_2,2,G,0"],
+            [
+                "record,position,base,state",
+                "a,1,A,0",
+                "a,2,C,0",
+                "record_2,1,N,0",
+                "record_2,2,G,0",
+            ],
         )
 
     def test_estimate_counts_within_records(self):
@@ -98,7 +106,7 @@ class Npy(FormatTest):
         return self.fit(content, *options)["parameters"]["means"][0]
 
     def test_each_type_in_either_byte_order(self):
-        types = "f8 f4 f2 i8 i4 i2 i1 u8 u4 u2 u1 b1".split()
+        types = ["f8", "f4", "f2", "i8", "i4", "i2", "i1", "u8", "u4", "u2", "u1", "b1"]
         for name, code in zip(types, "dfeqihbQIHB?"):
             values = {"f": [-1.5, 2**-20, 6], "i": [-100, 2, 8], "u": [200, 1, 9], "b": [1, 0, 1]}
             for order in "<>":
@@ -115,7 +123,9 @@ class Npy(FormatTest):
         self.assertEqual(self.piped(content), self.fit(content))
 
     def test_nan_is_missing_and_rows_pass_through(self):
-        self.assert_close(self.means(npy([1.5, math.nan, 1e6], (3,)), "-o", "model.json"), [500000.75])
+        self.assert_close(
+            self.means(npy([1.5, math.nan, 1e6], (3,)), "-o", "model.json"), [500000.75]
+        )
         rows = self.csv("decode", "model.json", "data")
         self.assertEqual([row[0] for row in rows], ["column_1", "1.5", "", "1000000"])
 

@@ -17,7 +17,11 @@ class Transforms(ToolTest):
 
     def test_each_is_applied_and_remembered(self):
         self.write(PRICES)
-        for name, mean in [("diff", 14 / 3), ("log", math.log(640) / 4), ("log-return", math.log(2))]:
+        for name, mean in [
+            ("diff", 14 / 3),
+            ("log", math.log(640) / 4),
+            ("log-return", math.log(2)),
+        ]:
             fit = self.json(*FIT, "--transform", name)
             self.assertEqual((fit["columns"], fit["rows"]), ([f"{name}(close)"], 4))
             self.assert_close(fit["parameters"]["means"], [[mean]])
