@@ -85,10 +85,11 @@ void add_analyze(CLI::App &app, Arguments &arguments) {
 void add_estimate(CLI::App &app, Arguments &arguments) {
     CLI::App &sub = add_command(app, arguments, "estimate", estimate,
                                 "Print the chain that sequences of states suggest");
-    sub.add_option("SEQUENCES", arguments.table_path, "A table, or - for standard input")
+    sub.add_option("SEQUENCES", arguments.table_path, "A table or FASTA; - is standard input")
         ->required();
     add_reading_options(sub, arguments);
-    add_columns(sub, arguments, "The column of states (default: all but the sequence column)");
+    sub.add_flag("--reverse", arguments.series.reverse, "The file has its newest row first");
+    add_columns(sub, arguments, "The column of states (default: the one that looks like it)");
     sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
     add_number(sub, "--pseudo-count", arguments.pseudo_count, not_negative,
                "Added to every count; with --edges, to those seen (default: 0)");

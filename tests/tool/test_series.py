@@ -198,6 +198,11 @@ class Advice(SeriesTest):
         self.table(("who", "aabbcc"), ("year", [2020, 2020, 2010, 2011, 2000, 2000]), ("x", NOISE))
         self.assertNotIn("--reverse", self.said("--sequence", "who"))
 
+    def test_estimate_can_reverse_too(self):
+        self.table(("year", [2003, 2002, 2001]), ("sky", ["wet", "wet", "dry"]))
+        self.assertIn("--reverse", self.succeeds("estimate", "data.csv").stderr)
+        self.assertEqual(self.json("estimate", "data.csv", "--reverse")["counts"], [[0, 1], [0, 1]])
+
     def test_reverse_gives_what_the_sorted_file_does(self):
         rows = 2500
         columns = [
