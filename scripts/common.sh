@@ -25,6 +25,7 @@ test  python3               has_program python3
 test  ocl-icd-libopencl1    has_library libOpenCL.so.1
 test  pocl-opencl-icd       has_library libpocl.so
 test  oclgrind              has_program oclgrind
+test  chromium              has_program chromium chromium-browser
 generate swig               has_program swig
 generate python3            has_program python3
 lint  git                   has_program git

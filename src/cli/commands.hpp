@@ -16,6 +16,7 @@ std::string residuals(const Arguments &arguments);
 std::string follow(const Arguments &arguments);
 std::string forecast(const Arguments &arguments);
 std::string sample(const Arguments &arguments);
+std::string write_report(const Arguments &arguments);
 
 std::string step(const Arguments &arguments);
 std::string converge(const Arguments &arguments);

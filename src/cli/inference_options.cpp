@@ -88,6 +88,11 @@ void add_inference_commands(CLI::App &app, Arguments &arguments) {
     residual.footer("Example: markov residuals nile.json nile.csv --kind forecast");
     add_forecast(app, arguments);
     add_sample(app, arguments);
+    add_model_command(app, arguments, "report", write_report,
+                      "Write a web page that shows the regimes and the fit")
+        .footer("Example: markov report nile.json nile.csv -o report.html")
+        ->get_option("--output")
+        ->required();
 }
 
 } // namespace markov::cli
