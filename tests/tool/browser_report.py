@@ -132,7 +132,8 @@ class Rendered(ReportTest):
                 places.get(pixel, []).append(x)
         left, right = min(places[BLUE]), max(places[BLUE])
         self.assertGreater(right - left, 900)
-        self.assertGreater(len(places[ORANGE]), 100)
+        # From 10 halfway down to the next value, -1, where -2 to 10 takes 200 pixels; and the bar.
+        self.assert_close(len(places[ORANGE]), 5.5 / 12 * 200 + 4, 2)
         for x in set(places[ORANGE]):
             self.assert_close(x, left + 0.75 * (right - left), 2)
 
