@@ -2,7 +2,9 @@
 
 #include "cli/edges.hpp"
 #include "cli/matrix.hpp"
+#include "cli/matrix_market.hpp"
 #include "cli/messages.hpp"
+#include "cli/npy.hpp"
 #include "cli/output.hpp"
 #include "cli/progress.hpp"
 
@@ -13,7 +15,7 @@ namespace {
 template <class Create>
 NamedChain create_chain(const Arguments &arguments, std::vector<std::string> labels,
                         const Create &create) {
-    StateNames names{arguments.table_path, std::move(labels)};
+    StateNames names{input_name(arguments.table_path), std::move(labels)};
     const auto pointers = c_strings(names.names);
     const std::vector<double> restart = names.distribution(arguments.restart);
     const markov_array restart_array = array_of(restart);
@@ -36,9 +38,7 @@ NamedChain create_chain(const Arguments &arguments, std::vector<std::string> lab
     return {std::move(chain), std::move(names), info};
 }
 
-NamedChain load_matrix(const Arguments &arguments, const Engine &engine) {
-    Matrix matrix =
-        read_matrix(Table(arguments.table_path, arguments.reading), arguments.normalise);
+NamedChain create(const Arguments &arguments, const Engine &engine, Matrix matrix) {
     const int64_t states = std::ssize(matrix.names);
     const markov_array array = markov_matrix(matrix.entries.data(), MARKOV_FLOAT64, states, states);
     return create_chain(arguments, std::move(matrix.names), [&](auto *options, auto **chain) {
@@ -46,24 +46,47 @@ NamedChain load_matrix(const Arguments &arguments, const Engine &engine) {
     });
 }
 
-NamedChain load_edges(const Arguments &arguments, const Engine &engine) {
-    Edges edges = read_edges(Table(arguments.table_path, arguments.reading), arguments.columns);
+NamedChain create(const Arguments &arguments, const Engine &engine, Edges edges) {
+    const int64_t states = std::ssize(edges.names);
     const markov_array sources = array_of(edges.sources);
     const markov_array targets = array_of(edges.targets);
     const markov_array weights = array_of(edges.weights);
     return create_chain(arguments, std::move(edges.names), [&](auto *options, auto **chain) {
-        return markov_chain_from_edges(engine.get(), 0, &sources, &targets,
+        return markov_chain_from_edges(engine.get(), states, &sources, &targets,
                                        edges.weights.empty() ? nullptr : &weights, options, chain);
     });
 }
 
+std::variant<Matrix, Edges> read_chain(const Arguments &arguments) {
+    Source source(arguments.table_path);
+    ReadOptions options = arguments.reading;
+    const MatrixRules rules{arguments.normalise || arguments.edges, options.transpose};
+    if (is_npy(source.head(8))) {
+        if (arguments.edges)
+            throw Failure(source.name() + ": a .npy file is read as a matrix, without --edges");
+        return read_npy_matrix(source, rules);
+    }
+    source = std::move(source).as_text(options.encoding);
+    if (is_matrix_market(source))
+        return read_matrix_market(source, rules);
+    if (!arguments.edges)
+        return read_matrix(Table(std::move(source), options, Content::matrix), rules);
+    if (options.header == ReadOptions::Header::automatic && !arguments.columns.empty() &&
+        !arguments.columns[0].starts_with("column_"))
+        options.header = ReadOptions::Header::yes;
+    Edges edges = read_edges(Table(std::move(source), options, Content::edges), arguments.columns);
+    if (options.transpose)
+        std::swap(edges.sources, edges.targets);
+    return edges;
+}
+
 void point_out_repairs(const Arguments &arguments, const markov_chain_info &info) {
     if (info.normalised_rows > 0 && !arguments.normalise)
-        notice(arguments.table_path + ": renormalised " + counted(info.normalised_rows, "row") +
-               " that missed a sum of 1 by up to " +
+        notice(input_name(arguments.table_path) + ": renormalised " +
+               counted(info.normalised_rows, "row") + " that missed a sum of 1 by up to " +
                rounded(info.largest_miss, std::chars_format::general, 3));
     if (info.dangling_states > 0 && arguments.dangling == MARKOV_DANGLING_AUTO)
-        notice(arguments.table_path + ": the chain restarts from " +
+        notice(input_name(arguments.table_path) + ": the chain restarts from " +
                counted(info.dangling_states, "state") +
                " with no way out; choose another rule with --dangling");
     if (!arguments.restart.empty() && info.damping == 1 && info.dangling_states == 0)
@@ -75,7 +98,8 @@ void point_out_repairs(const Arguments &arguments, const markov_chain_info &info
 NamedChain load_chain(const Arguments &arguments) {
     const Engine engine = create_engine(arguments);
     NamedChain chain =
-        arguments.edges ? load_edges(arguments, engine) : load_matrix(arguments, engine);
+        std::visit([&](auto read) { return create(arguments, engine, std::move(read)); },
+                   read_chain(arguments));
     point_out_repairs(arguments, chain.info);
     return chain;
 }

@@ -19,12 +19,15 @@ CLI::Option *add_columns(CLI::App &sub, Arguments &arguments, const std::string 
 CLI::App &add_chain_command(CLI::App &app, Arguments &arguments, const std::string &name,
                             std::string (*command)(const Arguments &), const std::string &help) {
     CLI::App &sub = add_command(app, arguments, name, command, help);
-    sub.add_option("MATRIX", arguments.table_path, "A CSV file of probabilities, or of edges")
+    sub.add_option("MATRIX", arguments.table_path,
+                   "A matrix or a list of edges, or - for standard input")
         ->required();
     add_reading_options(sub, arguments);
     auto *edges = sub.add_flag("--edges", arguments.edges, "The file's rows are from,to[,weight]");
     add_columns(sub, arguments, "The columns that hold those (default: all, in order)")
         ->needs(edges);
+    sub.add_flag("--transpose", arguments.reading.transpose,
+                 "Each column holds the moves from a state; edges run the other way");
     sub.add_flag("--normalise", arguments.normalise,
                  "Divide each row by its sum, however far that is from 1");
     add_number(sub, "--damping", arguments.damping, up_to_one,

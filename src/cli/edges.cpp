@@ -1,8 +1,10 @@
 #include "cli/edges.hpp"
 
 #include "cli/messages.hpp"
+#include "cli/reading/header.hpp"
 #include "cli/series.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace markov::cli {
@@ -18,34 +20,44 @@ std::vector<size_t> named_columns(const Table &table, const std::vector<std::str
     return columns;
 }
 
+bool names_weights(std::string_view name) {
+    const auto words = {"weight", "probability", "count"};
+    return std::ranges::count(words, reading::lower_case(name)) > 0;
+}
+
+/// Those with the usual names, wherever they stand; else all, in order.
 std::vector<size_t> default_columns(const Table &table) {
     const std::vector<std::string> &names = table.names();
-    if (names.size() < 2 || names.size() > 3)
-        throw Failure(table.path() + ": edges are from,to or from,to,weight, but the header has " +
+    const auto find = [&](auto has_name) -> size_t {
+        return std::ranges::find_if(names, has_name) - names.begin();
+    };
+    std::vector<size_t> columns{find(reading::names_sources), find(reading::names_targets)};
+    const bool are_named = std::max(columns[0], columns[1]) < names.size();
+    const size_t weights = find(names_weights);
+    if (are_named && weights < names.size())
+        return {columns[0], columns[1], weights};
+    if (names.size() < 2 || names.size() > 3 || weights < 2)
+        throw Failure(table.path() + ": edges are from,to or from,to,weight, but the columns are " +
                       quote_list(names) + "; choose with --columns");
-    const bool is_reversed =
-        (names[0] == "to" && names[1] == "from") || (names[0] == "target" && names[1] == "source");
-    std::vector<size_t> columns{0, 1};
-    if (is_reversed)
-        std::swap(columns[0], columns[1]);
-    if (names.size() == 3)
-        columns.push_back(2);
+    if (!are_named)
+        columns = {0, 1};
+    if (names.size() == 2)
+        return columns;
+    const size_t other = 3 - columns[0] - columns[1];
+    if (are_named && table.text(0, other) && !table.try_number(0, other)) {
+        notice(table.header_place(other) + ": left out, since it does not hold weights");
+        return columns;
+    }
+    if (table.has_header() && other != weights)
+        notice(table.header_place(other) + ": read as the weights; choose others with --columns");
+    columns.push_back(other);
     return columns;
 }
 
-/// Without a header, the first edge would be lost. Any other column would pass for weights.
-void check_header(const Table &table, const std::unordered_map<std::string_view, int64_t> &labels) {
-    const std::vector<std::string> &names = table.names();
-    for (size_t column = 0; column < 2; ++column)
-        if (parse_number(names[column]) ||
-            (labels.contains(names[column]) && !(names[0] == "from" && names[1] == "to")))
-            throw Failure(table.header_place(column) +
-                          ": this looks like a state, but the first line must name the columns, "
-                          "as from,to; if it does, give the names to --columns");
-    if (names.size() == 3 && names[2] != "weight" && names[2] != "probability" &&
-        names[2] != "count")
-        notice(table.header_place(2) + ": read as the weights; choose others with --columns");
-}
+/// Finds a string by a view of it.
+struct HashText : std::hash<std::string_view> {
+    using is_transparent = void;
+};
 
 std::vector<double> read_weights(const Table &table, size_t column) {
     std::vector<double> weights(table.rows());
@@ -64,22 +76,20 @@ Edges read_edges(const Table &table, const std::vector<std::string> &columns) {
     const auto chosen = columns.empty() ? default_columns(table) : named_columns(table, columns);
     Edges edges;
     // States are first numbered as they are met, so that each cell is looked up once.
-    std::unordered_map<std::string_view, int64_t> met;
+    std::unordered_map<std::string, int64_t, HashText, std::equal_to<>> met;
     const auto read_state = [&](size_t row, size_t column) {
         const auto label = table.text(row, column);
         if (!label)
             throw Failure(table.place(row, column) + ": the state is missing");
-        const auto [entry, is_new] = met.try_emplace(*label, std::ssize(met));
-        if (is_new)
-            edges.names.emplace_back(*label);
-        return entry->second;
+        if (const auto entry = met.find(*label); entry != met.end())
+            return entry->second;
+        edges.names.emplace_back(*label);
+        return met.emplace(*label, std::ssize(met)).first->second;
     };
     for (size_t row = 0; row < table.rows(); ++row) {
         edges.sources.push_back(read_state(row, chosen[0]));
         edges.targets.push_back(read_state(row, chosen[1]));
     }
-    if (columns.empty())
-        check_header(table, met);
     if (chosen.size() == 3)
         edges.weights = read_weights(table, chosen[2]);
 

@@ -16,7 +16,8 @@ struct Edges {
     std::vector<double> weights;
 };
 
-/// `columns` names those of the source, the target and perhaps the weight. Empty means all.
+/// `columns` names those of the source, the target and perhaps the weight. Empty means those
+/// with the usual names, or else all.
 Edges read_edges(const Table &table, const std::vector<std::string> &columns);
 
 } // namespace markov::cli

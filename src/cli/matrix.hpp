@@ -1,4 +1,4 @@
-// Turns a table into the transition matrix of a chain.
+// Turns a table or an array into the transition matrix of a chain.
 #pragma once
 
 #include "cli/table.hpp"
@@ -6,13 +6,30 @@
 namespace markov::cli {
 
 struct Matrix {
-    /// Those of the header; without one, the numbers from 0.
+    /// Those in the file; without any, numbers.
     std::vector<std::string> names;
     /// Row after row. None is negative.
     std::vector<double> entries;
 };
 
-/// Unless `any_sum`, it refuses a row that sums neither to 0 nor to about 1.
-Matrix read_matrix(const Table &table, bool any_sum);
+struct MatrixRules {
+    /// Without it, a row must sum to 0 or to about 1; or each to about 100.
+    bool any_sum = false;
+    bool transpose = false;
+};
+
+/// Names the place of a row in the file, or of a column if the matrix is transposed.
+using StatePlace = std::function<std::string(size_t state)>;
+
+/// Applies the rules to the sums out of and into each state, and returns what the first come to:
+/// 1, or 100 for percentages.
+double check_sums(std::span<const double> out_of, std::span<const double> into, MatrixRules rules,
+                  const std::string &path, const StatePlace &place);
+
+/// Applies the rules to a matrix as the file has it.
+Matrix checked(Matrix matrix, MatrixRules rules, const std::string &path, const StatePlace &place);
+
+Matrix read_matrix(const Table &table, MatrixRules rules);
+Matrix read_npy_matrix(const Source &source, MatrixRules rules);
 
 } // namespace markov::cli

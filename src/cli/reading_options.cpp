@@ -27,8 +27,8 @@ void add_reading_options(CLI::App &sub, Arguments &arguments) {
     add_count(sub, "--skip-footer", options.skip_footer, "The rows below the data, such as totals");
     add_choice(sub, "--blank-lines", options.blank_lines, {"auto", "missing", "skip"},
                "What a blank row among the data is (default: missing if there is one column)");
-    add_choice(sub, "--comments", options.comments, {"auto", "none"},
-               "Whether a line that begins with # may be a comment");
+    add_choice(sub, "--comments", options.comments, {"auto", "skip", "none"},
+               "Whether lines that begin with # or % are comments");
     sub.add_option("--missing", options.missing, "Another spelling of a missing value, as -999")
         ->allow_extra_args(false);
     sub.add_option("--encoding", options.encoding,

@@ -1,243 +1,199 @@
 #include "cli/table.hpp"
 
 #include "cli/messages.hpp"
+#include "cli/reading/footer.hpp"
+#include "cli/reading/layout.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <charconv>
-#include <cmath>
-#include <cstdio>
-#include <cstring>
-#include <limits>
-#include <memory>
+#include <utility>
 
 namespace markov::cli {
+
+using namespace reading;
+
 namespace {
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+/// A block's text, cells and records then fit in the second-level cache.
+constexpr size_t block_size = 1 << 15;
 
-std::string place_in(const std::string &path, size_t line) {
-    return path + ", line " + std::to_string(line);
+bool starts_with_digit(std::string_view text) {
+    return !text.empty() && text[0] >= '0' && text[0] <= '9';
 }
 
-std::string place_in(const std::string &path, size_t line, size_t column) {
-    return place_in(path, line) + ", column " + std::to_string(column + 1);
-}
-
-/// The bytes in the first character of `text`, or 0 if it is NUL or not well-formed UTF-8.
-size_t character_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80)
-        return lead == 0 ? 0 : 1;
-    const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    if (lead < 0xC2 || lead > 0xF4 || text.size() < length ||
-        !std::ranges::all_of(text.substr(1, length - 1), is_utf8_continuation))
-        return 0;
-    // The second byte rules out overlong forms, surrogates and values beyond U+10FFFF.
-    const auto second = static_cast<unsigned char>(text[1]);
-    const int lowest = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    const int highest = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    return second >= lowest && second <= highest ? length : 0;
-}
-
-std::string_view trim(std::string_view text) {
-    constexpr std::array<std::string_view, 3> spaces{" ", "\t", "\xC2\xA0"};
-    for (size_t before = 0; before != text.size();) {
-        before = text.size();
-        for (const std::string_view space : spaces) {
-            if (text.starts_with(space))
-                text.remove_prefix(space.size());
-            if (text.ends_with(space))
-                text.remove_suffix(space.size());
-        }
+/// Counts the lines of one kind, apart from those at the end of the file.
+struct Tally {
+    void add(size_t line) {
+        first_line = first_line == 0 ? line : first_line;
+        ++pending;
     }
-    return text;
-}
-
-/// Cuts CSV text into records. Cells are views of the buffer, whose quoting is undone in place.
-class Splitter {
-public:
-    Splitter(const std::string &path, std::vector<char> &bytes)
-        : path_(path), buffer_(bytes.data()), rest_(bytes.data(), bytes.size()) {
-        if (rest_.starts_with(byte_order_mark))
-            rest_.remove_prefix(byte_order_mark.size());
-        // Blank lines at the end are not rows.
-        rest_ = rest_.substr(0, rest_.find_last_not_of("\r\n") + 1);
+    void confirm() {
+        count += pending;
+        pending = 0;
     }
 
-    bool done() const { return rest_.empty(); }
-    size_t line() const { return line_; }
-
-    /// Appends the next record's cells, and returns how many it has.
-    size_t read_record(std::vector<std::string_view> &cells) {
-        for (column_ = 0;; ++column_) {
-            cells.push_back(rest_.starts_with('"') ? quoted_cell() : plain_cell());
-            if (!skip(","))
-                break;
-        }
-        if (!done() && !skip("\n") && !skip("\r\n"))
-            fail(rest_[0] == '\r' ? "a carriage return has no line feed after it; save the file "
-                                    "with LF or CRLF line endings"
-                                  : "text follows a closing quotation mark, where a comma should");
-        ++line_;
-        return column_ + 1;
-    }
-
-private:
-    [[noreturn]] void fail(const std::string &problem) const {
-        throw Failure(place_in(path_, line_, column_) + ": " + problem);
-    }
-
-    bool skip(std::string_view expected) {
-        const bool found = rest_.starts_with(expected);
-        if (found)
-            rest_.remove_prefix(expected.size());
-        return found;
-    }
-
-    std::string_view take_character() {
-        const std::string_view character = rest_.substr(0, character_length(rest_));
-        if (character.empty())
-            fail("this is not UTF-8 text; save the file as CSV in UTF-8");
-        rest_.remove_prefix(character.size());
-        return character;
-    }
-
-    std::string_view plain_cell() {
-        const char *begin = rest_.data();
-        while (!done() && rest_[0] != ',' && rest_[0] != '\n' && rest_[0] != '\r') {
-            if (rest_[0] == '"')
-                fail("a quotation mark stands inside a cell; cells are separated by commas, and "
-                     "quotation marks go around a whole cell");
-            take_character();
-        }
-        return {begin, rest_.data()};
-    }
-
-    std::string_view quoted_cell() {
-        char *const begin = buffer_ + (rest_.data() - buffer_);
-        char *end = begin;
-        skip("\"");
-        // One quotation mark ends the cell, and two stand for one.
-        while (!skip("\"") || rest_.starts_with('"')) {
-            if (done())
-                fail("a quotation mark opens here and never closes");
-            for (const char byte : take_character())
-                *end++ = byte;
-        }
-        line_ += std::count(begin, end, '\n');
-        return {begin, end};
-    }
-
-    const std::string &path_;
-    char *buffer_;
-    std::string_view rest_;
-    size_t line_ = 1;
-    size_t column_ = 0;
+    size_t first_line = 0;
+    int64_t count = 0;
+    int64_t pending = 0;
 };
 
 } // namespace
 
-Table::Table(Source source, const ReadOptions &) : path_(source.name()), bytes_(source.size()) {
-    source.read(0, bytes_);
-    Splitter splitter(path_, bytes_);
-    if (splitter.done())
-        throw Failure(path_ + ": the file is empty");
+struct Table::Irregularities {
+    Tally blanks;
+    Tally comments;
+    /// The first row with the wrong cells, and the first summary among dated or numbered rows.
+    size_t misfit = SIZE_MAX;
+    size_t subtotal = SIZE_MAX;
+};
 
-    lines_.push_back(splitter.line());
-    splitter.read_record(cells_);
-    for (const std::string_view cell : cells_)
-        names_.emplace_back(trim(cell));
-    if (columns() == 1 && names_[0].empty())
-        throw Failure(header_place(0) + ": the first line is blank, but must name the columns");
-    if (columns() == 1 && names_[0].find_first_of(";\t|") != std::string::npos)
-        throw Failure(header_place(0) + ": the cells must be separated by commas");
+Table::Table(Source source, const ReadOptions &options, Content content)
+    : text_(std::move(source).as_text(options.encoding)), content_(content) {
+    const Layout layout = find_layout(text_, options, content);
+    columns_ = {text_.name(), options, layout.dialect.delimiter, layout.names, layout.header_line};
+    columns_.second_names = layout.second_names;
+    columns_.explains_percent = content == Content::series;
+    blanks_.resize(columns());
+    evidence_.resize(columns());
+    index_.dialect = layout.dialect;
+    index_.keeps_blanks = options.blank_lines == ReadOptions::BlankLines::automatic
+                              ? columns() == 1 && content == Content::series
+                              : options.blank_lines == ReadOptions::BlankLines::missing;
 
-    while (!splitter.done()) {
-        lines_.push_back(splitter.line());
-        const size_t count = splitter.read_record(cells_);
-        if (count == columns())
-            continue;
-        const bool blank = count == 1 && trim(cells_.back()).empty();
-        throw Failure(place_in(path_, lines_.back(), std::min(count, columns())) + ": the line " +
-                      (blank ? "is blank" : "has " + counted(count, "cell")) +
-                      ", but the header on line 1 has " + counted(columns(), "cell") + ": " +
-                      quote_list(names_));
+    const Irregularities found = index_rows(layout.offset, layout.line);
+    rows_ = rows_above_footer(cursor_, rows_, columns_, layout, content);
+    if (found.misfit < rows_)
+        columns_.refuse(cursor_.record(found.misfit), cursor_.cells(found.misfit));
+    if (rows_ == 0)
+        throw Failure(path() + ": there are no rows" + (has_header() ? " below the header" : ""));
+    point_out(found);
+}
+
+Table::Irregularities Table::index_rows(uint64_t offset, size_t line) {
+    Irregularities found;
+    Block block;
+    bool is_numbered = false;
+    for (; offset < text_.size(); offset += block.bytes, line = block.next_line) {
+        block.load(text_, offset, block_size, line, index_.dialect);
+        index_.entries.push_back({offset, block_size, line, rows_});
+        has_quotes_ = has_quotes_ || block.has_quotes;
+        for (const Record &record : block.records) {
+            const Cells cells = block.cells(record);
+            if (record.kind == Record::Kind::blank) {
+                found.blanks.add(record.line);
+            } else if (record.kind == Record::Kind::comment) {
+                if (columns_.is_doubtful_comment(record, cells))
+                    columns_.refuse(record, cells);
+                found.comments.add(record.line);
+            } else {
+                found.blanks.confirm();
+                if (record.is_faulty() || !fits(cells, columns()))
+                    found.misfit = std::min(found.misfit, rows_);
+                const bool was_numbered = std::exchange(is_numbered, starts_with_digit(cells[0]));
+                if (was_numbered && !is_numbered && cells[0] >= "A" && is_summary_label(cells[0]))
+                    found.subtotal = std::min(found.subtotal, rows_);
+            }
+            rows_ += index_.is_row(record) ? 1 : 0;
+        }
     }
-    if (rows() == 0)
-        throw Failure(path_ + ": there are no rows below the header");
+    found.comments.confirm();
+    return found;
+}
+
+void Table::point_out(const Irregularities &found) const {
+    if (found.comments.count > 0)
+        notice(line_place(path(), found.comments.first_line) + ": skipped as a comment (" +
+               counted(found.comments.count, "line") + " in all)");
+    if (found.blanks.count > 0 && found.blanks.first_line < cursor_.record(rows_ - 1).line &&
+        columns_.options.blank_lines == ReadOptions::BlankLines::automatic &&
+        content_ == Content::series)
+        notice(
+            line_place(path(), found.blanks.first_line) +
+            (index_.keeps_blanks
+                 ? ": blank lines are read as missing values; --blank-lines skip leaves them out"
+                 : ": blank rows are skipped; --blank-lines missing reads them as missing values"));
+    if (found.subtotal < rows_ && !columns_.options.skip_footer)
+        notice(place(found.subtotal) + ": " + quote(cells(found.subtotal)[0]) +
+               " is read as data; if the row is a summary, remove it");
 }
 
 size_t Table::column(const std::string &name) const {
-    const auto first = std::ranges::find(names_, name);
-    if (first == names_.end())
-        throw Failure(place_in(path_, 1) + ": no column is named " + quote(name) +
-                      "; the header has " + quote_list(names_));
-    const auto second = std::find(first + 1, names_.end(), name);
-    if (second != names_.end())
-        throw Failure(header_place(second - names_.begin()) + ": an earlier column has this name");
-    return first - names_.begin();
-}
-
-std::span<const std::string_view> Table::cells(size_t row) const {
-    return std::span(cells_).subspan((row + 1) * columns(), columns());
-}
-
-std::optional<std::string_view> Table::text(size_t row, size_t column) const {
-    const std::string_view cell = trim(cells(row)[column]);
-    if (cell.empty() || cell == "NA" || cell == "NaN" || cell == "nan")
-        return std::nullopt;
-    return cell;
-}
-
-double Table::number(size_t row, size_t column) const {
-    const auto cell = text(row, column);
-    if (!cell)
-        return std::numeric_limits<double>::quiet_NaN();
-    if (const auto value = parse_number(*cell))
-        return *value;
-    throw Failure(place(row, column) + ": " + quote(*cell) +
-                  " is not a finite number such as -1234.5, nor missing (empty, NA or NaN)");
+    return columns_.require(name);
 }
 
 std::optional<size_t> Table::find_column(const std::string &name) const {
-    return std::ranges::count(names_, name) > 0 ? std::optional(column(name)) : std::nullopt;
+    return columns_.find(name);
+}
+
+std::span<const std::string_view> Table::cells(size_t row) const {
+    const Cells found = cursor_.cells(row);
+    return found.size() < columns() ? blanks_ : found.first(columns());
+}
+
+std::optional<std::string_view> Table::text(size_t row, size_t column) const {
+    return columns_.text(cells(row)[column]);
+}
+
+double Table::number(size_t row, size_t column) const {
+    return columns_.number(cells(row)[column], cursor_.record(row).line, column, survey_);
 }
 
 std::vector<double> Table::numbers(std::span<const size_t> columns) const {
     std::vector<double> values;
-    for (size_t row = 0; row < rows(); ++row)
+    values.reserve(rows_ * columns.size());
+    for (size_t row = 0; row < rows_; ++row) {
+        const Cells found = cells(row);
+        const size_t line = cursor_.record(row).line;
         for (const size_t column : columns)
-            values.push_back(number(row, column));
+            values.push_back(columns_.number(found[column], line, column, survey_));
+    }
+    if (content_ == Content::series && !columns_.options.skip_footer && !values.empty())
+        point_out_unlabelled_total(values, columns.size(), place(rows_ - 1));
     return values;
 }
 
 std::optional<double> Table::try_number(size_t row, size_t column) const {
-    return parse_number(text(row, column).value_or(""));
+    const auto cell = text(row, column);
+    const auto spelling = cell ? spelling_of(*cell, columns_.options) : std::nullopt;
+    return spelling ? std::optional(spelling->value) : std::nullopt;
+}
+
+MarkEvidence Table::survey(size_t column) const {
+    // No number can then hold a comma.
+    if (index_.dialect.delimiter == ',' && !has_quotes_)
+        return {};
+    RowCursor cursor(text_, index_);
+    for (; surveyed_rows_ < rows_ && evidence_[column].mark == 0; ++surveyed_rows_) {
+        const Cells cells = cursor.cells(surveyed_rows_);
+        for (size_t other = 0; other < std::min(columns(), cells.size()); ++other) {
+            const auto text =
+                evidence_[other].mark == 0 ? columns_.text(cells[other]) : std::nullopt;
+            if (const auto spelling = text ? spelling_of(*text, columns_.options) : std::nullopt)
+                evidence_[other].note(*spelling, cursor.record(surveyed_rows_).line);
+        }
+    }
+    if (evidence_[column].mark != 0)
+        return evidence_[column];
+    // The other columns decide if they agree.
+    MarkEvidence found = evidence_[column];
+    for (const MarkEvidence &other : evidence_) {
+        if (found.mark != 0 && other.mark != 0 && other.mark != found.mark)
+            return evidence_[column];
+        if (found.mark == 0 && other.mark != 0)
+            found = other;
+    }
+    return found;
 }
 
 std::string Table::place(size_t row) const {
-    return place_in(path_, lines_[row + 1]);
+    return line_place(path(), cursor_.record(row).line);
 }
 
 std::string Table::place(size_t row, size_t column) const {
-    return place_in(path_, lines_[row + 1], column) + " (" + quote(names_[column]) + ")";
+    return columns_.place(cursor_.record(row).line, column);
 }
 
 std::string Table::header_place(size_t column) const {
-    return place_in(path_, 1, column) + " (" + quote(names_[column]) + ")";
-}
-
-std::optional<double> parse_number(std::string_view text) {
-    if (text.starts_with('+') && !text.starts_with("+-"))
-        text.remove_prefix(1);
-    double value = 0;
-    const char *const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc() || stop != end || !std::isfinite(value))
-        return std::nullopt;
-    return value;
+    return has_header() ? columns_.place(columns_.header_line, column) : place(0, column);
 }
 
 } // namespace markov::cli

@@ -1,7 +1,8 @@
-// The one place that knows how files, numbers and missing values are spelled.
+// A file of rows and columns, as people save or type it.
 #pragma once
 
-#include "cli/reading/source.hpp"
+#include "cli/reading/columns.hpp"
+#include "cli/reading/rows.hpp"
 
 #include <optional>
 #include <span>
@@ -11,24 +12,25 @@
 
 namespace markov::cli {
 
-/// A UTF-8 CSV file (RFC 4180) with a header and at least one row. Rows count from 0 after the
-/// header. Whatever cannot be read with certainty is a Failure that names its place.
+/// A table with at least one row. Rows count from 0 after the header, and stay in the file until
+/// they are asked for. Notices say what was skipped or assumed, and whatever cannot be read with
+/// certainty is a Failure that names its place. Only one thread may use it at a time.
 class Table {
 public:
     /// The path "-" is standard input.
     Table(const std::string &path, const ReadOptions &options) : Table(Source(path), options) {}
     explicit Table(const std::string &path) : Table(path, {}) {}
-    Table(Source source, const ReadOptions &options);
+    Table(Source source, const ReadOptions &options, Content content = Content::series);
     Table(const Table &) = delete;
     Table &operator=(const Table &) = delete;
 
-    const std::string &path() const { return path_; }
-    const std::vector<std::string> &names() const { return names_; }
-    size_t columns() const { return names_.size(); }
-    size_t rows() const { return lines_.size() - 1; }
+    const std::string &path() const { return columns_.path; }
+    const std::vector<std::string> &names() const { return columns_.names; }
+    size_t columns() const { return names().size(); }
+    size_t rows() const { return rows_; }
 
     /// Without a header the columns are named column_1, column_2 and so on.
-    bool has_header() const { return true; }
+    bool has_header() const { return columns_.header_line > 0; }
 
     /// The one column with this name; failing that, with this name but for spaces and letter case.
     size_t column(const std::string &name) const;
@@ -59,16 +61,28 @@ public:
     std::string header_place(size_t column) const;
 
 private:
-    std::string path_;
-    std::vector<char> bytes_;
-    /// Views of `bytes_`, row after row, and the line on which each row begins. The header is
-    /// first.
-    std::vector<std::string_view> cells_;
-    std::vector<size_t> lines_;
-    std::vector<std::string> names_;
+    struct Irregularities;
+    Irregularities index_rows(uint64_t offset, size_t line);
+    void point_out(const Irregularities &found) const;
+    reading::MarkEvidence survey(size_t column) const;
+
+    Source text_;
+    Content content_;
+    reading::RowIndex index_;
+    size_t rows_ = 0;
+    bool has_quotes_ = false;
+    mutable reading::Columns columns_;
+    mutable reading::RowCursor cursor_{text_, index_};
+    /// The cells of a blank row.
+    std::vector<std::string_view> blanks_;
+
+    /// What the first rows show of each column's decimal mark. They are looked at only as far as
+    /// an ambiguous number needs.
+    mutable std::vector<reading::MarkEvidence> evidence_;
+    mutable size_t surveyed_rows_ = 0;
+    reading::Columns::Survey survey_ = [this](size_t column) { return survey(column); };
 };
 
-/// The value of a finite decimal number, if that is all the text holds.
-std::optional<double> parse_number(std::string_view text);
+using reading::parse_number;
 
 } // namespace markov::cli

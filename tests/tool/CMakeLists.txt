@@ -13,7 +13,7 @@ function(markov_tool_test name)
 endfunction()
 
 foreach(part IN ITEMS usage reading fit composite inference answers residuals varying
-                      chains chain_files analyze estimate simulate)
+                      chains chain_files forms matrix_forms analyze estimate simulate)
     markov_tool_test(tool_${part} -m unittest test_${part})
 endforeach()
 markov_tool_test(tool_scalar_families -m unittest test_scalar_families)

@@ -16,12 +16,13 @@ LAMBDA = ROOT / "examples/data/lambda.csv"
 WEATHER = ROOT / "examples/data/weather.csv"
 
 
-def run(*arguments, environment=None, folder=None, stdout=subprocess.PIPE):
+def run(*arguments, environment=None, folder=None, stdin=None, stdout=subprocess.PIPE):
     inherited = {name: value for name, value in os.environ.items() if name != "MARKOV_DEVICE"}
     return subprocess.run(
         [TOOL, *map(str, arguments)],
         cwd=folder,
         env=inherited | (environment or {}),
+        stdin=stdin,
         stdout=stdout,
         stderr=subprocess.PIPE,
         encoding="utf-8",
@@ -65,6 +66,13 @@ class ToolTest(unittest.TestCase):
         self.assertEqual(self.files(), before)
         for phrase in phrases:
             self.assertIn(phrase, result.stderr)
+
+    def piped(self, content):
+        """A pipe that gives the content, for `stdin`."""
+        path = self.folder / self.write(content, "piped")
+        writer = subprocess.Popen(["cat", path], stdout=subprocess.PIPE)
+        self.addCleanup(writer.__exit__, None, None, None)
+        return writer.stdout
 
     def files(self):
         return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}

@@ -41,7 +41,6 @@ class Matrices(ToolTest):
             ("a,a\n0.5,0.5\n1,0\n", "line 1, column 2", "name"),
             ("a,b\n1,0\n", "2 columns but 1 row"),
             ("1,2\n1,0\n", "line 1", "sums to 3"),
-            (",a,b\nb,0.5,0.5\na,1,0\n", "3 columns but 2 rows", "order"),
             (",a,b\na,1,0\nb,2,-1\n", "line 3, column 3"),
             ("a,b\n1,0\n0,0\n", '"b"', "--dangling"),
             ("from,to\n1,2\n2,3\n3,1\n", "--edges"),
@@ -93,8 +92,6 @@ class Edges(ToolTest):
 
     def test_bad_edges(self):
         for content, *phrases in [
-            ("1,2\n2,3\n3,1\n", "line 1", "name the columns"),
-            ("a,b\nb,a\n", "line 1", "name the columns"),
             ("from,to\na,b\nb,\n", "line 3, column 2", "missing"),
             ("from,to,weight\na,a,1\na,a,-1\n", "line 3, column 3", "negative"),
             ("from,to,weight\na,a,\n", "line 2, column 3", "missing"),

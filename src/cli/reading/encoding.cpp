@@ -37,7 +37,8 @@ void refuse_other_formats(const Source &source) {
 
 class Converter {
 public:
-    explicit Converter(const std::string &from) : handle_(iconv_open("UTF-8", from.c_str())) {
+    explicit Converter(const std::string &from, size_t room = 3 * block_size)
+        : handle_(iconv_open("UTF-8", from.c_str())), output_(room) {
         if (reinterpret_cast<intptr_t>(handle_) == -1)
             throw UsageError("--encoding: " + quote(from) + " is not among those of iconv --list");
     }
@@ -61,7 +62,7 @@ public:
 
 private:
     iconv_t handle_;
-    std::vector<char> output_ = std::vector<char>(block_size);
+    std::vector<char> output_;
 };
 
 bool is_plain_ascii(std::span<const char> bytes) {
@@ -96,6 +97,15 @@ std::string place_of(const Source &text, uint64_t offset) {
 
 } // namespace
 
+std::optional<std::string> to_utf8(std::string bytes, const std::string &encoding) {
+    if (is_plain_ascii(bytes))
+        return bytes;
+    Converter converter(encoding, 4 * bytes.size());
+    if (converter.convert(bytes) < bytes.size() || converter.text.find('\0') != std::string::npos)
+        return std::nullopt;
+    return std::string(converter.text);
+}
+
 Source Source::converted(const std::string &encoding) const {
     Converter converter(encoding);
     Source text;
@@ -114,6 +124,8 @@ Source Source::converted(const std::string &encoding) const {
 }
 
 Source Source::as_text(const std::string &encoding) && {
+    if (is_text_)
+        return std::move(*this);
     refuse_other_formats(*this);
     const std::string mark = head(4);
     if (!encoding.empty()) {
@@ -132,6 +144,7 @@ Source Source::as_text(const std::string &encoding) && {
         start_ += 3;
         size_ -= 3;
     }
+    is_text_ = true;
     return std::move(*this);
 }
 

@@ -21,6 +21,9 @@ File open_input(const std::string &path);
 /// What messages call that input.
 std::string input_name(const std::string &path);
 
+/// Nothing if the bytes are not text in this encoding.
+std::optional<std::string> to_utf8(std::string bytes, const std::string &encoding);
+
 /// A file, or a copy of what came through a pipe. A pipe can be read only once, so whoever looks
 /// at the start of an input to learn its format hands the same Source on to the reader.
 class Source {
@@ -51,6 +54,7 @@ private:
     std::string memory_;
     uint64_t start_ = 0;
     uint64_t size_ = 0;
+    bool is_text_ = false;
 };
 
 } // namespace markov::cli
