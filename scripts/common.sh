@@ -27,6 +27,7 @@ test  pocl-opencl-icd       has_library libpocl.so
 test  oclgrind              has_program oclgrind
 test  libopenmpi-dev        has_program mpicc
 test  openmpi-bin           has_program mpirun
+test  chromium              has_program chromium chromium-browser
 generate swig               has_program swig
 generate python3            has_program python3
 lint  git                   has_program git

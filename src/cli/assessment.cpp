@@ -1,7 +1,9 @@
 #include "cli/assessment.hpp"
 
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 
+#include <cmath>
 #include <functional>
 #include <numeric>
 
@@ -9,6 +11,8 @@ namespace markov::cli {
 namespace {
 
 constexpr double doubtful_distance = 0.1;
+constexpr int64_t rows_for_a_state = 10;
+constexpr int64_t most_states_unasked = 4;
 
 int64_t entries_of(const markov_parameter &parameter) {
     const markov_array &values = parameter.values;
@@ -16,14 +20,26 @@ int64_t entries_of(const markov_parameter &parameter) {
 }
 
 bool has_collapsed(const markov_fit_report &fit) {
-    return fit.collapsed_starts >= fit.starts;
+    return fit.starts > 0 && fit.collapsed_starts >= fit.starts;
 }
 
 } // namespace
 
-Candidates::Candidates(const Arguments &arguments) : least(arguments.states) {
-    if (arguments.most_states > 0)
-        fits.assign(arguments.most_states - least + 1, sized<markov_fit_report>());
+Candidates::Candidates(const Arguments &arguments, const Series &series) : least(arguments.states) {
+    int64_t most = arguments.most_states;
+    if (least == 0) {
+        // Transitions that depend on something need two states, and each label needs its own.
+        double needed = series.covariates.empty() ? 1 : 2;
+        for (const double label : series.labels)
+            needed = std::fmax(needed, label + 1);
+        least = static_cast<int64_t>(std::min(needed, static_cast<double>(series.rows())));
+        most = std::max(least, std::min(series.rows() / rows_for_a_state, most_states_unasked));
+        notice((least == most ? "fitting "
+                              : "choosing by BIC among " + std::to_string(least) + " to ") +
+               counted(most, "state") + "; say how many with --states");
+    }
+    if (most > 0)
+        fits.assign(most - least + 1, sized<markov_fit_report>());
 }
 
 Json Candidates::json() const {
@@ -44,6 +60,11 @@ std::string Candidates::table(int64_t chosen) const {
     int64_t states = least;
     for (const markov_fit_report &fit : fits) {
         auto &row = rows.emplace_back(1, std::to_string(states));
+        if (fit.starts == 0) {
+            row.emplace_back("not tried");
+            ++states;
+            continue;
+        }
         for (const double figure : {fit.log_likelihood, fit.aic, fit.bic})
             row.push_back(rounded(figure, std::chars_format::fixed, 4));
         row.insert(row.begin() + 2, std::to_string(fit.free_parameters));
@@ -58,6 +79,8 @@ std::string Candidates::table(int64_t chosen) const {
 }
 
 std::vector<std::string> Candidates::notices(int64_t chosen) const {
+    if (!fits.empty() && fits.front().starts == 0)
+        return {"Ctrl-C ended the choice before every number of states was tried"};
     if (fits.size() > 1 && chosen == least + std::ssize(fits) - 1)
         return {"the most states that were tried have the lowest BIC; more may be better still"};
     return {};
@@ -70,11 +93,15 @@ StandardErrors::StandardErrors(const Model &model, const markov_observations &ob
     for (const markov_parameter &parameter : parameters)
         errors_.resize(errors_.size() + entries_of(parameter));
     const markov_array errors = markov_vector(errors_.data(), MARKOV_FLOAT64, std::ssize(errors_));
-    auto options = sized<markov_error_options>();
+    auto options = with_progress<markov_error_options>("finding standard errors");
     options.initial = initial;
     auto report = sized<markov_error_report>();
     const markov_status status = markov_standard_errors(model.get(), &observations, &options,
                                                         &errors, nullptr, &report, nullptr);
+    if (status == MARKOV_ERROR_CANCELLED) {
+        notices_.emplace_back("the standard errors were left out after Ctrl-C");
+        return;
+    }
     if (status == MARKOV_ERROR_UNSUPPORTED) {
         notices_.emplace_back(markov_last_error());
         return;

@@ -1,33 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
-#include "cli/table.hpp"
 
 namespace markov::cli {
 namespace {
-
-/// The numbers that an option takes, and those in words.
-struct Range {
-    bool (*holds)(double);
-    const char *description;
-};
-
-constexpr Range positive{[](double value) { return value > 0; }, "a positive number"};
-constexpr Range not_negative{[](double value) { return value >= 0; }, "a number from 0 up"};
-constexpr Range below_one{[](double value) { return value > 0 && value < 1; },
-                          "a number between 0 and 1"};
-constexpr Range up_to_one{[](double value) { return value > 0 && value <= 1; },
-                          "a number above 0 and up to 1"};
-
-void add_number(CLI::App &sub, const std::string &name, double &value, Range range,
-                const std::string &help) {
-    const auto convert = [&value, name, range](const std::string &text) {
-        const auto number = parse_number(text);
-        if (!number || !range.holds(*number))
-            throw UsageError(name + ": " + quote(text) + " is not " + range.description);
-        value = *number;
-    };
-    sub.add_option_function<std::string>(name, convert, help)->type_name("NUMBER");
-}
 
 /// The commas are left for StateNames, since a name may hold one.
 CLI::Option *add_state_list(CLI::App &sub, const std::string &name, std::vector<std::string> &lists,
@@ -44,12 +19,15 @@ CLI::Option *add_columns(CLI::App &sub, Arguments &arguments, const std::string 
 CLI::App &add_chain_command(CLI::App &app, Arguments &arguments, const std::string &name,
                             std::string (*command)(const Arguments &), const std::string &help) {
     CLI::App &sub = add_command(app, arguments, name, command, help);
-    sub.add_option("MATRIX", arguments.table_path, "A CSV file of probabilities, or of edges")
+    sub.add_option("MATRIX", arguments.table_path,
+                   "A matrix or a list of edges, or - for standard input")
         ->required();
     add_reading_options(sub, arguments);
     auto *edges = sub.add_flag("--edges", arguments.edges, "The file's rows are from,to[,weight]");
     add_columns(sub, arguments, "The columns that hold those (default: all, in order)")
         ->needs(edges);
+    sub.add_flag("--transpose", arguments.reading.transpose,
+                 "Each column holds the moves from a state; edges run the other way");
     sub.add_flag("--normalise", arguments.normalise,
                  "Divide each row by its sum, however far that is from 1");
     add_number(sub, "--damping", arguments.damping, up_to_one,
@@ -68,7 +46,7 @@ void add_start(CLI::App &sub, Arguments &arguments) {
 
 void add_tolerance(CLI::App &sub, Arguments &arguments) {
     add_number(sub, "--tolerance", arguments.tolerance, positive,
-               "The bound on an iteration's estimated error (default: 1e-10)");
+               "The bound on the estimated error (default: 1e-10)");
 }
 
 void add_distributions(CLI::App &app, Arguments &arguments) {
@@ -110,10 +88,11 @@ void add_analyze(CLI::App &app, Arguments &arguments) {
 void add_estimate(CLI::App &app, Arguments &arguments) {
     CLI::App &sub = add_command(app, arguments, "estimate", estimate,
                                 "Print the chain that sequences of states suggest");
-    sub.add_option("SEQUENCES", arguments.table_path, "A table, or - for standard input")
+    sub.add_option("SEQUENCES", arguments.table_path, "A table or FASTA; - is standard input")
         ->required();
     add_reading_options(sub, arguments);
-    add_columns(sub, arguments, "The column of states (default: all but the sequence column)");
+    sub.add_flag("--reverse", arguments.series.reverse, "The file has its newest row first");
+    add_columns(sub, arguments, "The column of states (default: the one that looks like it)");
     sub.add_option("--sequence", arguments.sequence, "The column that labels each row's sequence");
     add_number(sub, "--pseudo-count", arguments.pseudo_count, not_negative,
                "Added to every count; with --edges, to those seen (default: 0)");
