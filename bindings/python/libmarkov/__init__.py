@@ -31,12 +31,15 @@ from ._errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
+from ._executor import Executor, Items
 from ._fit import Candidate, Fit, fit
 from ._forecast import Forecast, ModelForecast, Residuals
 from ._library import lib as _lib
 from ._markov_engine import MarkovEngine
 from ._model import Model
 from ._pagerank import pagerank
+from ._particle_models import LinearGaussian, ParticleBatch, ParticleModel, StochasticVolatility
+from ._particles import Filtered, particle_filter
 from ._posterior import (
     BestPaths,
     EmissionGradient,
@@ -67,7 +70,9 @@ __all__ = [
     "EmissionGradient",
     "Engine",
     "Evidence",
+    "Executor",
     "FileError",
+    "Filtered",
     "Fit",
     "Forecast",
     "FormatError",
@@ -75,12 +80,16 @@ __all__ = [
     "ImpossibleError",
     "InternalError",
     "InvalidArgumentError",
+    "Items",
+    "LinearGaussian",
     "LongRun",
     "MarkovEngine",
     "MarkovError",
     "Model",
     "ModelForecast",
     "OutOfMemoryError",
+    "ParticleBatch",
+    "ParticleModel",
     "Posterior",
     "Progress",
     "Report",
@@ -93,6 +102,7 @@ __all__ = [
     "StandardErrors",
     "Stationary",
     "Step",
+    "StochasticVolatility",
     "Stream",
     "Structure",
     "TransitionCounts",
@@ -102,5 +112,6 @@ __all__ = [
     "devices",
     "fit",
     "pagerank",
+    "particle_filter",
     "plot",
 ]

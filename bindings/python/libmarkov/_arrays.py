@@ -77,14 +77,14 @@ def _converted(array: Array, name: str) -> Array:
     return numbers.reshape(array.shape)
 
 
-def as_lengths(lengths: ArrayLike) -> Array:
-    array = as_numbers(lengths, "lengths")
+def as_lengths(lengths: ArrayLike, name: str = "lengths") -> Array:
+    array = as_numbers(lengths, name)
     if array.ndim == 1 and array.dtype.kind == "i":
         return array.astype(np.int64)
     with np.errstate(invalid="ignore"):
         whole = array.astype(np.int64)
     if array.ndim != 1 or not np.array_equal(whole, array):
-        raise InvalidArgumentError("lengths must be a flat list of integers")
+        raise InvalidArgumentError(f"{name} must be a flat list of integers")
     return whole
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from . import _generated as c
 from ._arguments import choice, count_or_default, text
+from ._executor import Executor, executor_handle
 from ._library import Handle, Resource, check, lib, sized
 from ._report import PRECISIONS, Precision, read_struct
 
@@ -45,6 +46,9 @@ class Engine(Resource):
 
     `device` is "auto", "cpu", "opencl", "opencl:N" or "reference"; the default is $MARKOV_DEVICE,
     else "auto". The default of `threads` is $MARKOV_THREADS, else every core.
+
+    With an `executor`, the ranks on a machine share it: they take its GPUs in turn, and divide its
+    cores. A pickled engine leaves the executor behind.
     """
 
     def __init__(
@@ -53,12 +57,15 @@ class Engine(Resource):
         *,
         precision: Precision = "float64",
         threads: int | None = None,
+        executor: Executor | None = None,
     ) -> None:
+        group = executor_handle(executor)
         options = sized(
             c.markov_engine_options,
             device=text(device, "device"),
             precision=choice(precision, "precision", PRECISIONS),
             threads=count_or_default(threads, "threads", most=2**31 - 1),
+            executor=group and group.address,
         )
         handle = Handle(lib.markov_engine_destroy)
         check(lib.markov_engine_create(options, handle.address))
@@ -102,7 +109,20 @@ def default_engine() -> Engine:
     return _shared_engine().__copy__()
 
 
-def engine_handle(engine: Engine | None) -> Handle:
+_shares: dict[tuple[int, int], Engine] = {}
+
+
+def _share_of_machine(executor: Executor) -> Engine:
+    place = executor.node_rank, executor.node_ranks
+    if place not in _shares:
+        _shares[place] = Engine(executor=executor)
+    return _shares[place]
+
+
+def engine_handle(engine: Engine | None, executor: Executor | None = None) -> Handle:
+    """The default is the default engine, unless the executor has other ranks on this machine."""
+    if engine is None and executor is not None and executor.node_ranks > 1:
+        engine = _share_of_machine(executor)
     if engine is not None and not isinstance(engine, Engine):
         raise TypeError(f"engine is {engine!r}, but must be an Engine")
     return (engine or _shared_engine())._handle

@@ -8,11 +8,20 @@ from dataclasses import dataclass, field
 from numpy.typing import ArrayLike
 
 from . import _generated as c
-from ._arguments import count_or_default, integer, real_or_default, seed_value, text
+from ._arguments import (
+    FilePath,
+    count_or_default,
+    file_path,
+    integer,
+    real_or_default,
+    seed_value,
+    text,
+)
 from ._arrays import Parameters
 from ._data import Data, Input, Observations, agreed_covariate_names
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
+from ._executor import Executor, preparing
 from ._html import fit_html
 from ._labels import as_column_names
 from ._library import Handle, lib, sized
@@ -47,6 +56,8 @@ class Fit(Reported):
     """The degrees of freedom that were fitted."""
     rounds: int
     """The rounds of the run that gave the model."""
+    resumed_rounds: int
+    """Those of them that a checkpoint had already taken."""
     converged: bool
     """Whether that run met the stopping rule."""
     starts: int
@@ -92,6 +103,10 @@ def fit(
     symbol_names: Iterable[str] | None = None,
     transition_matrices: int | None = None,
     covariate_names: Iterable[str] | None = None,
+    checkpoint: FilePath | None = None,
+    checkpoint_rounds: int | None = None,
+    resume: bool = False,
+    executor: Executor | None = None,
     engine: Engine | None = None,
     progress: ProgressOption = None,
 ) -> Fit:
@@ -117,59 +132,73 @@ def fit(
         transition_matrices: The matrices that the one covariate of a Data chooses from. Without
             it, any covariates make the transitions a multinomial logit.
         covariate_names: The default is those of `start`, else of the Data.
-        engine: The default is that of `start`, else of a Data, else the default engine.
+        checkpoint: A file that is replaced, atomically and by rank 0, as the fit goes on.
+        checkpoint_rounds: The rounds between checkpoints. The default is 5.
+        resume: Whether to continue from `checkpoint` if it exists, on any number of ranks.
+        executor: Each of its ranks gives its own sequences, if any, and the same options. All get
+            the same result. Strings need `symbol_names`, unless every rank has the same ones.
+        engine: The default is that of `start`, else of a Data, else the default engine or this
+            rank's share of the machine.
         progress: True for a bar, or a function that is also called after each round of the last
             run. An exception from it cancels the fit.
     """
-    columns = as_column_names(column_names)
-    alphabet = None if symbol_names is None else tuple(symbol_names)
-    steering = as_column_names(covariate_names)
-    origin = None
-    if start is not None:
-        if not isinstance(start, Model):
-            raise TypeError(f"start is {start!r}, but must be a Model")
-        origin = start._handle
-        columns = columns or start.column_names
-        alphabet = alphabet or start.symbol_names
-        steering = steering or start.covariate_names
-    given = Input(observations, lengths, missing, columns, alphabet)
-    if family is None and start is None and (given.symbol_names or symbols):
-        family = "categorical"
-    steering = agreed_covariate_names(given.covariate_names, steering)
-    pseudo_data = Parameters(priors or {})
-    watch = Watch(progress)
-    options = watch.options(
-        c.markov_fit_options,
-        family=text(family, "family"),
-        covariance=text(covariance, "covariance"),
-        symbols=count_or_default(symbols, "symbols"),
-        components=count_or_default(components, "components"),
-        lags=0 if lags is None else integer(lags, "lags", least=0),
-        start=None if origin is None else origin.address,
-        seed=seed_value(seed),
-        starts=count_or_default(starts, "starts"),
-        max_rounds=count_or_default(max_rounds, "max_rounds"),
-        tolerance=real_or_default(tolerance),
-        variance_floor=real_or_default(variance_floor),
-        priors=pseudo_data.structs,
-        prior_count=pseudo_data.count,
-        transition_matrices=count_or_default(transition_matrices, "transition_matrices"),
-        **constraint_fields(fixed, initial),
-        **name_fields(given.column_names, given.symbol_names, steering),
-    )
-    source = observations if start is None and isinstance(observations, Data) else start
-    owner = source._engine if engine is None and source is not None else engine_handle(engine)
+    with preparing(executor) as group:
+        columns = as_column_names(column_names)
+        alphabet = None if symbol_names is None else tuple(symbol_names)
+        steering = as_column_names(covariate_names)
+        origin = None
+        if start is not None:
+            if not isinstance(start, Model):
+                raise TypeError(f"start is {start!r}, but must be a Model")
+            origin = start._handle
+            columns = columns or start.column_names
+            alphabet = alphabet or start.symbol_names
+            steering = steering or start.covariate_names
+        given = Input(observations, lengths, missing, columns, alphabet)
+        if family is None and start is None and (given.symbol_names or symbols):
+            family = "categorical"
+        steering = agreed_covariate_names(given.covariate_names, steering)
+        pseudo_data = Parameters(priors or {})
+        watch = Watch(progress)
+        options = watch.options(
+            c.markov_fit_options,
+            family=text(family, "family"),
+            covariance=text(covariance, "covariance"),
+            symbols=count_or_default(symbols, "symbols"),
+            components=count_or_default(components, "components"),
+            lags=0 if lags is None else integer(lags, "lags", least=0),
+            start=None if origin is None else origin.address,
+            seed=seed_value(seed),
+            starts=count_or_default(starts, "starts"),
+            max_rounds=count_or_default(max_rounds, "max_rounds"),
+            tolerance=real_or_default(tolerance),
+            variance_floor=real_or_default(variance_floor),
+            priors=pseudo_data.structs,
+            prior_count=pseudo_data.count,
+            transition_matrices=count_or_default(transition_matrices, "transition_matrices"),
+            executor=group and group.address,
+            checkpoint=None if checkpoint is None else file_path(checkpoint),
+            checkpoint_rounds=count_or_default(checkpoint_rounds, "checkpoint_rounds"),
+            resume=bool(resume),
+            **constraint_fields(fixed, initial),
+            **name_fields(given.column_names, given.symbol_names, steering),
+        )
+        source = observations if start is None and isinstance(observations, Data) else start
+        if engine is None and source is not None:
+            owner = source._engine
+        else:
+            owner = engine_handle(engine, executor)
+        if not isinstance(states, range):
+            call, counts = lib.markov_fit, [count_or_default(states, "states")]
+        elif states and states.step == 1:
+            call, counts = lib.markov_choose_states, [states[0], states[-1]]
+        else:
+            raise InvalidArgumentError(f"states is {states}, but must hold consecutive numbers")
     handle = Handle(lib.markov_model_destroy)
     tried = states if isinstance(states, range) else range(0)
     fits = [sized(c.markov_fit_report) for _ in tried or range(1)]
     endings, report = (c.markov_fit_report * len(fits))(*fits), sized(c.markov_report)
-    rest = options, handle.address, endings, report
-    if not isinstance(states, range):
-        watch.finish(lib.markov_fit(owner, given.struct, count_or_default(states, "states"), *rest))
-    elif states and states.step == 1:
-        watch.finish(lib.markov_choose_states(owner, given.struct, states[0], states[-1], *rest))
-    else:
-        raise InvalidArgumentError(f"states is {states}, but must hold consecutive numbers")
+    watch.finish(call(owner, given.struct, *counts, options, handle.address, endings, report))
     model = Model._from_handle(handle, owner)
     candidates = {count: read_struct(Candidate, endings[at]) for at, count in enumerate(tried)}
     ending = endings[tried.index(model.states) if tried else 0]

@@ -17,8 +17,7 @@ _Struct = TypeVar("_Struct", bound=ctypes.Structure)
 _Self = TypeVar("_Self", bound="Resource")
 
 
-def _load() -> ctypes.CDLL:
-    path = os.environ.get("MARKOV_LIBRARY") or str(NATIVE_FOLDER / "libmarkov.so.0")
+def _load(path: str) -> ctypes.CDLL:
     try:
         library = ctypes.CDLL(path)
         c.declare(library)
@@ -30,8 +29,11 @@ def _load() -> ctypes.CDLL:
     return library
 
 
+_PATH = os.environ.get("MARKOV_LIBRARY") or str(NATIVE_FOLDER / "libmarkov.so.0")
 # A CDLL releases the interpreter lock during each call.
-lib = _load()
+lib = _load(_PATH)
+# A bare name is found on the system's path.
+LOADED_FOLDER = Path(_PATH).resolve().parent if os.sep in _PATH else None
 
 
 def check(status: int) -> None:

@@ -16,6 +16,7 @@ from ._data import Input, Observations, agreed_covariate_names
 from ._distribution import FAMILIES_OF_INTEGERS
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
+from ._executor import Executor, preparing
 from ._forecast import RESIDUAL_KINDS, ForecastOutputs, ModelForecast, Residuals
 from ._html import model_html
 from ._labels import Names, as_column_names, column_names_of
@@ -23,7 +24,7 @@ from ._library import Handle, Resource, check, lib, sized
 from ._posterior import PosteriorMethods
 from ._progress import ProgressOption, Watch
 from ._quick import most_quick_rows, quick_score
-from ._results import Decoding, Outcome, Posterior, Sample, Score
+from ._results import Decoding, Outcome, Posterior, Sample, Score, score_of
 from ._sparse import STARTS, TARGETS, SparseMatrix, csr_array, expanded
 
 _FAMILIES_WITHOUT_DRAWS = ("likelihood", "log_likelihood")
@@ -220,18 +221,39 @@ class Model(Resource, PosteriorMethods):
         lengths: ArrayLike | None = None,
         *,
         missing: int | str | None = None,
+        executor: Executor | None = None,
         progress: ProgressOption = None,
     ) -> Score:
-        """Gives the log-likelihood, summed over sequences."""
+        """Gives the log-likelihood, summed over sequences.
+
+        With an `executor`, each rank gives the same model and its own sequences. The total is that
+        of all ranks, and the details are this rank's.
+        """
+        if executor is not None:
+            return self._score_together(executor, observations, lengths, missing, progress)
         if type(observations) is np.ndarray and missing is None and progress is None:
             quick = quick_score(self._handle, observations, lengths, self._quick_rows)
             if quick is not None:
                 return quick
         given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
-        outcome = self._infer(lib.markov_score, given, (), True, progress)
-        score = Score(outcome.total.value)
-        score._outcome = outcome
-        return score
+        return score_of(self._infer(lib.markov_score, given, (), True, progress))
+
+    def _score_together(
+        self,
+        executor: Executor,
+        observations: Observations,
+        lengths: ArrayLike | None,
+        missing: int | str | None,
+        progress: ProgressOption,
+    ) -> Score:
+        with preparing(executor) as group:
+            handle, watch = self._handle, Watch(progress)
+            given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
+            agreed_covariate_names(given.covariate_names, self.covariate_names)
+            outcome = Outcome(given.sequences, allow_impossible=True)
+        rest = watch.options(c.markov_call_options), outcome.total, outcome.each(), outcome.report
+        watch.finish(lib.markov_executor_score(group, handle, given.struct, *rest))
+        return score_of(outcome)
 
     def filter(
         self,

@@ -9,6 +9,7 @@ user data: it resumes inside its `try`, where no exception is lost.
 from __future__ import annotations
 
 import ctypes
+import functools
 import math
 import sys
 import time
@@ -70,14 +71,16 @@ class _Bar:
         print(f"\r{line:{self._columns}}", end=end, file=sys.stderr, flush=True)
 
 
-def _listen(callback: Callback | None, raised: list[BaseException]) -> Generator[int, Any, None]:
-    """Is sent each markov_progress pointer, and yields non-zero to cancel."""
+Listener = Generator[int, Any, None]
+
+
+def _listen(answer: Callable[[Any], object] | None, raised: list[BaseException]) -> Listener:
+    """Is sent the pointer of each callback, and yields non-zero to cancel."""
     try:
         while True:
             pointer = yield 0
-            if callback is not None:
-                state = pointer.contents
-                callback(Progress(state.fraction, state.round, state.log_likelihood))
+            if answer is not None:
+                answer(pointer)
     except GeneratorExit:
         raise
     except BaseException as error:
@@ -85,12 +88,18 @@ def _listen(callback: Callback | None, raised: list[BaseException]) -> Generator
     yield 1
 
 
-_RESUME = ctypes.cast(
-    ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.py_object, ctypes.POINTER(c.markov_progress))(
-        GeneratorType.send
-    ),
-    c.markov_progress_callback,
-)
+def resuming(struct: type[ctypes.Structure], callback_type: Any) -> Any:
+    """A callback that sends its pointer to `struct` to the listener whose id is its user data."""
+    signature = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.py_object, ctypes.POINTER(struct))
+    return ctypes.cast(signature(GeneratorType.send), callback_type)
+
+
+_RESUME = resuming(c.markov_progress, c.markov_progress_callback)
+
+
+def _tell(callback: Callback, pointer: Any) -> None:
+    state = pointer.contents
+    callback(Progress(state.fraction, state.round, state.log_likelihood))
 
 
 class Watch:
@@ -110,10 +119,16 @@ class Watch:
             callback = progress
         else:
             raise TypeError(f"progress is {progress!r}, but must be a bool or a function")
-        self._listener = _listen(callback, self._raised)
-        next(self._listener)
+        answer = None if callback is None else functools.partial(_tell, callback)
+        self._listener = self.listener(answer)
+
+    def listener(self, answer: Callable[[Any], object] | None) -> Listener:
+        """Runs `answer` for a callback from `resuming`, and leaves its exception to `finish`."""
+        listener = _listen(answer, self._raised)
+        next(listener)
         if self._raised:
             raise self._raised.pop()
+        return listener
 
     def options(self, struct: type[_Options], **fields: Any) -> _Options:
         """Makes options whose callback is valid as long as this object lives."""

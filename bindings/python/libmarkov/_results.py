@@ -79,6 +79,12 @@ class Score(float, Inference):
         return outcome
 
 
+def score_of(outcome: Outcome) -> Score:
+    score = Score(outcome.total.value)
+    score._outcome = outcome
+    return score
+
+
 @dataclass(eq=False)
 class Posterior(Inference):
     """The result of Model.filter and Model.smooth."""

@@ -27,7 +27,12 @@ RECORDS = {
     "markov_spectrum": libmarkov.Spectrum,
     "markov_fit_report": libmarkov.Fit,
     "markov_error_report": libmarkov.StandardErrors,
+    "markov_particle_outputs": libmarkov.Filtered,
+    "markov_particle_report": libmarkov.Filtered,
 }
+# For C alone. A transport is how libmarkov_mpi plugs into the core, and Python uses that library.
+# The type of an MPI_Comm depends on the MPI, so a communicator comes as its Fortran handle.
+ONLY_FOR_C = {"markov_transport", "markov_mpi_executor_create"}
 
 
 def names_used(path):
@@ -61,10 +66,10 @@ def test_every_function_and_constant_is_used():
     functions = set(re.findall(r"^MARKOV_API [^(]*\b(markov_\w+)\(", header, re.MULTILINE))
     assert "markov_fit" in functions
     constants = {name for name in vars(_generated) if name.startswith("MARKOV_")}
-    assert (functions | constants) - set().union(*MODULES) == set()
+    assert (functions | constants) - set().union(ONLY_FOR_C, *MODULES) == set()
 
 
-@pytest.mark.parametrize("name", STRUCTS)
+@pytest.mark.parametrize("name", sorted(STRUCTS.keys() - ONLY_FOR_C))
 def test_every_field_is_used(name):
     fields = {field for field, _ in STRUCTS[name]._fields_} - {"struct_size"}
     if name in RECORDS:
