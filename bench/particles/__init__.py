@@ -1,0 +1,1 @@
+"""bench/compare-particles: the particle filter beside one in NumPy."""

@@ -1,0 +1,1 @@
+"""bench/scale-ranks: a distributed fit on more and more ranks."""
