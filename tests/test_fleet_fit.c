@@ -109,7 +109,7 @@ static const struct {
              {"regression", "tied", "rp"},
              {"likelihood", NULL, "ppp"},
              {"log_likelihood", NULL, "rrr"},
-             {"student_t", NULL, "r"},
+             {"student_t", NULL, "h"},
              {"gamma", NULL, "p"},
              {"exponential", NULL, "p"},
              {"zero_inflated_gamma", NULL, "c"},
@@ -143,6 +143,29 @@ static void every_family_is_searched(const target *on) {
                         .all = few(forms[form].kinds),
                         .options = options});
     }
+}
+
+static void scores_alike(const rank_place *at, void *context) {
+    const trial *one = context;
+    markov_fit_options options = one->options;
+    options.executor = at->executor;
+    const fit_outcome actual =
+        fit_share(scratch_engine(new_engine(one->on, 1)),
+                  own_observations(&one->all, at, UNEVEN_SHARES), 3, options);
+    assert_ok(actual.status);
+    const double expected = one->expected.report.log_likelihood;
+    assert_near(actual.report.log_likelihood, expected, 1e-9 * fabs(expected));
+    assert_same_on_all(at, &actual);
+}
+
+/** Its degrees of freedom lie on a ridge, along which the M-step magnifies any rounding. */
+static void a_nearly_gaussian_student_t_reaches_the_same_likelihood(const target *on) {
+    trial one = {.on = on, .all = few("r"), .options = FIT_OPTIONS(.family = "student_t")};
+    one.options.start = rough_start(on, &one.all, one.options);
+    one.options.max_rounds = 6;
+    one.expected = fit_share(on->engine, all_observations(&one.all), 3, one.options);
+    assert_ok(one.expected.status);
+    on_ranks(scores_alike, &one);
 }
 
 static void constraints_and_priors_count_once(const target *on) {
@@ -204,13 +227,13 @@ static void known_states_on_some_ranks_bind_all(const target *on) {
 
 static void floors_follow_all_the_data(const target *on) {
     /* A variance floor is 1e-12 of its column's variance, so these units make it about 1e4. */
-    sequences all = few("r");
+    sequences all = few("rr");
     for (int64_t row = 0; row < all.rows; ++row) {
-        all.values[row] = all.states[row] == 0 ? -1e8 : 1e7 * all.values[row];
+        all.values[2 * row] = all.states[row] == 0 ? -1e8 : 1e7 * all.values[2 * row];
     }
     all.labels = all.states;
     assert_int_equal(compare_rounds(on, "floor", all, FIT_DEFAULTS).floored_states, 1);
-    const markov_fit_options listed = FIT_OPTIONS(.family = "student_t");
+    const markov_fit_options listed = FIT_OPTIONS(.family = "gaussian,gaussian");
     assert_int_equal(compare_rounds(on, "scalar floor", all, listed).floored_states, 1);
 }
 
@@ -266,6 +289,7 @@ int main(void) {
     const target_test tests[] = {
         TEST_ON(ONCE, every_family_fits_from_a_start),
         TEST_ON(ONCE, every_family_is_searched),
+        TEST_ON(ONCE, a_nearly_gaussian_student_t_reaches_the_same_likelihood),
         TEST_ON(ONCE, constraints_and_priors_count_once),
         TEST_ON(ONCE | REFERENCE, varying_transitions_are_centred_on_all_rows),
         TEST_ON(ONCE, sparse_transitions_stay_sparse),

@@ -1,5 +1,6 @@
 #include "algorithm/inference.hpp"
 #include "algorithm/sample.hpp"
+#include "capi/collective_call.hpp"
 #include "capi/conditions.hpp"
 #include "capi/inference_call.hpp"
 #include "capi/share.hpp"
@@ -59,7 +60,7 @@ markov_status markov_executor_score(const markov_executor *executor, const marko
                                     const markov_call_options *options, double *log_likelihood,
                                     const markov_sequence_results *each, markov_report *report) {
     return guard([&] {
-        const Executor &ranks = executor_of(executor);
+        const Executor &ranks = required_executor(executor);
         double total = 0;
         std::array<Setting, 1> settings{};
         ranks.together([&] {

@@ -8,6 +8,10 @@ foreach(part IN ITEMS numbers items errors)
 endforeach()
 markov_mpi_test(test_particle_ranks RANKS 1 2 3 4 COMMAND test_particle_ranks
                 ENVIRONMENT MARKOV_TEST_DEVICES=reference,cpu)
+foreach(part IN ITEMS fit errors)
+    markov_mpi_test(test_fleet_${part} RANKS 3 COMMAND test_fleet_${part}
+                    ENVIRONMENT MARKOV_TEST_DEVICES=cpu)
+endforeach()
 
 foreach(name IN ITEMS communicators early_exit)
     markov_test_program(mpi_${name} ${name}.c)

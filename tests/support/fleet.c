@@ -5,6 +5,8 @@
 static double draw_value(char kind, double level, rng *random) {
     const double noise = random_normal(random);
     switch (kind) {
+    case 'h':
+        return 3 * level + 0.5 * noise / sqrt(-log(random_uniform(random)));
     case 'p':
         return exp(0.8 * level + 0.4 * noise);
     case 'c':

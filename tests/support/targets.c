@@ -77,7 +77,8 @@ static void choose_opencl_device(target *on) {
 }
 
 markov_engine *new_engine(const target *on, int32_t threads) {
-    const markov_engine_options options = {sizeof options, on->device, on->precision, threads, NULL};
+    const markov_engine_options options = {sizeof options, on->device, on->precision, threads,
+                                           NULL};
     markov_engine *engine = NULL;
     assert_ok(markov_engine_create(&options, &engine));
     if (on->backend == CPU) {
@@ -131,7 +132,8 @@ void assert_ran_on(const target *on, const markov_report *report) {
 
 /** Only "unsupported" rules an instruction set out: any other fault must show in the tests. */
 static bool processor_has(const char *instruction_set) {
-    const markov_engine_options options = {sizeof options, "cpu", MARKOV_PRECISION_FLOAT64, 1, NULL};
+    const markov_engine_options options = {sizeof options, "cpu", MARKOV_PRECISION_FLOAT64, 1,
+                                           NULL};
     markov_engine *engine = NULL;
     const bool lacking =
         markov_engine_create(&options, &engine) == MARKOV_OK &&
