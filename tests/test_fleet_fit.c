@@ -262,6 +262,15 @@ static void a_large_search_draws_on_all_ranks(const target *on) {
         compare((trial){.on = on, .name = "large", .all = all, .options = options}).converged);
 }
 
+static void a_search_draws_more_rows_if_most_are_missing(const target *on) {
+    const sequences all = draw_sequences("r", 60, 1200);
+    for (int64_t row = 0; row < all.rows; ++row) {
+        all.values[row] = row % 6000 < 12 ? all.values[row] : NAN;
+    }
+    const markov_fit_options options = FIT_OPTIONS(.starts = 1, .max_rounds = 2);
+    compare((trial){.on = on, .name = "gaps", .all = all, .options = options});
+}
+
 static void chooses_alike(const rank_place *at, void *context) {
     const trial *one = context;
     const markov_observations given = own_observations(&one->all, at, EMPTY_SHARES);
@@ -298,6 +307,7 @@ int main(void) {
         TEST_ON(ONCE, a_distant_start_is_recentred_on_all_ranks),
         TEST_ON(ONCE | OPENCL, ranks_on_different_devices_converge_together),
         TEST_ON(ONCE, a_large_search_draws_on_all_ranks),
+        TEST_ON(ONCE, a_search_draws_more_rows_if_most_are_missing),
         TEST_ON(ONCE, the_states_are_chosen_from_all_the_data),
     };
     return RUN_TESTS(tests);
