@@ -53,7 +53,7 @@ double sparse_gain(const Workload &workload, int threads) {
 double particle_gain(const Workload &workload, int threads) {
     const double values = static_cast<double>(workload.particles * workload.states);
     const double busy_cores = std::clamp<double>(values / 16384, 1, threads);
-    return static_cast<double>(workload.products) * (values * (8e-9 / busy_cores - 5e-11) - 7e-5);
+    return static_cast<double>(workload.products) * (values * (8e-9 / busy_cores - 4e-11) - 5e-5);
 }
 
 double gpu_seconds(const Workload &workload) {

@@ -128,7 +128,7 @@ LooseRows read_rows(const ArrayView &starts, const ArrayView &targets, const Arr
     require_same_length(values, targets);
     if (starts.size() < 2)
         reject(starts.name(), " has ", starts.size(),
-               " entries, but must have one for each state and one more");
+               " entries, so the chain has no states; it needs one for each state, and one more");
     const Index states = starts.size() - 1;
     require_sparse_chain_states(states);
     auto firsts = read_up_to<Index>(starts, targets.size(), workers);

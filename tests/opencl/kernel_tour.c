@@ -158,6 +158,32 @@ static void a_sparse_chain_with_a_crowded_state(const target *on) {
     }
 }
 
+static double particle_likelihood(markov_engine *engine) {
+    const double values[] = {-1, 0.9, 0.4};
+    const markov_parameter parameters[] = {
+        {"mean", markov_vector(&values[0], MARKOV_FLOAT64, 1)},
+        {"persistence", markov_vector(&values[1], MARKOV_FLOAT64, 1)},
+        {"deviation", markov_vector(&values[2], MARKOV_FLOAT64, 1)}};
+    const markov_particle_model model = {.struct_size = sizeof model,
+                                         .kind = "stochastic_volatility",
+                                         .parameters = parameters,
+                                         .parameter_count = 3};
+    const markov_particle_options options = {
+        .struct_size = sizeof options, .particles = 300, .resample_below = 1};
+    const markov_array seen = markov_vector(values, MARKOV_FLOAT64, 2);
+    double means[2];
+    const markov_array filtered = markov_vector(means, MARKOV_FLOAT64, 2);
+    const markov_particle_outputs outputs = {.struct_size = sizeof outputs, .means = &filtered};
+    SIZED(markov_particle_report, found);
+    assert_ok(markov_particle_filter(engine, &model, &seen, &options, &outputs, &found, NULL));
+    assert_int_equal(found.resamplings, 1);
+    return found.log_likelihood;
+}
+
+static void particles(const target *on) {
+    assert_near(particle_likelihood(on->engine), particle_likelihood(reference_engine()), 1e-9);
+}
+
 int main(void) {
     const target_test tests[] = {
         TEST_ON(OPENCL, each_job_in_each_shape),
@@ -171,6 +197,7 @@ int main(void) {
         TEST_ON(OPENCL | FLOAT64_ONLY, scalar_columns),
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
         TEST_ON(OPENCL | FLOAT64_ONLY, a_sparse_chain_with_a_crowded_state),
+        TEST_ON(OPENCL | FLOAT64_ONLY, particles),
     };
     return RUN_TESTS(tests);
 }
