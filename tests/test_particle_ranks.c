@@ -78,6 +78,19 @@ static void ranks_may_want_different_outputs(const target *on) {
     on_ranks(ask_on_the_last_rank, on->engine);
 }
 
+static void mix_back_ends(const rank_place *at, void *engine) {
+    const particle_problem given = volatility_problem(0, 0.9, 0.5, STEPS);
+    const particle_result whole = run_particles(engine, &given, PARTICLES(500));
+    const particle_result own = run_particles(at->rank % 2 ? reference_engine() : engine, &given,
+                                              PARTICLES(500, .executor = at->executor));
+    assert_string_equal(own.report.backend, at->rank % 2 ? "reference" : "cpu");
+    assert_all_near(own.particles, whole.particles + own.first, own.count, 1e-12);
+}
+
+static void ranks_keep_the_devices_that_they_name(const target *on) {
+    on_ranks(mix_back_ends, on->engine);
+}
+
 typedef struct fault {
     int64_t step;
     /** For the particles from this number on. */
@@ -152,6 +165,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, same_particles_on_any_ranks),
         TEST_ON(ONCE, a_step_makes_two_exchanges),
         TEST_ON(ONCE, ranks_may_want_different_outputs),
+        TEST_ON(ONCE, ranks_keep_the_devices_that_they_name),
         TEST_ON(ONCE, a_failure_reaches_every_rank),
         TEST_ON(ONCE, ranks_must_give_the_same_input),
     };

@@ -175,6 +175,10 @@ std::vector<double> ArrayView::read_all() const {
 }
 
 void ArrayView::write_all(std::span<const double> values) const {
+    if (type_ == MARKOV_FLOAT64 && size() > 0 && is_packed()) {
+        std::memmove(data_, values.data(), size() * sizeof(double));
+        return;
+    }
     visit_type(type_, [&]<class T>(T) {
         for (Index position = 0; position < size(); ++position)
             store_element(address_of_position(position), static_cast<T>(values[position]));

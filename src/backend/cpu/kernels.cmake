@@ -19,7 +19,7 @@ endfunction()
 
 # A particle's bits must not depend on which operations the compiler fuses in which lane.
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/simd/swarm_kernels.cpp
-    PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+    PROPERTIES COMPILE_OPTIONS "-ffp-contract=off;-fno-trapping-math")
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     # Highway's least x86 target is SSSE3. Without HWY_DISABLE_PCLMUL_AES it silently stays there.

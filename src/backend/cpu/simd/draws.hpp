@@ -13,6 +13,12 @@ constexpr int together = 4;
 constexpr Offset bundle = together * lanes<double>;
 static_assert(swarm_padding % bundle == 0);
 
+using Bundle = Vector<double>[together];
+
+constexpr Offset place(Offset at, int vector) {
+    return at + vector * lanes<double>;
+}
+
 /// The products of the lanes' low halves.
 HWY_INLINE Words low_product(Words left, Words right) {
     return hn::MulEven(hn::BitCast(tag<std::uint32_t>, left),
@@ -22,6 +28,7 @@ HWY_INLINE Words low_product(Words left, Words right) {
 /// Philox4x32-10. Each word is the low half of a lane, whose high half means nothing.
 HWY_INLINE void philox(Words (&counters)[together][4], std::uint64_t seed) {
     std::uint64_t keys[] = {seed, seed >> 32};
+#pragma GCC unroll 10
     for (int round = 0; round < 10; ++round) {
 #pragma GCC unroll 4
         for (auto &words : counters) {
@@ -59,31 +66,71 @@ struct SineSeries {
     }
 };
 
-/// sin(2 pi x), for |x| <= 1 / 4.
-HWY_INLINE Vector<double> sine_of_turns(Vector<double> turns) {
+/// Multiplies each factor by sin(2 pi x), for |x| <= 1 / 4, and stores the products.
+HWY_INLINE void store_sines(const Bundle &turns, const double *factors, double *products) {
     constexpr SineSeries series;
-    const auto square = turns * turns;
-    auto sum = splat(series.coefficients[SineSeries::terms - 1]);
+    Bundle squares;
+    Bundle sums;
+    for (int n = 0; n < together; ++n) {
+        squares[n] = turns[n] * turns[n];
+        sums[n] = splat(series.coefficients[SineSeries::terms - 1]);
+    }
 #pragma GCC unroll 12
     for (int term = SineSeries::terms - 2; term >= 0; --term)
-        sum = hn::MulAdd(sum, square, splat(series.coefficients[term]));
-    return sum * turns;
+        for (int n = 0; n < together; ++n)
+            sums[n] = hn::MulAdd(sums[n], squares[n], splat(series.coefficients[term]));
+    for (int n = 0; n < together; ++n)
+        store(sums[n] * (turns[n] * load(factors + place(0, n))), products + place(0, n));
+}
+
+/// Stores -2 log(u). Unlike log_from_one(), it is accurate relatively when u is just below 1.
+HWY_INLINE void store_squared_radii(const double *u, double *squared_radii) {
+    // log(f) = 2 atanh(s) with s = (f - 1) / (f + 1). For |s| < 0.172 the next term is 2e-17.
+    constexpr int terms = 10;
+    const auto base = splat(0x1p52);
+    Bundle doublings;
+    Bundle ratios;
+    Bundle squares;
+    Bundle sums;
+    for (int n = 0; n < together; ++n) {
+        // Doubling leaves a fraction between 1 / sqrt(2) and sqrt(2).
+        const Words bits = bits_of<double>(load(u + place(0, n)));
+        const Words count = hn::ShiftRight<52>(bits_of<double>(splat(1.4142135623730951)) - bits);
+        const auto fraction = hn::BitCast(tag<double>, bits + hn::ShiftLeft<52>(count));
+        doublings[n] = hn::Or(hn::BitCast(tag<double>, count), base) - base;
+        ratios[n] = (fraction - splat(1.0)) / (fraction + splat(1.0));
+        squares[n] = ratios[n] * ratios[n];
+        sums[n] = splat(-4.0 / (2 * terms - 1));
+    }
+#pragma GCC unroll 12
+    for (int term = terms - 2; term >= 0; --term)
+        for (int n = 0; n < together; ++n)
+            sums[n] = hn::MulAdd(sums[n], squares[n], splat(-4.0 / (2 * term + 1)));
+    for (int n = 0; n < together; ++n)
+        store(hn::MulAdd(sums[n], ratios[n], doublings[n] * splat(static_cast<double>(2 * ln2))),
+              squared_radii + place(0, n));
 }
 
 /// Box and Muller's transform. `second` may be null. Folding v into a quarter turn is exact.
 inline void make_normal(const double *u, const double *v, Offset count, double *first,
                         double *second) {
-    HWY_ALIGN double radii[swarm_tile];
-    for (Offset at = 0; at < count; at += lanes<double>)
-        store(splat(-2.0) * hn::Log(tag<double>, load(u + at)), radii + at);
-    for (Offset at = 0; at < count; at += lanes<double>) {
-        const auto radius = hn::Sqrt(load(radii + at));
-        const auto to_half = splat(0.5) - load(v + at);
-        const auto to_quarter = hn::Abs(to_half) - splat(0.25);
-        store(radius * sine_of_turns(to_quarter), first + at);
-        if (second != nullptr)
-            store(radius * sine_of_turns(hn::CopySign(splat(0.25) - hn::Abs(to_quarter), to_half)),
-                  second + at);
+    HWY_ALIGN double squared_radii[swarm_tile];
+    for (Offset at = 0; at < count; at += bundle)
+        store_squared_radii(u + at, squared_radii + at);
+    for (Offset at = 0; at < count; at += bundle) {
+        HWY_ALIGN double radii[bundle];
+        Bundle turns;
+        for (int n = 0; n < together; ++n) {
+            store(hn::Sqrt(load(squared_radii + place(at, n))), radii + place(0, n));
+            turns[n] = hn::Abs(splat(0.5) - load(v + place(at, n))) - splat(0.25);
+        }
+        store_sines(turns, radii, first + at);
+        if (second == nullptr)
+            continue;
+        for (int n = 0; n < together; ++n)
+            turns[n] =
+                hn::CopySign(splat(0.25) - hn::Abs(turns[n]), splat(0.5) - load(v + place(at, n)));
+        store_sines(turns, radii, second + at);
     }
 }
 
@@ -99,7 +146,7 @@ inline void draw_tile(const TileDraws &draws, Offset count, double *rows) {
             Words counters[together][4];
 #pragma GCC unroll 4
             for (int n = 0; n < together; ++n) {
-                counters[n][0] = word(draws.first + at + n * lanes<double>) + lane_numbers;
+                counters[n][0] = word(draws.first + place(at, n)) + lane_numbers;
                 counters[n][1] = word(draws.step);
                 counters[n][2] = word(draw / 2);
                 counters[n][3] = word(draws.purpose);
@@ -107,12 +154,12 @@ inline void draw_tile(const TileDraws &draws, Offset count, double *rows) {
             philox(counters, draws.seed);
 #pragma GCC unroll 4
             for (int n = 0; n < together; ++n) {
-                store(uniform_of(counters[n][0], counters[n][1]), u + at + n * lanes<double>);
-                store(uniform_of(counters[n][2], counters[n][3]), v + at + n * lanes<double>);
+                store(uniform_of(counters[n][0], counters[n][1]), u + place(at, n));
+                store(uniform_of(counters[n][2], counters[n][3]), v + place(at, n));
             }
         }
         if (draws.are_normal)
-            make_normal(u, v, (count + bundle - 1) / bundle * bundle, u, is_pair ? v : nullptr);
+            make_normal(u, v, count, u, is_pair ? v : nullptr);
     }
 }
 

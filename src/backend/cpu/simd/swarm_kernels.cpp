@@ -6,12 +6,6 @@
 namespace markov::cpu::HWY_NAMESPACE {
 namespace {
 
-using Bundle = Vector<double>[together];
-
-constexpr Offset place(Offset at, int vector) {
-    return at + vector * lanes<double>;
-}
-
 void fill_padding(double *row, Offset count, double value) {
     for (Offset at = count; at % swarm_padding != 0; ++at)
         row[at] = value;
@@ -34,14 +28,18 @@ HWY_INLINE void add_rows(Bundle &sums, const double *factors, Offset count, cons
 }
 
 /// exp, with 0 for a result that is too small to be a normal number.
-HWY_INLINE void exp_of_any(Bundle &values) {
+template <bool MayOverflow>
+HWY_INLINE void wide_exp(Bundle &values) {
     Bundle exponents;
     for (int n = 0; n < together; ++n)
         exponents[n] = values[n];
     normal_exp<double>(values);
-    for (int n = 0; n < together; ++n)
-        values[n] = hn::IfThenElse(exponents[n] > splat(709.78), splat(unbounded<double>),
-                                   hn::IfThenElseZero(exponents[n] > splat(-708.0), values[n]));
+    for (int n = 0; n < together; ++n) {
+        values[n] = hn::IfThenElseZero(exponents[n] > splat(-708.0), values[n]);
+        if constexpr (MayOverflow)
+            values[n] =
+                hn::IfThenElse(exponents[n] > splat(709.78), splat(unbounded<double>), values[n]);
+    }
 }
 
 void move_tile(const SwarmTile &given, const TileMove &given_move, const double *normals,
@@ -78,7 +76,7 @@ HWY_INLINE void find_deviances(const SwarmTile &tile, const TileSighting &sighti
     if (sighting.is_volatility && sighting.count > 0) {
         for (int n = 0; n < together; ++n)
             deviances[n] = splat(sighting.values[0]) - load(tile.particles + place(at, n));
-        exp_of_any(deviances);
+        wide_exp<true>(deviances);
         for (int n = 0; n < together; ++n)
             deviances[n] += load(tile.particles + place(at, n));
         return;
@@ -136,13 +134,16 @@ double peak_of_tile(const SwarmTile &tile) {
 
 /// Calls visit(place, weights, quanta) for each vector.
 template <class Visit>
-HWY_INLINE void for_each_weight(const SwarmTile &tile, Quantiser quantiser, const Visit &visit) {
+HWY_INLINE void for_each_weight(const SwarmTile tile, Quantiser quantiser, const Visit &visit) {
     const auto scale = splat(static_cast<double>(Offset{1} << quantiser.bits));
     for (Offset at = 0; at < tile.count; at += bundle) {
         Bundle weights;
+        // The particles are read next.
+        for (int n = 0; n < together; ++n)
+            __builtin_prefetch(tile.particles + place(at, n));
         for (int n = 0; n < together; ++n)
             weights[n] = load(tile.log_weights + place(at, n)) - splat(quantiser.peak);
-        exp_of_any(weights);
+        wide_exp<false>(weights);
         for (int n = 0; n < together; ++n)
             visit(place(at, n), weights[n], hn::Floor(weights[n] * scale));
     }
@@ -196,18 +197,26 @@ void quantise_tile(const SwarmTile &tile, Quantiser quantiser, double *quanta) {
     for_each_weight(tile, quantiser, [&](Offset at, auto, auto some) { store(some, quanta + at); });
 }
 
+/// Comb::copies_up_to() for each sum, in a form that the compiler vectorises.
+void count_copies(const double *sums, Offset count, const TileComb comb, std::int32_t *copies) {
+    const auto particles = static_cast<double>(comb.particles);
+    for (Offset index = 0; index < count; ++index) {
+        const double teeth = __builtin_fma(sums[index], comb.density, comb.offset);
+        const double capped = teeth < particles ? teeth : particles;
+        copies[index] =
+            static_cast<std::int32_t>(sums[index] == comb.all_quanta ? particles : capped);
+    }
+}
+
 double copy_tile(const SwarmTile &given, const double *quanta, double before, const TileComb &comb,
                  double *copies) {
     const SwarmTile tile = given;
-    // Comb::copies_up_to(), whose inline code must not be built for this instruction set.
-    const auto copies_up_to = [comb](double sum) {
-        const auto teeth = static_cast<Offset>(__builtin_fma(sum, comb.density, comb.offset));
-        return sum == comb.all_quanta || teeth > comb.particles ? comb.particles : teeth;
-    };
-    Offset starts[swarm_tile + 1];
-    starts[0] = copies_up_to(before);
+    double sums[swarm_tile + 1];
+    sums[0] = before;
     for (Offset index = 0; index < tile.count; ++index)
-        starts[index + 1] = copies_up_to(before += quanta[index]);
+        sums[index + 1] = before += quanta[index];
+    std::int32_t starts[swarm_tile + 1];
+    count_copies(sums, tile.count + 1, comb, starts);
     // A branch on each particle's copies could not be predicted. So each writes a whole vector, and
     // later ones write over the surplus, for as long as that stays within the tile's own copies.
     const Offset last_whole = starts[tile.count] - lanes<double>;
