@@ -83,6 +83,9 @@ static void refuses_bad_calls(const target *on) {
     const markov_particle_outputs outputs = {.struct_size = sizeof outputs,
                                              .log_weights = &short_one.array};
     assert_invalid(call(on, &given, PARTICLES(FEW), &outputs), "outputs.log_weights has shape 49");
+    given.model.dimensions = 1000000;
+    assert_fails(call(on, &given, PARTICLES(2000000000), NULL), MARKOV_ERROR_OUT_OF_MEMORY,
+                 "2000000000 particles");
     given.model.normals = -1;
     assert_invalid(status_of(on, given), "model.normals is -1");
     given.model.dimensions = 0;

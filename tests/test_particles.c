@@ -81,6 +81,22 @@ static void resampling_is_systematic(const target *on) {
     }
 }
 
+/** So many have fewer bits for a weight. Resampling adds less error than independent draws. */
+static void millions_of_particles_resample_too(const target *on) {
+    enum { MANY = 4200000 };
+    const linear_system still = {1, 1, {0}, {1}, {1}, {0}, {1}, {1}};
+    const particle_problem given = linear_problem(&still, 2);
+    given.rows[0] = 1;
+    given.rows[1] = NAN;
+    const particle_result result =
+        run_particles(on->engine, &given, PARTICLES(MANY, .resample_below = 1));
+    const double five_errors = 5 / sqrt(MANY);
+    assert_near(result.effective_sizes[0] / MANY, sqrt(0.75) * exp(-1 / 6.0), five_errors);
+    assert_near(result.effective_sizes[1], MANY, 0);
+    assert_near(result.means[1], 0.5, five_errors);
+    assert_near(result.covariances[1], 0.5, five_errors);
+}
+
 static void resamples_when_the_effective_size_falls(const target *on) {
     const particle_problem given = linear_problem(&drifting_level, 30);
     const particle_result result = run_particles(on->engine, &given, PARTICLES(1000));
@@ -205,6 +221,8 @@ int main(void) {
         TEST_ON(FAST_TARGETS, agrees_with_the_reference),
         TEST_ON(CPU | FLOAT64_ONLY, threads_change_no_bit),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, resampling_is_systematic),
+        TEST_ON(FAST_TARGETS | FLOAT64_ONLY | BEST_INSTRUCTION_SET,
+                millions_of_particles_resample_too),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, resamples_when_the_effective_size_falls),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, moments_are_those_of_the_particles_at_any_level),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY, an_outlier_leaves_the_nearest_particle),

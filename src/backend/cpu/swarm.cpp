@@ -2,6 +2,7 @@
 
 #include "backend/cpu/cpu.hpp"
 #include "backend/cpu/flush_to_zero.hpp"
+#include "base/process.hpp"
 #include "base/random.hpp"
 
 #include <algorithm>
@@ -20,6 +21,16 @@ const SwarmKernels &kernels_for([[maybe_unused]] std::string_view wanted) {
         return name == "avx2" ? avx2_swarm : avx512_swarm;
 #endif
     return baseline_swarm;
+}
+
+/// An odd multiple of the padding, so that the rows do not compete for the cache's sets. It refuses
+/// particles that the system would grant, and then end the process for touching.
+Index stride_for(Index count, Index dimensions) {
+    const Index bytes = count * (2 * dimensions + 1) * Index{sizeof(double)};
+    if (const Index memory = physical_memory_bytes(); memory > 0 && bytes > memory)
+        fail(MARKOV_ERROR_OUT_OF_MEMORY, count, " particles need ", bytes,
+             " bytes, but the machine has ", memory);
+    return (divide_up(count, swarm_padding) | 1) * swarm_padding;
 }
 
 AlignedArray<double> padded_rows(Index rows, Index count, Index stride, double padding) {
@@ -65,9 +76,7 @@ HostSwarm::HostSwarm(const Context &context, Index dimensions, const SwarmShare 
                      bool with_products)
     : pool_(context.pool), progress_(context.progress),
       kernels_(kernels_for(context.tuning.instruction_set)), dimensions_(dimensions), share_(share),
-      with_products_(with_products),
-      // An odd multiple, so that the rows do not compete for the cache's sets.
-      stride_((divide_up(share.count, swarm_padding) | 1) * swarm_padding),
+      with_products_(with_products), stride_(stride_for(share.count, dimensions)),
       particles_(padded_rows(dimensions, share.count, stride_, 0)),
       log_weights_(padded_rows(1, share.count, stride_, -infinity)),
       tile_peaks_(divide_up(share.count, swarm_tile)) {
