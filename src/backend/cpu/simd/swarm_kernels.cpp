@@ -197,34 +197,32 @@ void quantise_tile(const SwarmTile &tile, Quantiser quantiser, double *quanta) {
     for_each_weight(tile, quantiser, [&](Offset at, auto, auto some) { store(some, quanta + at); });
 }
 
-/// Comb::copies_up_to() for each sum, in a form that the compiler vectorises.
-void count_copies(const double *sums, Offset count, const TileComb comb, std::int32_t *copies) {
+/// As Comb has it, in a form that the compiler vectorises.
+HWY_INLINE std::int32_t copies_up_to(const TileComb &comb, double quanta) {
     const auto particles = static_cast<double>(comb.particles);
-    for (Offset index = 0; index < count; ++index) {
-        const double teeth = __builtin_fma(sums[index], comb.density, comb.offset);
-        const double capped = teeth < particles ? teeth : particles;
-        copies[index] =
-            static_cast<std::int32_t>(sums[index] == comb.all_quanta ? particles : capped);
-    }
+    const double teeth = __builtin_fma(quanta, comb.density, comb.offset);
+    const double capped = teeth < particles ? teeth : particles;
+    return static_cast<std::int32_t>(quanta == comb.all_quanta ? particles : capped);
 }
 
-double copy_tile(const SwarmTile &given, const double *quanta, double before, const TileComb &comb,
+double copy_tile(const SwarmTile &tile, const double *quanta, double before, const TileComb &comb,
                  double *copies) {
-    const SwarmTile tile = given;
-    double sums[swarm_tile + 1];
-    sums[0] = before;
-    for (Offset index = 0; index < tile.count; ++index)
-        sums[index + 1] = before += quanta[index];
+    const Offset count = tile.count;
     std::int32_t starts[swarm_tile + 1];
-    count_copies(sums, tile.count + 1, comb, starts);
+    starts[0] = copies_up_to(comb, before);
+    double sums[swarm_tile];
+    for (Offset index = 0; index < count; ++index)
+        sums[index] = before += quanta[index];
+    for (Offset index = 0; index < count; ++index)
+        starts[index + 1] = copies_up_to(comb, sums[index]);
     // A branch on each particle's copies could not be predicted. So each writes a whole vector, and
     // later ones write over the surplus, for as long as that stays within the tile's own copies.
-    const Offset last_whole = starts[tile.count] - lanes<double>;
+    const Offset last_whole = starts[count] - lanes<double>;
     for (Offset row = 0; row < tile.dimensions; ++row) {
         const double *particles = tile.particles + row * tile.stride;
         double *target = copies + row * tile.stride;
         Offset index = 0;
-        for (; index < tile.count && starts[index + 1] <= last_whole; ++index) {
+        for (; index < count && starts[index + 1] <= last_whole; ++index) {
             const auto value = splat(particles[index]);
             const Offset end = starts[index + 1];
             Offset at = starts[index];
@@ -233,7 +231,7 @@ double copy_tile(const SwarmTile &given, const double *quanta, double before, co
                 at += lanes<double>;
             } while (at < end);
         }
-        for (; index < tile.count; ++index)
+        for (; index < count; ++index)
             for (Offset at = starts[index]; at < starts[index + 1]; ++at)
                 target[at] = particles[index];
     }
