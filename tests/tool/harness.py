@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import os
+import signal
 import subprocess
 import tempfile
+import threading
 import unittest
 from pathlib import Path
 
@@ -50,6 +52,23 @@ class ToolTest(unittest.TestCase):
         result = run(*arguments, folder=self.folder, **options)
         self.assertEqual(result.returncode, 0, result.stderr)
         return result
+
+    def start(self, *arguments, **options):
+        """The running tool. It is killed when the test ends, or if it hangs."""
+        defaults = {
+            "stdout": subprocess.PIPE,
+            # The tests may be a background job, which ignores Ctrl-C.
+            "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        }
+        process = subprocess.Popen(
+            [TOOL, *map(str, arguments)], cwd=self.folder, encoding="utf-8", **defaults | options
+        )
+        watchdog = threading.Timer(120, process.kill)
+        watchdog.start()
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        self.addCleanup(watchdog.cancel)
+        return process
 
     def json(self, *arguments, **options):
         return strict_json(self.succeeds(*arguments, "--json", **options).stdout)

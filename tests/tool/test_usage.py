@@ -9,6 +9,8 @@ COMMANDS = [
     "filter",
     "smooth",
     "residuals",
+    "forecast",
+    "sample",
     "step",
     "converge",
     "analyze",
@@ -27,6 +29,7 @@ class Usage(ToolTest):
             text = self.succeeds(command, "--help").stdout
             for option in ["--device", "--precision", "--threads", "--json"]:
                 self.assertIn(option, text)
+            self.assertRegex(text, rf"(?s)Example.*markov {command} ")
 
     def test_version(self):
         self.assertRegex(self.succeeds("--version").stdout, r"^markov \d+\.\d+\.\d+\n$")
