@@ -44,6 +44,10 @@ std::string score(const Arguments &arguments) {
 }
 
 std::string filter(const Arguments &arguments) {
+    if (arguments.answer.follow)
+        return follow(arguments);
+    if (arguments.table_path.empty())
+        throw UsageError("DATA is required, unless --follow reads standard input");
     return state_probabilities(arguments, "filtering", markov_filter);
 }
 

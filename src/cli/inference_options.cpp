@@ -37,6 +37,10 @@ void add_filter(CLI::App &app, Arguments &arguments) {
     CLI::App &sub =
         add_model_command(app, arguments, "filter", filter,
                           "Print the rows with state probabilities given the rows so far");
+    sub.get_option("DATA")->required(false);
+    sub.add_flag("--follow", arguments.answer.follow,
+                 "Answer each line of DATA, or of standard input, as it comes")
+        ->excludes("--labels", "--covariates", "--output");
     sub.footer("Examples:\n  markov filter nile.json nile.csv\n"
                "  tail -n +1 -f readings.csv | markov filter sensor.json --follow");
 }

@@ -1,7 +1,5 @@
 #include "cli/segments.hpp"
 
-#include "cli/messages.hpp"
-
 #include <array>
 #include <cmath>
 
@@ -68,9 +66,7 @@ void write_csv(Output &output, const Input &input, const std::vector<Segment> &s
 void write_bed(Output &output, const Series &series, const std::vector<Segment> &segments) {
     for (const Segment &segment : segments) {
         output.advance(segment.row, series.rows());
-        const std::string &title = series.sequence_names[segment.sequence];
-        const std::string name = printable(title.substr(0, title.find_first_of(" \t")));
-        output.write(name.empty() ? "record_" + std::to_string(segment.sequence + 1) : name);
+        output.write(series.sequence_names[segment.sequence]);
         output.write('\t' + std::to_string(segment.step) + '\t' +
                      std::to_string(segment.step + segment.length) + "\tstate_" +
                      std::to_string(segment.state) + '\t' +
