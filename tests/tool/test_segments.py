@@ -13,7 +13,9 @@ def segments(series):
     """The first and last row from 1, the state and its mean smoothed probability."""
     paths = models.weights(series)
     best = max(paths, key=paths.get)
-    runs = [(state, list(run)) for state, run in itertools.groupby(range(len(best)), best.__getitem__)]
+    runs = [
+        (state, list(run)) for state, run in itertools.groupby(range(len(best)), best.__getitem__)
+    ]
     return [
         [run[0] + 1, run[-1] + 1, state, mean(models.smoothed(series, row)[state] for row in run)]
         for state, run in runs
@@ -22,7 +24,12 @@ def segments(series):
 
 class Segments(ToolTest):
     def decode(self, content):
-        return ["decode", self.write(models.gaussian(), "m.json"), self.write(content), "--segments"]
+        return [
+            "decode",
+            self.write(models.gaussian(), "m.json"),
+            self.write(content),
+            "--segments",
+        ]
 
     def test_runs_with_their_confidence_and_dates(self):
         cells = ["" if x is None else x for x in SERIES]
@@ -37,7 +44,9 @@ class Segments(ToolTest):
         self.assert_close([row[:4] for row in rows], expected)
         self.assertEqual([row[4:] for row in rows], dates)
         result = self.json(*command)
-        self.assert_close([[run[key] for key in header[:4]] for run in result["segments"]], expected)
+        self.assert_close(
+            [[run[key] for key in header[:4]] for run in result["segments"]], expected
+        )
         self.assertEqual([[r["start_label"], r["end_label"]] for r in result["segments"]], dates)
         self.assertEqual(result["log_probability"], self.json(*command[:-1])["log_probability"])
 
