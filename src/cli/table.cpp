@@ -1,6 +1,7 @@
 #include "cli/table.hpp"
 
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 #include "cli/reading/footer.hpp"
 #include "cli/reading/layout.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 
 /// A block's text, cells and records then fit in the second-level cache.
 constexpr size_t block_size = 1 << 15;
+constexpr size_t rows_between_progress = 1 << 12;
 
 bool starts_with_digit(std::string_view text) {
     return !text.empty() && text[0] >= '0' && text[0] <= '9';
@@ -74,6 +76,8 @@ Table::Irregularities Table::index_rows(uint64_t offset, size_t line) {
     bool is_numbered = false;
     for (; offset < text_.size(); offset += block.bytes, line = block.next_line) {
         block.load(text_, offset, block_size, line, index_.dialect);
+        show_progress("finding rows",
+                      static_cast<double>(offset) / static_cast<double>(text_.size()));
         index_.entries.push_back({offset, block_size, line, rows_});
         has_quotes_ = has_quotes_ || block.has_quotes;
         for (const Record &record : block.records) {
@@ -141,6 +145,8 @@ std::vector<double> Table::numbers(std::span<const size_t> columns) const {
     std::vector<double> values;
     values.reserve(rows_ * columns.size());
     for (size_t row = 0; row < rows_; ++row) {
+        if (row % rows_between_progress == 0)
+            show_progress("reading", static_cast<double>(row) / static_cast<double>(rows_));
         const Cells found = cells(row);
         const size_t line = cursor_.record(row).line;
         for (const size_t column : columns)

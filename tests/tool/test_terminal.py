@@ -51,7 +51,7 @@ class Terminal(ToolTest):
 
     def feed(self, contents):
         """Gives each named pipe its content, late enough that the work counts as long."""
-        pipes = [open(self.folder / name, "w") for name in contents]
+        pipes = [(self.folder / name).open("w") for name in contents]
         time.sleep(BAR_DELAY)
         for pipe, content in zip(pipes, contents.values()):
             with pipe:
@@ -60,9 +60,9 @@ class Terminal(ToolTest):
     def test_long_work_shows_a_bar_and_clears_it(self):
         series = "x\n0.5\n4\n3.5\n-1\n"
         jobs = [(["fit", "--states", 1], series)]
-        for name in "score decode filter smooth residuals forecast sample".split():
+        for name in ["score", "decode", "filter", "smooth", "residuals", "forecast", "sample"]:
             jobs.append(([name, "m.json"], series))
-        for name in "step converge analyze simulate".split():
+        for name in ["step", "converge", "analyze", "simulate"]:
             jobs.append(([name], WEATHER.read_text()))
         runs = [self.on_terminal(*command, self.slow_input(command[0])) for command, _ in jobs]
         piped = self.start("score", "m.json", self.slow_input("piped"), stderr=subprocess.PIPE)

@@ -1,5 +1,6 @@
 #include "cli/reading/records.hpp"
 
+#include "cli/formula.hpp"
 #include "cli/reading/cell.hpp"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ public:
                 char *stop = start;
                 while (!stops_[static_cast<unsigned char>(*stop)])
                     ++stop;
-                cells.emplace_back(at, stop - at);
+                cells.push_back(without_formula_guard({at, stop}));
                 at = stop;
             }
             if (is_line_end(*(by_spaces ? past_padding(at) : at)))
@@ -91,7 +92,7 @@ private:
                 ++line;
             *to++ = *from;
         }
-        cells.emplace_back(begin, to - begin);
+        cells.push_back(without_formula_guard({begin, to}));
         at = from;
         if (from == end_)
             return Record::Kind::open_quote;

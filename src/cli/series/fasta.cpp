@@ -1,6 +1,7 @@
 #include "cli/series/fasta.hpp"
 
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 #include "cli/series/alphabet.hpp"
 
 #include <algorithm>
@@ -31,6 +32,8 @@ public:
         uint64_t offset = 0;
         while (const size_t count = text_.read(offset, block)) {
             offset += count;
+            show_progress("reading",
+                          static_cast<double>(offset) / static_cast<double>(text_.size()));
             const char *const end = block.data() + count;
             for (const char *next = block.data(); next != end;) {
                 const char *const stop =
