@@ -32,6 +32,9 @@ internal static class Program
                     Console.WriteLine(score.ToString("G17", CultureInfo.InvariantCulture));
                 }
                 return 0;
+            case ["--rank"]:
+                Ranks.Run();
+                return 0;
             default:
                 return Run(string.Join(' ', arguments[1..]));
         }

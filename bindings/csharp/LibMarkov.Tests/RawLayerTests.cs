@@ -45,7 +45,9 @@ internal static class RawLayerTests
         [
             .. typeof(NativeMethods).GetMethods(Declared)
                 .Where(method => method.Attributes.HasFlag(MethodAttributes.PinvokeImpl)),
-            .. Structs.SelectMany(type => type.GetFields()).Where(field => field.Name != "struct_size"),
+            // A transport is for a C library, such as libmarkov_mpi, to fill in: it moves raw bytes.
+            .. Structs.Where(type => type != typeof(markov_transport))
+                .SelectMany(type => type.GetFields()).Where(field => field.Name != "struct_size"),
         ];
         // The structs' own constructors set struct_size and zero every other field, which is no use.
         var used = Types.Except(Structs)

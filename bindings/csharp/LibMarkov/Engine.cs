@@ -44,8 +44,11 @@ public sealed unsafe class Engine : IDisposable
     /// </param>
     /// <param name="precision">The arithmetic of the recursions.</param>
     /// <param name="threads">0 means $MARKOV_THREADS, else every core.</param>
+    /// <param name="executor">Its ranks on a machine take the GPUs in turn, and divide the cores.</param>
     /// <exception cref="DeviceException">The named device is absent.</exception>
-    public Engine(string? device = null, Precision precision = Precision.Float64, int threads = 0)
+    public Engine(
+        string? device = null, Precision precision = Precision.Float64, int threads = 0,
+        Executor? executor = null)
     {
         using var call = new NativeCall();
         var options = new markov_engine_options
@@ -53,6 +56,7 @@ public sealed unsafe class Engine : IDisposable
             device = call.Text(device),
             precision = (int)precision,
             threads = threads,
+            executor = call.Use(executor?.Handle),
         };
         call.Check(markov_engine_create(&options, out _handle));
     }
@@ -83,7 +87,7 @@ public sealed unsafe class Engine : IDisposable
         }
     }
 
-    private bool IsDefault { get; init; }
+    internal bool IsDefault { get; init; }
 
     /// <summary>Lists the CPU, then the OpenCL devices, the strongest first.</summary>
     public static IReadOnlyList<DeviceInfo> Devices()

@@ -81,6 +81,21 @@ public sealed record FitOptions
     /// </summary>
     public Dictionary<string, Array> Priors { get; init; } = [];
 
+    /// <summary>
+    /// Makes the fit collective. Each rank gives its own sequences, of which it may have none, and the
+    /// same options. All get the same model.
+    /// </summary>
+    public Executor? Executor { get; init; }
+
+    /// <summary>The path of a file that is replaced, atomically, as the fit goes on.</summary>
+    public string? Checkpoint { get; init; }
+
+    /// <summary>The rounds between checkpoints. The default is 5.</summary>
+    public long CheckpointRounds { get; init; }
+
+    /// <summary>Continue from the checkpoint if it exists, on any number of ranks.</summary>
+    public bool Resume { get; init; }
+
     internal unsafe markov_fit_options ToNative(NativeCall call) => new()
     {
         progress = call.Callback,
@@ -107,5 +122,9 @@ public sealed record FitOptions
         transition_matrices = TransitionMatrices,
         priors = call.Parameters(Priors),
         prior_count = Priors.Count,
+        executor = call.Use(Executor?.Handle),
+        checkpoint = call.Text(Checkpoint),
+        checkpoint_rounds = CheckpointRounds,
+        resume = Resume ? 1 : 0,
     };
 }

@@ -56,28 +56,40 @@ public sealed unsafe partial class Model
         Observations observations, int least, int most, FitOptions? options = null, Engine? engine = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(least);
-        ArgumentOutOfRangeException.ThrowIfLessThan(most, least);
-        markov_engine owner = engine?.Handle ?? observations.Data?.EngineHandle ?? Engine.Default.Handle;
-        using var call = new NativeCall(progress, cancellationToken);
-        call.Use(owner);
-        markov_fit_options given = (options ?? new()).ToNative(call);
-        markov_fit_report[] fits = [.. Enumerable.Repeat(new markov_fit_report(), most - least + 1)];
-        var report = new markov_report();
-        fixed (byte* values = observations.Values)
+        using var agreement = new Agreement(options?.Executor);
+        try
         {
-            markov_observations input = observations.At(values, call);
-            call.Check(NativeMethods.markov_choose_states(
-                owner, &input, least, most, &given, out markov_model handle, call.Pin(fits), &report));
-            var model = new Model(owner, (_, _) => handle);
-            model.FitReport = FitReport.From(fits[model.States - least], report);
-            model.Candidates =
-            [
-                .. fits.Select((fit, index) => new Candidate(
-                    least + index, fit.log_likelihood, fit.aic, fit.bic, fit.free_parameters,
-                    fit.converged != 0, fit.collapsed_starts >= fit.starts)),
-            ];
-            return model;
+            ArgumentOutOfRangeException.ThrowIfNegativeOrZero(least);
+            ArgumentOutOfRangeException.ThrowIfLessThan(most, least);
+            markov_engine owner = engine?.Handle ?? observations.Data?.EngineHandle
+                ?? (options?.Executor?.Engine ?? Engine.Default).Handle;
+            using var call = new NativeCall(progress, cancellationToken);
+            call.Use(owner);
+            markov_fit_options given = (options ?? new()).ToNative(call);
+            markov_fit_report[] fits = [.. Enumerable.Repeat(new markov_fit_report(), most - least + 1)];
+            var report = new markov_report();
+            fixed (byte* values = observations.Values)
+            {
+                markov_observations input = observations.At(values, call);
+                agreement.Ready();
+                call.Check(NativeMethods.markov_choose_states(
+                    owner, &input, least, most, &given, out markov_model handle, call.Pin(fits),
+                    &report));
+                var model = new Model(owner, (_, _) => handle);
+                model.FitReport = FitReport.From(fits[model.States - least], report);
+                model.Candidates =
+                [
+                    .. fits.Select((fit, index) => new Candidate(
+                        least + index, fit.log_likelihood, fit.aic, fit.bic, fit.free_parameters,
+                        fit.converged != 0, fit.collapsed_starts >= fit.starts)),
+                ];
+                return model;
+            }
+        }
+        catch (Exception error)
+        {
+            agreement.Fail(error);
+            throw;
         }
     }
 

@@ -15,7 +15,8 @@ public sealed unsafe partial class Model
     /// <param name="states">May be 0 where a start or a likelihood family settles it.</param>
     /// <param name="options">Null means the defaults.</param>
     /// <param name="engine">
-    /// Null means that of the start, else that of the Data, else <see cref="Engine.Default"/>.
+    /// Null means that of the start, else that of the Data, else that of the executor, else
+    /// <see cref="Engine.Default"/>.
     /// </param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>
@@ -23,19 +24,29 @@ public sealed unsafe partial class Model
         Observations observations, int states = 0, FitOptions? options = null, Engine? engine = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
-        markov_engine owner = engine?.Handle ?? options?.Start?.EngineHandle
-            ?? observations.Data?.EngineHandle ?? Engine.Default.Handle;
-        using var call = new NativeCall(progress, cancellationToken);
-        call.Use(owner);
-        markov_fit_options given = (options ?? new()).ToNative(call);
-        var outcome = new markov_fit_report();
-        var report = new markov_report();
-        fixed (byte* values = observations.Values)
+        using var agreement = new Agreement(options?.Executor);
+        try
         {
-            markov_observations input = observations.At(values, call);
-            call.Check(NativeMethods.markov_fit(
-                owner, &input, states, &given, out markov_model model, &outcome, &report));
-            return new(owner, (_, _) => model) { FitReport = FitReport.From(outcome, report) };
+            markov_engine owner = engine?.Handle ?? options?.Start?.EngineHandle
+                ?? observations.Data?.EngineHandle ?? (options?.Executor?.Engine ?? Engine.Default).Handle;
+            using var call = new NativeCall(progress, cancellationToken);
+            call.Use(owner);
+            markov_fit_options given = (options ?? new()).ToNative(call);
+            var outcome = new markov_fit_report();
+            var report = new markov_report();
+            fixed (byte* values = observations.Values)
+            {
+                markov_observations input = observations.At(values, call);
+                agreement.Ready();
+                call.Check(NativeMethods.markov_fit(
+                    owner, &input, states, &given, out markov_model model, &outcome, &report));
+                return new(owner, (_, _) => model) { FitReport = FitReport.From(outcome, report) };
+            }
+        }
+        catch (Exception error)
+        {
+            agreement.Fail(error);
+            throw;
         }
     }
 }

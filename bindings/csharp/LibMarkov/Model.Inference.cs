@@ -19,6 +19,35 @@ public sealed unsafe partial class Model
                 markov_score(model, input, options, total, each, report),
             observations, default, allowImpossible: true, progress, cancellationToken);
 
+    /// <summary>
+    /// Scores collectively. Each rank gives the same model and its own sequences, of which it may have
+    /// none. The total is that of all ranks, and the rest is this rank's.
+    /// </summary>
+    public Likelihood Score(
+        Observations observations, Executor executor, IProgress<ProgressInfo>? progress = null,
+        CancellationToken cancellationToken = default)
+    {
+        ArgumentNullException.ThrowIfNull(executor);
+        using var call = new NativeCall();
+        using var agreement = new Agreement(executor);
+        try
+        {
+            call.Use(_handle);
+            return Infer(
+                (model, input, options, _, total, each, report) =>
+                {
+                    agreement.Ready();
+                    return markov_executor_score(executor.Handle, model, input, options, total, each, report);
+                },
+                observations, default, allowImpossible: true, progress, cancellationToken);
+        }
+        catch (Exception error)
+        {
+            agreement.Fail(error);
+            throw;
+        }
+    }
+
     /// <summary>Gives each step's state probabilities, given the observations up to it.</summary>
     /// <inheritdoc cref="FilterInto" path="/param[@name!='probabilities']"/>
     public StateProbabilities Filter(

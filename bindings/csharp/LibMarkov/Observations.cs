@@ -1,3 +1,4 @@
+using System.Runtime.ExceptionServices;
 using LibMarkov.Native;
 
 namespace LibMarkov;
@@ -8,6 +9,8 @@ namespace LibMarkov;
 /// </summary>
 public readonly ref struct Observations
 {
+    private readonly ArrayView _values;
+    private readonly ExceptionDispatchInfo? _fault;
     private readonly long[]? _lengths;
     private readonly long? _missingCode;
 
@@ -17,12 +20,14 @@ public readonly ref struct Observations
     /// <param name="missingCode">A value that stands for a missing one.</param>
     public Observations(ArrayView values, IEnumerable<long>? lengths = null, long? missingCode = null)
     {
-        Values = values;
+        _values = values;
         _lengths = lengths?.ToArray();
         _missingCode = missingCode;
     }
 
     private Observations(Data data) => Data = data ?? throw new ArgumentNullException(nameof(data));
+
+    private Observations(ExceptionDispatchInfo fault) => _fault = fault;
 
     /// <summary>A vector with each row's state where it is known, and -1 or NaN elsewhere.</summary>
     public Array? Labels { get; init; }
@@ -30,7 +35,14 @@ public readonly ref struct Observations
     /// <summary>Rows by states, with 1 where a row may be in a state and 0 elsewhere.</summary>
     public Array? Allowed { get; init; }
 
-    internal ArrayView Values { get; }
+    internal ArrayView Values
+    {
+        get
+        {
+            _fault?.Throw();
+            return _values;
+        }
+    }
 
     internal Data? Data { get; }
 
@@ -51,7 +63,18 @@ public readonly ref struct Observations
     public static implicit operator Observations(ArrayView values) => new(values);
 
     /// <summary>Views one sequence.</summary>
-    public static implicit operator Observations(Array values) => new(values);
+    public static implicit operator Observations(Array values)
+    {
+        try
+        {
+            return new(values);
+        }
+        catch (ArgumentException error)
+        {
+            // The call throws it instead, so that a collective one can tell the other ranks.
+            return new(ExceptionDispatchInfo.Capture(error));
+        }
+    }
 
     /// <summary>Views one sequence.</summary>
     public static implicit operator Observations(double[] values) => new(values);

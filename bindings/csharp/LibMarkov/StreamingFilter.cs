@@ -72,7 +72,7 @@ public sealed unsafe class StreamingFilter : IDisposable
     }
 
     /// <summary>Adds all the rows of one sequence or, if it throws, none.</summary>
-    /// <inheritdoc cref="Model.Score" path="/param"/>
+    /// <inheritdoc cref="Model.Score(Observations, IProgress{ProgressInfo}, CancellationToken)" path="/param"/>
     public void PushBlock(
         Observations observations, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)

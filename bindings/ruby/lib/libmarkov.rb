@@ -9,9 +9,13 @@ require_relative 'markov/nested'
 require_relative 'markov/sparse'
 require_relative 'markov/handle'
 require_relative 'markov/worker'
+require_relative 'markov/agreement'
 require_relative 'markov/call'
 require_relative 'markov/limits'
 require_relative 'markov/engine'
+require_relative 'markov/mpi'
+require_relative 'markov/moving'
+require_relative 'markov/executor'
 require_relative 'markov/states'
 require_relative 'markov/chain_source'
 require_relative 'markov/chain_arrays'
@@ -37,6 +41,8 @@ require_relative 'markov/standard_errors'
 require_relative 'markov/choice'
 require_relative 'markov/forecasting'
 require_relative 'markov/stream'
+require_relative 'markov/particle_models'
+require_relative 'markov/particle_filter'
 
 # Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices.
 module Markov
@@ -64,5 +70,13 @@ module Markov
     PageRank.new(scores:, **limit.to_h.except(:distribution))
   ensure
     chain&.close
+  end
+
+  # Runs a bootstrap filter over one sequence, and returns a Filtered. With an `executor`, all ranks
+  # give the same arguments, and the particles are shared out among them.
+  def self.particle_filter(model, observations, executor: nil, engine: nil, **options, &progress)
+    Call.open(progress, executor) do |call|
+      ParticleFilter.new(call, model, observations, executor).run(engine, **options)
+    end
   end
 end

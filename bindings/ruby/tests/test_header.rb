@@ -5,6 +5,8 @@ require_relative 'helper'
 # Holds the binding to the C header.
 class HeaderTest < MarkovTest
   STRUCTS = Native.constants.map { Native.const_get(_1) }.grep(Class).select { _1 < FFI::Struct }
+  # A transport is for a C library, such as libmarkov_mpi, to fill in: it moves raw bytes.
+  C_ONLY = [Native::MarkovTransport].freeze
 
   def test_layouts_match_the_c_compiler
     layouts = STRUCTS.to_h do |struct|
@@ -28,7 +30,7 @@ class HeaderTest < MarkovTest
   end
 
   def test_every_field_is_read_or_written
-    fields = STRUCTS.flat_map { |struct| [struct].product(struct.members - [:struct_size]) }
+    fields = (STRUCTS - C_ONLY).flat_map { [_1].product(_1.members - [:struct_size]) }
     assert_includes fields, [Native::MarkovFitOptions, :seed]
     assert_empty(fields - touched_fields { use_every_option } - touched_fields { use_conditions })
   end
@@ -68,7 +70,22 @@ class HeaderTest < MarkovTest
     Chain.estimate([0, 1, 0], sparse: true)
   end
 
+  def use_executor
+    executor = Executor.new
+    Engine.new(executor:)
+    executor.gather([executor.exchanges, executor.bytes_sent])
+    Dir.mktmpdir do |folder|
+      levels.fit(NILE, executor:, checkpoint: "#{folder}/fit", checkpoint_rounds: 2, resume: true)
+    end
+    Markov.particle_filter(StochasticVolatility.new(mean: 0, persistence: 0.5, deviation: 1), [1],
+                           seed: 1, resample_below: 1, keep_particles: true, executor:)
+    still = ParticleModel.new(initialise: :normals.to_proc, propagate: :particles.to_proc,
+                              weigh: :particles.to_proc, uniforms: 1)
+    Markov.particle_filter(still, [1, 2], particles: 3)
+  end
+
   def use_every_option
+    use_executor
     Markov.devices
     Markov::Distribution.new(:poisson, rates: 1).sample
     engine = Engine.new(device: :cpu, precision: :float32, threads: 1)

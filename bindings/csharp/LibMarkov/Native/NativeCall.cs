@@ -11,32 +11,32 @@ internal sealed unsafe class NativeCall(
     : IDisposable
 {
     private Action? _release;
-    private GCHandle _self;
-    private ExceptionDispatchInfo? _listenerError;
+    private void* _self;
+    private ExceptionDispatchInfo? _callbackError;
 
     public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> Callback =>
         listener is not null || cancellationToken.CanBeCanceled ? &OnProgress : null;
 
-    public void* UserData
-    {
-        get
-        {
-            if (!_self.IsAllocated)
-            {
-                _self = GCHandle.Alloc(this);
-                _release += () => _self.Free();
-            }
-            return (void*)GCHandle.ToIntPtr(_self);
-        }
-    }
+    public void* UserData => _self is null ? _self = Keep(this) : _self;
 
     public markov_call_options Options => new() { progress = Callback, user_data = UserData };
 
-    /// <summary>Throws what the listener threw, else what the status stands for.</summary>
+    /// <summary>Throws what a callback threw, else what the status stands for.</summary>
     public void Check(markov_status status)
     {
-        _listenerError?.Throw();
+        _callbackError?.Throw();
         MarkovException.ThrowIfFailed(status, cancellationToken);
+    }
+
+    /// <summary>An exception must not unwind through the C library, so it waits for Check.</summary>
+    public void Defer(Exception error) => _callbackError ??= ExceptionDispatchInfo.Capture(error);
+
+    /// <summary>A GCHandle to pass as a callback's user data.</summary>
+    public void* Keep(object target)
+    {
+        GCHandle handle = GCHandle.Alloc(target);
+        _release += () => handle.Free();
+        return (void*)GCHandle.ToIntPtr(handle);
     }
 
     /// <summary>Null for null, and a real address for an empty array.</summary>
@@ -110,7 +110,6 @@ internal sealed unsafe class NativeCall(
     private static int OnProgress(void* userData, markov_progress* progress) =>
         ((NativeCall)GCHandle.FromIntPtr((nint)userData).Target!).ShouldStop(progress) ? 1 : 0;
 
-    // An exception must not unwind through the C library, so it waits here for Check.
     private bool ShouldStop(markov_progress* progress)
     {
         try
@@ -120,7 +119,7 @@ internal sealed unsafe class NativeCall(
         }
         catch (Exception error)
         {
-            _listenerError ??= ExceptionDispatchInfo.Capture(error);
+            Defer(error);
             return true;
         }
     }

@@ -5,9 +5,10 @@ module Markov
   class Call
     INTEGERS = [FFI::Type::INT32, FFI::Type::INT64, FFI::Type::UINT64].freeze
 
-    def self.open(progress = nil)
+    # With an `executor`, a block that fails before #agree or #run fails on all its ranks.
+    def self.open(progress = nil, executor = nil)
       call = new(progress)
-      yield call
+      executor ? call.among(executor) { yield call } : yield(call)
     ensure
       call&.finish
     end
@@ -25,6 +26,9 @@ module Markov
       pointer.get_array_of_pointer(0, count).map { text(_1) }.freeze unless count.zero?
     end
 
+    # The C object behind the executor, if there is one.
+    attr_reader :executor
+
     def initialize(progress)
       @progress = progress
       @kept = []
@@ -33,19 +37,24 @@ module Markov
 
     def finish = @handles.each(&:release)
 
-    # Calls a function that has no progress callback.
-    def invoke(function, *arguments)
-      error = attempt(function, arguments)
-      raise error if error
+    def among(executor, &)
+      @executor = use(executor, Executor)
+      @agreement = Agreement.new(@executor)
+      @agreement.guard(&)
     end
+
+    def agree = @agreement.ready&.then { raise _1 }
+
+    # Calls a function that has no progress callback.
+    def invoke(function, *arguments) = Status.attempt(function, arguments)&.then { raise _1 }
 
     # Calls a function whose arguments include #options.
     def run(function, *arguments)
-      error = @worker.run { attempt(function, arguments) }
+      error = @worker.run { @agreement&.ready || Status.attempt(function, arguments) }
       raise error if error
     end
 
-    # The C object behind an Engine, Chain, Model or Data.
+    # The C object behind a Resource.
     def use(resource, type)
       unless resource.is_a?(type)
         raise InvalidArgumentError, "expected a #{type}, but got #{resource.inspect}"
@@ -65,8 +74,8 @@ module Markov
       struct
     end
 
-    def options(type = Native::MarkovCallOptions, **fields)
-      @worker = Worker.new(@progress)
+    def options(type = Native::MarkovCallOptions, subject = nil, **fields)
+      @worker = Worker.new(@progress, subject)
       struct(type, **@worker.options, **fields)
     end
 
@@ -129,14 +138,6 @@ module Markov
 
       pointers = texts.map { string(_1) }
       keep(FFI::MemoryPointer.new(:pointer, pointers.size).put_array_of_pointer(0, pointers))
-    end
-
-    # Returns the error, if any. Its message belongs to the thread that made the call.
-    def attempt(function, arguments)
-      status = Native.public_send(function, *arguments)
-      return if status == Native::MARKOV_OK
-
-      ERRORS.fetch(status, Error).new(Native.markov_last_error.force_encoding(Encoding::UTF_8))
     end
   end
   private_constant :Call

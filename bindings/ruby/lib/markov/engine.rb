@@ -16,13 +16,15 @@ module Markov
     end
 
     # `device` is :auto, :cpu, :opencl, "opencl:N" or :reference. The defaults come from
-    # $MARKOV_DEVICE and $MARKOV_THREADS.
-    def initialize(device: nil, precision: :float64, threads: nil)
+    # $MARKOV_DEVICE and $MARKOV_THREADS. With an `executor`, the ranks on a machine take its GPUs
+    # in turn, and divide its cores.
+    def initialize(device: nil, precision: :float64, threads: nil, executor: nil)
       @handle = Handle.new(:markov_engine_destroy)
       Call.open do |call|
         options = call.struct(Native::MarkovEngineOptions,
                               device: call.string(device), **Limits.fields(threads:),
-                              precision: Enum::PRECISION.code(precision))
+                              precision: Enum::PRECISION.code(precision),
+                              executor: executor && call.use(executor, Executor))
         call.invoke(:markov_engine_create, options, @handle.slot)
       end
     end

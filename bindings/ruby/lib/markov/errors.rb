@@ -36,4 +36,17 @@ module Markov
     Native::MARKOV_ERROR_INTERNAL => InternalError
   }.freeze
   private_constant :ERRORS
+
+  # Turns what a C function returns into an Error, or nil.
+  module Status
+    def self.attempt(function, arguments) = error(Native.public_send(function, *arguments))
+
+    # The message belongs to the thread that made the call.
+    def self.error(status)
+      return if status == Native::MARKOV_OK
+
+      ERRORS.fetch(status, Error).new(Native.markov_last_error.force_encoding(Encoding::UTF_8))
+    end
+  end
+  private_constant :Status
 end

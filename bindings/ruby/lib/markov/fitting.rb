@@ -4,19 +4,32 @@ module Markov
   # One run of markov_fit or markov_choose_states.
   class Fitting
     LIMITS = %i[symbols starts max_rounds tolerance variance_floor transition_matrices
-                components].freeze
+                components checkpoint_rounds].freeze
     INPUT = %i[lengths missing_code].freeze
     OTHERS = %i[family covariance start fixed initial priors seed column_names symbol_names
-                covariate_names lags].freeze
+                covariate_names lags checkpoint resume].freeze
 
-    def initialize(call, observations, keywords)
+    def self.engine_of(*sources)
+      sources.find { _1 in Model | Data | Executor }&.engine || Engine.default
+    end
+
+    # Collective: the sorted names among the observations of all ranks; nil if there are none.
+    def self.names_among(executor, observations)
+      own = executor.together do
+        (Nested.names_in(observations) || []).map { _1.encode(Encoding::UTF_8).bytes }
+      end
+      all = executor.gather(own.flatten, lengths: own.map(&:size))
+      all.map { _1.pack('C*').force_encoding(Encoding::UTF_8) }.uniq.sort if all.any?
+    end
+
+    def initialize(call, observations, keywords, shared_names)
       unknown = keywords.keys - LIMITS - INPUT - OTHERS
       raise ArgumentError, "unknown keyword: #{unknown.first.inspect}" unless unknown.empty?
 
       @call = call
       @keywords = keywords
       @start = keywords[:start] && call.use(keywords[:start], Model)
-      @symbol_names = keywords[:symbol_names] || inherited_names(observations)
+      @symbol_names = keywords[:symbol_names] || inherited_names(observations, shared_names)
       @input = Observations.new(call, observations, @symbol_names, **keywords.slice(*INPUT))
     end
 
@@ -41,15 +54,16 @@ module Markov
     end
 
     # Names cannot be made up for the symbols of a model that has none.
-    def inherited_names(observations)
+    def inherited_names(observations, shared_names)
       return @keywords[:start].symbol_names if @start
+      return observations.symbol_names if observations.is_a?(Data)
 
-      observations.is_a?(Data) ? observations.symbol_names : Nested.names_in(observations)
+      shared_names || Nested.names_in(observations)
     end
 
     def options
       @call.options(Native::MarkovFitOptions,
-                    **Limits.fields(**@keywords.slice(*LIMITS)), **strings, **priors,
+                    **Limits.fields(**@keywords.slice(*LIMITS)), **strings, **priors, **sharing,
                     **@call.names(column: @keywords[:column_names], symbol: @symbol_names,
                                   covariate: @keywords[:covariate_names]),
                     start: @start, seed: @keywords[:seed], lags: @keywords[:lags],
@@ -61,6 +75,12 @@ module Markov
       { family: @keywords[:family] || (:categorical if @symbol_names),
         covariance: @keywords[:covariance],
         fixed: (fixed.join(',') unless fixed.empty?) }.transform_values { @call.string(_1) }
+    end
+
+    def sharing
+      path = @keywords[:checkpoint]
+      { executor: @call.executor, checkpoint: @call.string(path && File.path(path)),
+        resume: @keywords[:resume] }
     end
 
     def priors

@@ -50,7 +50,7 @@ module Markov
   end
   private_constant :Handle
 
-  # What Engine, Chain, Model and Data share. The garbage collector releases them.
+  # What Engine, Executor, Chain, Model and Data share. The garbage collector releases them.
   module Resource
     # Releases the native memory now, or when the calls that are using it end.
     def close

@@ -13,7 +13,10 @@ module Markov
       @report = call.struct(Native::MarkovReport)
     end
 
-    def score = Score.new(**run(:markov_score), log_likelihood: total)
+    def score
+      function = @call.executor ? :markov_executor_score : :markov_score
+      Score.new(**run(function), log_likelihood: total)
+    end
 
     def posterior(function, packed)
       table = Packed.output(:float64, [@input.rows, @model.states])
@@ -50,8 +53,8 @@ module Markov
       sequences = @input.sequences
       each = @call.struct(Native::MarkovSequenceResults,
                           sequences:, scores: @scores, impossible_steps: @steps)
-      @call.run(function, @call.use(@model, Model), @input.struct, *settings, @call.options,
-                *output, @total, each, @report)
+      @call.run(function, *[@call.executor].compact, @call.use(@model, Model), @input.struct,
+                *settings, @call.options, *output, @total, each, @report)
       { scores: @scores.get_array_of_double(0, sequences),
         impossible_steps: @steps&.get_array_of_int64(0, sequences), report: Report.read(@report) }
     end

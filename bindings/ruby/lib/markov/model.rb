@@ -16,12 +16,13 @@ module Markov
     class << self
       # Fits a model by Baum-Welch, and returns a Fit. The options are those of markov_fit_options.
       # Of a Range of `states`, each is fitted and the one with the lowest BIC is returned.
-      def fit(observations, states: nil, engine: nil, **options, &progress)
-        source = [options[:start], observations].find { _1 in Model | Data }
-        engine ||= source&.engine || Engine.default
+      # With an `executor`, each rank gives its own sequences, and all get the same model.
+      def fit(observations, states: nil, engine: nil, executor: nil, **options, &progress)
+        names = Fitting.names_among(executor, observations) if executor.is_a?(Executor)
         handle = Handle.new(:markov_model_destroy)
-        Call.open(progress) do |call|
-          Fitting.new(call, observations, options).run(engine, states, handle.slot) do
+        Call.open(progress, executor) do |call|
+          engine ||= Fitting.engine_of(options[:start], observations, executor)
+          Fitting.new(call, observations, options, names).run(engine, states, handle.slot) do
             allocate.send(:adopt, handle, engine)
           end
         end
@@ -68,9 +69,10 @@ module Markov
       end
     end
 
-    # The log-likelihood, which is -Infinity for an impossible sequence.
-    def score(observations, **input, &progress)
-      infer(observations, { **input, allow_impossible: true }, progress, &:score)
+    # The log-likelihood, which is -Infinity for an impossible sequence. With an `executor` it is
+    # the total of all ranks, and `scores` are this rank's.
+    def score(observations, executor: nil, **input, &progress)
+      infer(observations, { **input, allow_impossible: true }, progress, executor, &:score)
     end
 
     # Each step's state probabilities, given the observations up to it.
@@ -138,8 +140,8 @@ module Markov
       self
     end
 
-    def infer(observations, input, progress)
-      Call.open(progress) { yield Inference.new(_1, self, observations, **input) }
+    def infer(observations, input, progress, executor = nil)
+      Call.open(progress, executor) { yield Inference.new(_1, self, observations, **input) }
     end
   end
 end

@@ -11,6 +11,13 @@ module Markov
     # Zeros for the library to overwrite. Internal.
     def self.output(type, shape) = allocate.tap { _1.send(:reserve, type, shape) }
 
+    # A copy of packed memory of the library's. Internal.
+    def self.copy(pointer, type, shape) = output(type, shape).tap { _1.send(:fill, pointer) }
+
+    # An element type as a markov_type, and back. Internal.
+    def self.code(type) = Native.const_get("MARKOV_#{type.upcase}")
+    def self.type(code) = TYPES.find { code(_1) == code }
+
     # Copies `bytes`, which hold elements of `type` in the machine's byte order. The default `shape`
     # is a vector. `strides` are the bytes between neighbours; the default is row after row.
     def initialize(bytes, type: :float64, shape: nil, strides: nil)
@@ -40,7 +47,7 @@ module Markov
     # Fills in a markov_array.
     def describe(array)
       array[:data] = @memory
-      array[:type] = Native.const_get("MARKOV_#{type.upcase}")
+      array[:type] = Packed.code(type)
       array[:rank] = shape.size
       array[:shape].to_ptr.put_array_of_int64(0, shape)
       array[:strides].to_ptr.put_array_of_int64(0, strides) if strides
@@ -52,6 +59,10 @@ module Markov
       @shape = shape.dup.freeze
       check_shape
       @memory = FFI::MemoryPointer.new(:char, count * width)
+    end
+
+    def fill(pointer)
+      @memory.put_bytes(0, pointer.get_bytes(0, @memory.size)) unless count.zero?
     end
 
     def width = type[/\d+/].to_i / 8

@@ -2,11 +2,11 @@
 
 module Markov
   # Runs one long C call on a thread of its own, while the caller waits in Ruby and runs the
-  # progress block. Whatever ends that wait (an exception, `break`, a signal handler, Timeout,
+  # callbacks. Whatever ends that wait (an exception, `break`, a signal handler, Timeout,
   # Thread#kill) then unwinds only Ruby frames, and cancels the call on its way out.
   class Worker
     RELAY = FFI::Function.new(:int32, %i[pointer pointer]) do |_flag, progress|
-      Thread.current[:markov_worker].relay(Progress.read(Native::MarkovProgress.new(progress)))
+      current.report(Progress.read(Native::MarkovProgress.new(progress)))
     end
 
     # With no block, the callback need only say whether the flag in user_data is set. C's atoi does
@@ -15,8 +15,15 @@ module Markov
                                    .find_function('atoi')
                                    .then { FFI::Function.new(:int32, %i[pointer pointer], _1) }
 
-    def initialize(block)
+    # That of the C call on this thread.
+    def self.current = Thread.current[:markov_worker]
+
+    # What the call's other callbacks belong to.
+    attr_reader :subject
+
+    def initialize(block, subject)
       @block = block
+      @subject = subject
       @flag = FFI::MemoryPointer.from_string('0')
       @events = Queue.new
       @lock = Mutex.new
@@ -29,8 +36,8 @@ module Markov
     def run(&job)
       # The new thread inherits the mask, so nothing is ever raised inside the C call.
       Thread.handle_interrupt(Object => :never) { @thread = Thread.new { work(job) } }
-      while (progress = @events.pop)
-        @block.call(progress)
+      while (event = @events.pop)
+        event.call
         answer { @waiting = false }
       end
       @thread.value
@@ -38,12 +45,14 @@ module Markov
       Thread.handle_interrupt(Object => :never) { stop }
     end
 
-    # On the worker's thread: waits until the block has seen `progress`. Non-zero cancels. The wait
+    def report(progress) = relay { @block.call(progress) }
+
+    # On the worker's thread: waits until the caller's has run the block. Non-zero cancels. The wait
     # also ends at exit, in case the block left by a Fiber that is never resumed.
-    def relay(progress)
+    def relay(&event)
       @lock.synchronize do
         @waiting = true
-        @events << progress
+        @events << event
         @answered.wait(@lock, 0.1) while @waiting && !cancelled?
       end
       cancelled? ? 1 : 0
