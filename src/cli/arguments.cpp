@@ -67,7 +67,12 @@ void add_fit(CLI::App &app, Arguments &arguments) {
                 "The most rounds of one run (default: 10000)");
     sub.add_flag("--standard-errors", arguments.standard_errors, "Also print standard errors");
     sub.add_option("-o,--output", arguments.output_path, "Save the model to this file");
-    sub.footer("Example: markov fit nile.csv --states 2 --columns volume -o nile.json");
+    add_job_options(sub, arguments);
+    add_continuing_options(sub, arguments);
+    sub.footer("Example: markov fit nile.csv --states 2 --columns volume -o nile.json\n"
+               "Across processes, and again after an interruption:\n"
+               "  mpirun -np 4 markov fit part-*.csv --states 3 --mpi -o model.json\n"
+               "  markov fit part-*.csv --states 3 --resume -o model.json");
 }
 
 void check_combinations(const Arguments &arguments) {

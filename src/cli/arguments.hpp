@@ -30,6 +30,16 @@ struct AnswerOptions {
     int64_t trials = 0;
 };
 
+/// Of fit and score.
+struct JobOptions {
+    /// The data files after the first.
+    std::vector<std::string> more_paths;
+    bool mpi = false;
+    std::optional<std::string> checkpoint;
+    int64_t checkpoint_rounds = 0;
+    bool resume = false;
+};
+
 /// An empty string or a zero leaves the choice to the library.
 struct Arguments {
     /// Carries out the command, and returns what it has left for standard output.
@@ -49,6 +59,7 @@ struct Arguments {
     std::vector<std::string> covariates;
     SeriesOptions series;
     AnswerOptions answer;
+    JobOptions job;
 
     int64_t states = 0;
     int64_t matrices = 0;

@@ -25,15 +25,13 @@ bool has_collapsed(const markov_fit_report &fit) {
 
 } // namespace
 
-Candidates::Candidates(const Arguments &arguments, const Series &series) : least(arguments.states) {
+Candidates::Candidates(const Arguments &arguments, const Extent &extent) : least(arguments.states) {
     int64_t most = arguments.most_states;
     if (least == 0) {
         // Transitions that depend on something need two states, and each label needs its own.
-        double needed = series.covariates.empty() ? 1 : 2;
-        for (const double label : series.labels)
-            needed = std::fmax(needed, label + 1);
-        least = static_cast<int64_t>(std::min(needed, static_cast<double>(series.rows())));
-        most = std::max(least, std::min(series.rows() / rows_for_a_state, most_states_unasked));
+        const double needed = std::fmax(arguments.covariates.empty() ? 1 : 2, extent.known_states);
+        least = static_cast<int64_t>(std::min(needed, static_cast<double>(extent.rows)));
+        most = std::max(least, std::min(extent.rows / rows_for_a_state, most_states_unasked));
         notice((least == most ? "fitting "
                               : "choosing by BIC among " + std::to_string(least) + " to ") +
                counted(most, "state") + "; say how many with --states");

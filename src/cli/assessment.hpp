@@ -1,9 +1,9 @@
 // What `fit` adds to a plain fit: the choice among numbers of states, and standard errors.
 #pragma once
 
+#include "cli/job/extent.hpp"
 #include "cli/library.hpp"
 #include "cli/output.hpp"
-#include "cli/series.hpp"
 
 namespace markov::cli {
 
@@ -12,8 +12,8 @@ struct Candidates {
     int64_t least = 0;
     std::vector<markov_fit_report> fits;
 
-    /// Without --states, the range is as wide as the series can bear.
-    Candidates(const Arguments &arguments, const Series &series);
+    /// Without --states, the range is as wide as the data can bear.
+    Candidates(const Arguments &arguments, const Extent &extent);
 
     Json json() const;
     std::string table(int64_t chosen) const;

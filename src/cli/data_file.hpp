@@ -25,6 +25,7 @@ public:
     /// Where a row or a cell is, to begin a message.
     virtual std::string place(size_t row) const = 0;
     virtual std::string place(size_t row, size_t column) const = 0;
+    virtual std::string header_place(size_t /*column*/) const { return path(); }
 };
 
 } // namespace markov::cli

@@ -1,6 +1,7 @@
 #include "cli/assessment.hpp"
 #include "cli/commands.hpp"
-#include "cli/input.hpp"
+#include "cli/job/checkpoint.hpp"
+#include "cli/job/share.hpp"
 #include "cli/library.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
@@ -15,17 +16,19 @@ namespace markov::cli {
 namespace {
 
 struct Fit {
-    Fit(const Arguments &arguments, const Series &series) : candidates(arguments, series) {}
+    Fit(const Arguments &arguments, const Extent &extent) : candidates(arguments, extent) {}
 
     Model model;
     markov_fit_report fit_report = sized<markov_fit_report>();
     markov_report report = sized<markov_report>();
     Candidates candidates;
     std::optional<StandardErrors> errors;
+    std::optional<std::string> checkpoint;
 };
 
-Fit run_fit(const Arguments &arguments, const Engine &engine, const Input &input) {
-    const Series &series = input.series;
+Fit run_fit(const Arguments &arguments, const Team &team, const Engine &engine, const Model &start,
+            const Share &share) {
+    const Series &series = share.input.series;
     const auto columns = c_strings(series.names);
     const auto symbols = c_strings(series.symbols);
     const auto covariates = c_strings(arguments.covariates);
@@ -45,18 +48,26 @@ Fit run_fit(const Arguments &arguments, const Engine &engine, const Input &input
     options.covariate_names = covariates.data();
     options.covariate_name_count = std::ssize(covariates);
     options.transition_matrices = arguments.matrices;
+    options.start = start.get();
+    options.executor = team.executor_if_mpi();
 
-    Fit result(arguments, series);
+    Fit result = team.together([&] { return Fit(arguments, share.extent); });
+    team.on_first([&] { result.checkpoint = checkpoint_path(arguments); });
+    options.checkpoint = result.checkpoint ? result.checkpoint->c_str() : nullptr;
+    options.checkpoint_rounds = arguments.job.checkpoint_rounds;
+    options.resume = result.checkpoint && arguments.job.resume;
     markov_model *model = nullptr;
-    const markov_observations observations = series.observations();
+    const markov_observations observations = observations_of(series);
     const int64_t least = result.candidates.least;
     auto &fits = result.candidates.fits;
     defer_interrupt();
-    input.check(fits.empty() ? markov_fit(engine.get(), &observations, arguments.states, &options,
-                                          &model, &result.fit_report, &result.report)
-                             : markov_choose_states(engine.get(), &observations, least,
-                                                    least + std::ssize(fits) - 1, &options, &model,
-                                                    fits.data(), &result.report));
+    const markov_status status =
+        fits.empty()
+            ? markov_fit(engine.get(), &observations, arguments.states, &options, &model,
+                         &result.fit_report, &result.report)
+            : markov_choose_states(engine.get(), &observations, least, least + std::ssize(fits) - 1,
+                                   &options, &model, fits.data(), &result.report);
+    check_shared(team, share.input, status, start);
     result.model.reset(model);
     if (!fits.empty())
         result.fit_report = fits[describe(result.model).states - least];
@@ -74,6 +85,11 @@ std::vector<std::string> notices(const Fit &result) {
     else if (!report.converged)
         lines.push_back("the fit had not converged after " + counted(report.rounds, "round") +
                         "; allow more with --max-rounds");
+    if (!report.converged && result.checkpoint)
+        lines.push_back("--resume continues from " + *result.checkpoint);
+    if (report.resumed_rounds > 0)
+        lines.push_back("resumed from round " + std::to_string(report.resumed_rounds) + " of " +
+                        result.checkpoint.value_or(""));
     if (report.starts > 1 && report.agreeing_starts == 1 && !was_interrupted())
         lines.emplace_back("only one start reached this optimum, so there may be a better one; "
                            "try more with --starts");
@@ -102,7 +118,7 @@ Json by_name(std::span<const markov_parameter> parameters) {
     return arrays;
 }
 
-std::string as_json(const Fit &result, const Series &series) {
+std::string as_json(const Fit &result, const Series &series, const Extent &extent) {
     const markov_model_info model = describe(result.model);
     const markov_fit_report &report = result.fit_report;
     Json object{{"log_likelihood", json_number(report.log_likelihood)},
@@ -118,13 +134,15 @@ std::string as_json(const Fit &result, const Series &series) {
                 {"floored_states", report.floored_states},
                 {"ridged_states", report.ridged_states},
                 {"notices", notices(result)},
-                {"rows", series.rows()},
-                {"sequences", series.lengths.size()},
+                {"rows", extent.rows},
+                {"sequences", extent.sequences},
                 {"states", model.states},
                 {"family", model.family},
                 {"columns", series.names}};
     if (*model.covariance != '\0')
         object["covariance"] = model.covariance;
+    if (result.checkpoint)
+        object["resumed_rounds"] = report.resumed_rounds;
     if (model.components > 0)
         object["components"] = model.components;
     if (model.lags > 0)
@@ -217,14 +235,14 @@ std::string parameter_table(const markov_parameter &parameter, const markov_mode
            aligned(rows, "  ");
 }
 
-std::string as_summary(const Fit &result, const Series &series) {
+std::string as_summary(const Fit &result, const Series &series, const Extent &extent) {
     const markov_model_info model = describe(result.model);
     std::string text =
         std::string("Fitted a ") + model.family + " model with " + counted(model.states, "state") +
         (*model.covariance != '\0' ? std::string(" and ") + model.covariance + " covariance"
                                    : std::string()) +
-        " to " + counted(series.rows(), "row") + " of " + quote_list(series.names) + " in " +
-        counted(std::ssize(series.lengths), "sequence") + "\n\n";
+        " to " + counted(extent.rows, "row") + " of " + quote_list(series.names) + " in " +
+        counted(extent.sequences, "sequence") + "\n\n";
     text += result.candidates.table(model.states);
     for (const markov_parameter &parameter : std::span(model.parameters, model.parameter_count))
         text += parameter_table(parameter, model) + '\n';
@@ -253,16 +271,23 @@ std::string as_summary(const Fit &result, const Series &series) {
 
 } // namespace
 
-std::string fit(const Arguments &arguments) {
-    const Engine engine = create_engine(arguments);
-    if (arguments.output_path)
-        check_output_path(*arguments.output_path, arguments.table_path);
-    const Input input = read_input(arguments);
-    const Series &series = input.series;
-    const Fit result = run_fit(arguments, engine, input);
-    std::string output = arguments.json ? as_json(result, series) : as_summary(result, series);
-    if (arguments.output_path)
-        check(markov_model_save(result.model.get(), arguments.output_path->c_str()));
+std::string fit(const Arguments &given) {
+    Arguments arguments = given;
+    const Team team(arguments);
+    const Engine engine = team.create_engine(arguments);
+    team.on_first([&] { check_fit_outputs(arguments); });
+    const Model start = arguments.model_path.empty() ? Model() : team.load_model(engine, arguments);
+    if (start && arguments.states == 0)
+        arguments.states = describe(start).states;
+    const Share share = read_share(team, arguments, start);
+    const Series &series = share.input.series;
+    const Fit result = run_fit(arguments, team, engine, start, share);
+    std::string output;
+    team.on_first([&] {
+        output = (arguments.json ? as_json : as_summary)(result, series, share.extent);
+        if (arguments.output_path)
+            check(markov_model_save(result.model.get(), arguments.output_path->c_str()));
+    });
     return output;
 }
 

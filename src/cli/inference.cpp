@@ -43,6 +43,10 @@ Inference::Inference(const Arguments &arguments)
     : model(load_model(arguments)), info(describe(model)), input(read_input(arguments, info)),
       scores(series.lengths.size()), impossible_steps(series.lengths.size()) {}
 
+Inference::Inference(Model loaded, Input data)
+    : model(std::move(loaded)), info(describe(model)), input(std::move(data)),
+      scores(series.lengths.size()), impossible_steps(series.lengths.size()) {}
+
 void Inference::require_success(markov_status status) const {
     input.check(status);
     if (const auto problem = impossibility())

@@ -22,6 +22,7 @@ std::optional<size_t> named_symbol_column(const markov_model_info &model);
 /// A model, its data, and the results that every inference gives.
 struct Inference {
     explicit Inference(const Arguments &arguments);
+    Inference(Model loaded, Input data);
 
     /// Calls `function` with its own `outputs` among the arguments that all inferences share.
     template <class Function, class... Outputs>

@@ -1,4 +1,4 @@
-// score, filter, smooth and residuals.
+// filter, smooth and residuals.
 #include "cli/commands.hpp"
 #include "cli/inference.hpp"
 #include "cli/messages.hpp"
@@ -33,15 +33,6 @@ std::string state_probabilities(const Arguments &arguments, const char *task,
 }
 
 } // namespace
-
-std::string score(const Arguments &arguments) {
-    Inference inference(arguments);
-    inference.input.check(inference.attempt("scoring", markov_score));
-    if (const auto problem = inference.impossibility())
-        notice(*problem);
-    return arguments.json ? json_line(inference.scores_json("log_likelihood"), inference.report)
-                          : exact(inference.total) + '\n';
-}
 
 std::string filter(const Arguments &arguments) {
     if (arguments.answer.follow)

@@ -77,9 +77,11 @@ void add_sample(CLI::App &app, Arguments &arguments) {
 } // namespace
 
 void add_inference_commands(CLI::App &app, Arguments &arguments) {
-    add_model_command(app, arguments, "score", score,
-                      "Print the log-likelihood of data under a model")
-        .footer("Example: markov score nile.json nile.csv");
+    CLI::App &scoring = add_model_command(app, arguments, "score", score,
+                                          "Print the log-likelihood of data under a model");
+    add_job_options(scoring, arguments);
+    scoring.footer("Example: markov score nile.json nile.csv\nAcross processes:\n"
+                   "  mpirun -np 4 markov score model.json part-*.csv --mpi");
     add_decode(app, arguments);
     add_filter(app, arguments);
     add_model_command(app, arguments, "smooth", smooth,

@@ -37,6 +37,8 @@ std::string place_of(std::string_view message, const DataFile &file,
     return file.place(*row, columns[*column]);
 }
 
+} // namespace
+
 void refuse_for_fasta(const std::string &path, const Arguments &arguments,
                       const SeriesRequest &request) {
     const auto refuse = [&](bool is_asked, const std::string &what) {
@@ -55,6 +57,8 @@ void refuse_for_fasta(const std::string &path, const Arguments &arguments,
     refuse(arguments.series.transform.has_value(), "--transform");
     refuse(arguments.series.reverse, "--reverse");
 }
+
+namespace {
 
 Input read(const Arguments &arguments, const SeriesRequest &request) {
     Source source(arguments.table_path);
@@ -82,21 +86,26 @@ std::string Input::label(size_t row) const {
 }
 
 void Input::check(markov_status status) const {
-    if (status == MARKOV_ERROR_INVALID_ARGUMENT || status == MARKOV_ERROR_IMPOSSIBLE) {
-        const std::string message = markov_last_error();
-        const auto &columns =
-            message.starts_with("covariates") ? series.covariate_columns : series.columns;
-        throw Failure(place_of(message, *source, columns) + ": " + message);
-    }
+    if (status == MARKOV_ERROR_INVALID_ARGUMENT || status == MARKOV_ERROR_IMPOSSIBLE)
+        throw Failure(located(markov_last_error()));
     cli::check(status);
 }
 
-Input read_input(const Arguments &arguments) {
+std::string Input::located(const std::string &message) const {
+    const auto &columns =
+        message.starts_with("covariates") ? series.covariate_columns : series.columns;
+    return place_of(message, *source, columns) + ": " + message;
+}
+
+SeriesRequest fit_request(const Arguments &arguments) {
     const bool implies_gaussian = arguments.family.empty() && !arguments.covariance.empty();
-    return read(arguments,
-                {implies_gaussian ? "gaussian" : arguments.family,
-                 arguments.family == "categorical" || listed_symbol_column(arguments.family),
-                 arguments.covariates});
+    return {implies_gaussian ? "gaussian" : arguments.family,
+            arguments.family == "categorical" || listed_symbol_column(arguments.family),
+            arguments.covariates};
+}
+
+Input read_input(const Arguments &arguments) {
+    return read(arguments, fit_request(arguments));
 }
 
 Input read_symbols(const Arguments &arguments) {

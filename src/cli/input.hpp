@@ -7,6 +7,8 @@
 
 namespace markov::cli {
 
+struct SeriesRequest;
+
 struct Input {
     /// The file's rows: their places, and the cells that pass through to the output.
     std::unique_ptr<DataFile> source;
@@ -23,6 +25,8 @@ struct Input {
     /// Throws the library's message unless a call on the series succeeded. Where the library names
     /// a row, the message begins with that row's place in the file.
     void check(markov_status status) const;
+    /// One of the library's messages, after the place that it speaks of.
+    std::string located(const std::string &message) const;
 };
 
 /// The columns that the model names, or --columns, transformed as they were for its fit.
@@ -30,6 +34,13 @@ Input read_input(const Arguments &arguments, const markov_model_info &model);
 
 /// For fitting. What the arguments leave open is chosen from the values, with notices.
 Input read_input(const Arguments &arguments);
+
+/// What the arguments ask of the data for a fit.
+SeriesRequest fit_request(const Arguments &arguments);
+
+/// Throws unless the arguments and the request suit a FASTA file.
+void refuse_for_fasta(const std::string &path, const Arguments &arguments,
+                      const SeriesRequest &request);
 
 /// One column of symbols.
 Input read_symbols(const Arguments &arguments);

@@ -9,11 +9,12 @@ void check(markov_status status) {
         throw Failure(markov_last_error());
 }
 
-Engine create_engine(const Arguments &arguments) {
+Engine create_engine(const Arguments &arguments, const markov_executor *executor) {
     auto options = sized<markov_engine_options>();
     options.device = or_default(arguments.device);
     options.precision = arguments.precision;
     options.threads = arguments.threads;
+    options.executor = executor;
     markov_engine *engine = nullptr;
     const markov_status status = markov_engine_create(&options, &engine);
     if (status == MARKOV_ERROR_INVALID_ARGUMENT)

@@ -14,6 +14,8 @@ struct Destroy {
     void operator()(markov_engine *engine) const { markov_engine_destroy(engine); }
     void operator()(markov_chain *chain) const { markov_chain_destroy(chain); }
     void operator()(markov_model *model) const { markov_model_destroy(model); }
+    void operator()(markov_executor *executor) const { markov_executor_destroy(executor); }
+    void operator()(markov_items *items) const { markov_items_destroy(items); }
 };
 using Engine = std::unique_ptr<markov_engine, Destroy>;
 using Chain = std::unique_ptr<markov_chain, Destroy>;
@@ -39,7 +41,7 @@ inline markov_array array_of(const std::vector<int64_t> &values) {
 /// Throws the library's message as a Failure unless the call succeeded.
 void check(markov_status status);
 
-Engine create_engine(const Arguments &arguments);
+Engine create_engine(const Arguments &arguments, const markov_executor *executor = nullptr);
 
 /// Views that are valid as long as the strings are.
 std::vector<const char *> c_strings(const std::vector<std::string> &strings);

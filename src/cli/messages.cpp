@@ -8,6 +8,8 @@
 namespace markov::cli {
 namespace {
 
+std::vector<std::string> *held_notices = nullptr;
+
 /// The bytes of the first character; 0 if they are not UTF-8.
 size_t character_length(std::string_view text) {
     const auto first = static_cast<unsigned char>(text[0]);
@@ -48,6 +50,17 @@ std::string printable(std::string_view text, std::string_view kept) {
 void say(const std::string &message) {
     clear_progress();
     std::cerr << "markov: " + printable(message, "\n") + '\n';
+}
+
+void notice(const std::string &message) {
+    if (held_notices)
+        held_notices->push_back(message);
+    else
+        say("notice: " + message);
+}
+
+void hold_notices(std::vector<std::string> *list) {
+    held_notices = list;
 }
 
 } // namespace markov::cli

@@ -28,9 +28,10 @@ std::string printable(std::string_view text, std::string_view kept = "");
 void say(const std::string &message);
 
 /// Tells the user of a choice that the tool made, or of something that deserves a look.
-inline void notice(const std::string &message) {
-    say("notice: " + message);
-}
+void notice(const std::string &message);
+
+/// From now on notices go into this list instead, or with null to standard error again.
+void hold_notices(std::vector<std::string> *list);
 
 inline bool is_utf8_continuation(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;

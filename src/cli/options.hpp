@@ -73,6 +73,12 @@ void add_inference_commands(CLI::App &app, Arguments &arguments);
 /// --transform and --reverse.
 void add_series_options(CLI::App &sub, Arguments &arguments);
 
+/// More data files, and --mpi.
+void add_job_options(CLI::App &sub, Arguments &arguments);
+
+/// --start, and the options of checkpoints.
+void add_continuing_options(CLI::App &sub, Arguments &arguments);
+
 void add_chain_commands(CLI::App &app, Arguments &arguments);
 
 } // namespace markov::cli

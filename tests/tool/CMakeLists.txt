@@ -30,3 +30,11 @@ markov_tool_test(cases run_cases.py)
 if(MARKOV_OPENCL)
     markov_tool_test(cases_opencl run_cases.py --device opencl --seeds 1)
 endif()
+
+markov_tool_test(tool_jobs -m unittest test_jobs)
+if(TARGET markov_mpi AND MPIEXEC_EXECUTABLE)
+    markov_tool_test(tool_mpi -m unittest test_mpi)
+    set_property(TEST tool_mpi APPEND PROPERTY
+                 ENVIRONMENT MARKOV_MPIEXEC=${MPIEXEC_EXECUTABLE} ${MARKOV_MPI_ENVIRONMENT})
+    set_tests_properties(tool_mpi PROPERTIES TIMEOUT 600 RESOURCE_LOCK mpirun)
+endif()

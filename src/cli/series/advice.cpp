@@ -21,39 +21,6 @@ std::vector<double> present(const Series &series, size_t column, size_t most) {
     return values;
 }
 
-/// What tells counts from other whole numbers.
-struct Tally {
-    Tally(const Series &series, size_t column) {
-        double previous = 0;
-        for (size_t at = column; at < series.values.size(); at += series.columns.size()) {
-            const double value = series.values[at];
-            if (std::isnan(value))
-                continue;
-            if (count > 0 && value + previous > 0) {
-                spread +=
-                    std::min(9.0, (value - previous) * (value - previous) / (value + previous));
-                ++pairs;
-            }
-            at_most = value > most ? 1 : at_most + (value == most ? 1 : 0);
-            most = std::max(most, value);
-            sum += value;
-            ++count;
-            previous = value;
-        }
-    }
-
-    /// About 1 for neighbours from one Poisson distribution, whatever its rate. Each pair's share
-    /// is capped, so that a change of state counts for little.
-    double dispersion() const { return spread / std::max(pairs, 1.0); }
-
-    double count = 0;
-    double sum = 0;
-    double most = 0;
-    double at_most = 0;
-    double spread = 0;
-    double pairs = 0;
-};
-
 double median_change(const std::vector<double> &values, size_t lag) {
     std::vector<double> changes;
     for (size_t index = lag; index < values.size(); ++index)
@@ -73,20 +40,18 @@ bool wanders(const std::vector<double> &values) {
 
 } // namespace
 
-FamilyChoice choose_family(const Series &series) {
+FamilyChoice choose_family(const std::vector<Tally> &tallies) {
     constexpr FamilyChoice measurements{"gaussian", "measurements"};
-    if (std::ranges::any_of(series.values,
-                            [](double value) { return value < 0 || value > std::floor(value); }))
+    if (!std::ranges::all_of(tallies, &Tally::are_whole))
         return measurements;
     bool are_binary = true;
     bool are_counts = true;
     bool are_overdispersed = false;
-    for (size_t column = 0; column < series.columns.size(); ++column) {
-        const Tally tally(series, column);
+    for (const Tally &tally : tallies) {
         if (tally.count < fewest_values || tally.most == 0)
             return measurements;
         // Counts thin out towards their largest value, and the faces of a die do not.
-        if (series.columns.size() == 1 && tally.most <= 12 &&
+        if (tallies.size() == 1 && tally.most <= 12 &&
             (tally.most == 1 || (tally.at_most >= 10 && 10 * tally.at_most >= tally.count)))
             return {"categorical", "a few codes"};
         are_binary = are_binary && tally.most == 1;
@@ -99,6 +64,11 @@ FamilyChoice choose_family(const Series &series) {
         return measurements;
     return are_overdispersed ? FamilyChoice{"negative_binomial", "widely spread counts"}
                              : FamilyChoice{"poisson", "counts"};
+}
+
+void announce(const FamilyChoice &choice) {
+    notice(std::string("the values look like ") + choice.reason + ", so the family is " +
+           choice.family + "; choose another with --family");
 }
 
 void point_out_prices(const Series &series) {

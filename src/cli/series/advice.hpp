@@ -3,6 +3,7 @@
 
 #include "cli/series/request.hpp"
 #include "cli/series/survey.hpp"
+#include "cli/series/tally.hpp"
 
 namespace markov::cli {
 
@@ -11,7 +12,8 @@ struct FamilyChoice {
     const char *family;
     const char *reason;
 };
-FamilyChoice choose_family(const Series &series);
+FamilyChoice choose_family(const std::vector<Tally> &tallies);
+void announce(const FamilyChoice &choice);
 
 /// Points to --transform if a column wanders as prices do.
 void point_out_prices(const Series &series);

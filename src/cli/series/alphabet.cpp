@@ -23,9 +23,8 @@ char upper_case(char letter) {
 /// How often each letter occurs, in either case.
 class Counts {
 public:
-    explicit Counts(const std::vector<uint8_t> &letters) : total_(letters.size()) {
-        for (const uint8_t letter : letters)
-            ++counts_[letter];
+    explicit Counts(const ByByte<size_t> &counts)
+        : total_(std::reduce(counts.begin(), counts.end())), counts_(counts) {
         for (size_t letter = 'a'; letter <= 'z'; ++letter)
             counts_[letter - 'a' + 'A'] += counts_[letter];
     }
@@ -55,7 +54,7 @@ public:
 
 private:
     size_t total_;
-    ByByte<size_t> counts_{};
+    ByByte<size_t> counts_;
 };
 
 } // namespace
@@ -66,8 +65,15 @@ bool are_bases(const std::vector<std::string> &symbols) {
     });
 }
 
-std::vector<std::string> alphabet_of(const std::vector<uint8_t> &letters) {
-    return Counts(letters).symbols();
+ByByte<size_t> count_letters(const std::vector<uint8_t> &letters) {
+    ByByte<size_t> counts{};
+    for (const uint8_t letter : letters)
+        ++counts[letter];
+    return counts;
+}
+
+std::vector<std::string> alphabet_of(const ByByte<size_t> &counts) {
+    return Counts(counts).symbols();
 }
 
 ByByte<uint8_t> letter_codes(const std::vector<std::string> &symbols) {

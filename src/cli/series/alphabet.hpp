@@ -11,8 +11,10 @@ namespace markov::cli {
 template <class T>
 using ByByte = std::array<T, 256>;
 
+ByByte<size_t> count_letters(const std::vector<uint8_t> &letters);
+
 /// The four bases if the letters are nucleotides; else the amino acids among them.
-std::vector<std::string> alphabet_of(const std::vector<uint8_t> &letters);
+std::vector<std::string> alphabet_of(const ByByte<size_t> &counts);
 
 bool are_bases(const std::vector<std::string> &symbols);
 

@@ -24,6 +24,7 @@ public:
     std::string place(size_t row, size_t column) const override {
         return table_.place(row, column);
     }
+    std::string header_place(size_t column) const override { return table_.header_place(column); }
     bool has_header() const override { return table_.has_header(); }
     size_t column(const std::string &name) const override { return table_.column(name); }
     std::optional<size_t> find_column(const std::string &name) const override {
@@ -134,6 +135,7 @@ public:
     std::string place(size_t row, size_t column) const override {
         return file_->place(rows() - 1 - row, column);
     }
+    std::string header_place(size_t column) const override { return file_->header_place(column); }
 
     /// A file is quick only forwards, so its rows are copied a block at a time.
     std::span<const std::string_view> cells(size_t row) const override {

@@ -181,12 +181,16 @@ bool is_fasta(const Source &source) {
     return has_record;
 }
 
+ByByte<size_t> count_fasta_letters(const Source &text) {
+    return count_letters(Parser(text).parse().letters);
+}
+
 Input read_fasta(const Source &text, const std::vector<std::string> &symbols) {
     Records records = Parser(text).parse();
     tidy(records, text.name());
     Series series;
     series.family = "categorical";
-    series.symbols = symbols.empty() ? alphabet_of(records.letters) : symbols;
+    series.symbols = symbols.empty() ? alphabet_of(count_letters(records.letters)) : symbols;
     series.names = {are_bases(series.symbols) ? "base" : "residue"};
     series.columns = {2};
     series.sequence_names = std::move(records.names);

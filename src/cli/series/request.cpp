@@ -62,7 +62,7 @@ public:
         for (const std::string &name : request_.covariates)
             series_.covariate_columns.push_back(claim(file_.column(name)));
         const std::vector<std::string> names = observed_names(file_, arguments_, request_);
-        surveys_ = survey_columns(file_, sequence, names.empty());
+        surveys_ = survey_columns(file_, sequence, names.empty() && request_.chosen.empty());
         take_columns(names);
         series_.label_column = choose_label_column(surveys_, unused_);
 
@@ -94,7 +94,8 @@ private:
     }
 
     void take_columns(const std::vector<std::string> &names) {
-        const auto observed = names.empty()
+        const auto observed = !request_.chosen.empty() ? as_they_are(request_.chosen)
+                              : names.empty()
                                   ? as_they_are(choose_columns(file_, surveys_, unused_, request_))
                                   : find_observed(file_, names);
         if (request_.symbolic)
@@ -152,12 +153,11 @@ private:
         if (symbol_position_)
             choice = {"categorical", "symbols"};
         else if (!has_transform())
-            choice = choose_family(series_);
+            choice = choose_family(tally_columns(series_));
         series_.family = choice.family;
         if (series_.family == "categorical")
             symbol_position_ = 0;
-        notice(std::string("the values look like ") + choice.reason + ", so the family is " +
-               choice.family + "; choose another with --family");
+        announce(choice);
     }
 
     /// Sets the symbols' indices among the numbers of the other columns.
@@ -221,8 +221,7 @@ private:
 
 } // namespace
 
-Series read_series(const Columns &file, const Arguments &arguments, const SeriesRequest &request) {
-    Series series = SeriesReader(file, arguments, request).read();
+void describe_arrays(Series &series) {
     if (!series.labels.empty())
         series.label_array = std::make_unique<markov_array>(
             markov_vector(series.labels.data(), MARKOV_FLOAT64, series.rows()));
@@ -230,6 +229,11 @@ Series read_series(const Columns &file, const Arguments &arguments, const Series
         series.covariate_array = std::make_unique<markov_array>(
             markov_matrix(series.covariates.data(), MARKOV_FLOAT64, series.rows(),
                           std::ssize(series.covariate_columns)));
+}
+
+Series read_series(const Columns &file, const Arguments &arguments, const SeriesRequest &request) {
+    Series series = SeriesReader(file, arguments, request).read();
+    describe_arrays(series);
     return series;
 }
 

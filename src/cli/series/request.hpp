@@ -19,7 +19,13 @@ struct SeriesRequest {
     bool has_model = false;
     std::vector<std::string> model_columns = {};
     std::vector<std::string> symbols = {};
+
+    /// The observed columns, if they were chosen for several files together.
+    std::vector<size_t> chosen = {};
 };
+
+/// Makes the arrays of a series whose labels and covariates are complete.
+void describe_arrays(Series &series);
 
 /// With --reverse, the series begins at the file's last row.
 Series read_series(const Columns &file, const Arguments &arguments, const SeriesRequest &request);
