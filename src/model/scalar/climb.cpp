@@ -1,46 +1,54 @@
 #include "model/scalar/climb.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace markov {
 namespace {
 
-constexpr int most_steps = 60;
-constexpr double spacing = 1e-3;
+constexpr int most_steps = 100;
+/// Steps are in the logarithm. The first one only measures the bend.
+constexpr double first_step = 1e-3;
 constexpr double longest_step = 2;
-/// A shorter step gains too little for the objective's rounding to show it.
-constexpr double shortest_checked_step = 1e-6;
-
-/// From five-point differences; simply uphill where the function is not concave.
-double newton_step(const std::function<double(double)> &objective, double at, double height) {
-    const auto rise = [&](int steps) { return objective(at * std::exp(steps * spacing)) - height; };
-    const double right = rise(1);
-    const double left = rise(-1);
-    const double slope = (8 * (right - left) - (rise(2) - rise(-2))) / (12 * spacing);
-    const double bend = -(right + left) / (spacing * spacing);
-    return bend * longest_step > std::abs(slope) ? slope / bend
-                                                 : std::copysign(longest_step, slope);
-}
+constexpr double shortest_step = 1e-13;
+/// Over a shorter step, rounding would hide the change in the slope.
+constexpr double shortest_secant = 1e-7;
+/// A smaller fall, relative to the height, may be rounding.
+constexpr double least_fall = 1e-12;
 
 } // namespace
 
-double climb(const std::function<double(double)> &objective, double start, Bounds bounds) {
-    const auto within = [&](double value) { return std::clamp(value, bounds.least, bounds.most); };
-    double at = within(start);
-    double height = objective(at);
-    for (int count = 0; count < most_steps; ++count) {
-        double step = newton_step(objective, at, height);
-        if (std::abs(step) < shortest_checked_step)
-            return within(at * std::exp(step));
-        for (;; step /= 4) {
-            const double next = within(at * std::exp(step));
-            if (next == at || std::abs(step) < shortest_checked_step)
-                return at;
-            if (const double next_height = objective(next); next_height > height) {
-                at = next;
-                height = next_height;
-                break;
-            }
+// The secant method on the slope, with bisection where that strays or stalls.
+double climb(const std::function<Foothold(double)> &objective, double start, Bounds bounds) {
+    double at = std::clamp(start, bounds.least, bounds.most);
+    Foothold here = objective(at);
+    // A peak lies between `at` and this.
+    double beyond = here.slope > 0 ? infinity : 0;
+    double bend = std::abs(here.slope) / first_step;
+    double last_length = infinity;
+    double length_before = infinity;
+    for (int count = 0; count < most_steps && std::abs(here.slope) > 0; ++count) {
+        double step = bend * longest_step > std::abs(here.slope)
+                          ? here.slope / bend
+                          : std::copysign(longest_step, here.slope);
+        if (const double room = std::log(beyond / at);
+            std::isfinite(room) && std::abs(step) >= std::min(std::abs(room), length_before / 2))
+            step = room / 2;
+        const double next = std::clamp(at * std::exp(step), bounds.least, bounds.most);
+        step = std::log(next / at);
+        if (std::abs(step) < shortest_step)
+            return next;
+        const Foothold there = objective(next);
+        if (count == 0 || std::abs(step) > shortest_secant)
+            bend = (here.slope - there.slope) / step;
+        if (count > 0)
+            length_before = std::exchange(last_length, std::abs(step));
+        if (there.height >= here.height - least_fall * (1 + std::abs(here.height))) {
+            beyond = (there.slope > 0) == (here.slope > 0) ? beyond : at;
+            at = next;
+            here = there;
+        } else {
+            beyond = next;
         }
     }
     return at;

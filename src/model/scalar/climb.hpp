@@ -7,9 +7,21 @@
 
 namespace markov {
 
-/// Climbs from `start` to a peak of a smooth function of a positive number, or to a bound, by
-/// Newton's method on the logarithm. The function is also evaluated just beyond the bounds.
-double climb(const std::function<double(double)> &objective, double start, Bounds bounds);
+/// A function's value, and its derivative by the logarithm of its argument.
+struct Foothold {
+    double height;
+    double slope;
+};
+
+/// `share` of the first, and the rest of the second.
+inline Foothold blend(double share, const Foothold &first, const Foothold &second) {
+    return {share * first.height + (1 - share) * second.height,
+            share * first.slope + (1 - share) * second.slope};
+}
+
+/// Climbs from `start` to a peak of a function of a positive number, or to a bound. The slope
+/// locates the peak: heights would give only half the digits, and fewer on a ridge.
+double climb(const std::function<Foothold(double)> &objective, double start, Bounds bounds);
 
 struct PolygammaTerms {
     double first;
@@ -17,7 +29,8 @@ struct PolygammaTerms {
 };
 
 /// digamma(base + x) and -trigamma(base + x), each plus a constant that depends on the base alone
-/// and is such that their differences in x do not cancel.
+/// and is such that their differences in x do not cancel. The first's is -log(base +
+/// stirling_shift).
 PolygammaTerms polygamma_terms(double base, double x);
 
 } // namespace markov

@@ -114,26 +114,32 @@ private:
         const double variance = std::clamp(
             size_ * size_ * (sums[3] / sums[0] - base.second) / average - centre * centre, 0.0,
             (centre - least) * (1 - centre));
-        const auto mean_gain = [&](double t) {
+        const auto mean_gain = [&](double size) {
+            const double t = (size - size_) / size_;
+            const auto gain = [&](double b) {
+                return Foothold{std::log1p(t * b), size / size_ * b / (1 + t * b)};
+            };
             if (variance == 0)
-                return std::log1p(t * centre);
+                return gain(centre);
             const double end = t > 0 ? least : 1;
             const double gap = centre - end;
-            const double share = variance / (gap * gap + variance);
-            const double node = std::clamp(centre + variance / gap, least, 1.0);
-            return share * std::log1p(t * end) + (1 - share) * std::log1p(t * node);
+            return blend(variance / (gap * gap + variance), gain(end),
+                         gain(std::clamp(centre + variance / gap, least, 1.0)));
         };
         const auto objective = [&](double size) {
-            return average * (mean_gain((size - size_) / size_) -
-                              std::log1p((size - size_) / (size_ + mean))) -
-                   size * std::log1p(mean / size);
+            const Foothold gain = mean_gain(size);
+            const double loss = size * std::log1p(mean / size);
+            return Foothold{
+                average * (gain.height - std::log1p((size - size_) / (size_ + mean))) - loss,
+                average * gain.slope + (mean - average) * (size / (size + mean)) - loss};
         };
         const double most = largest_dispersion(rules);
         const double start = std::min(size_, most);
+        if (const double rounding = 1e-14 * std::min(size_, average);
+            std::abs(objective(start).slope) <= rounding)
+            return start;
         // Far below the start, 1 + t would lose its digits.
-        const double size = climb(objective, start, {std::max(1e-6 * start, least_shape), most});
-        const double rounding = 1e-14 * std::min(size_, average);
-        return objective(size) > objective(start) + rounding ? size : start;
+        return climb(objective, start, {std::max(1e-6 * start, least_shape), most});
     }
 
     double mean_;

@@ -61,6 +61,11 @@ double gamma_peak(double shape) {
     return poisson_peak(shape) + std::log(shape);
 }
 
+/// The derivative of gamma_peak().
+double log_less_digamma(double shape) {
+    return -std::log1p(stirling_shift / shape) - polygamma_terms(shape, 0).first;
+}
+
 /// With a third parameter, that is the probability of exactly 0.
 class Gamma final : public ColumnScalar {
 public:
@@ -138,8 +143,11 @@ private:
         if (rules.is_fixed[0])
             return {{shape_, scale_for(shape_)}};
         const auto objective = [&](double shape) {
-            const double miss = poisson_deviance(1, average / (shape * scale_for(shape)));
-            return gamma_peak(shape) - shape * (spread + miss);
+            const double scale = scale_for(shape);
+            // The shape would magnify the rounding of a quotient that should be 1.
+            const double excess = scale == average / shape ? 1 : average / (shape * scale);
+            return Foothold{gamma_peak(shape) - shape * (spread + poisson_deviance(1, excess)),
+                            shape * (log_less_digamma(shape) - spread + std::log(excess))};
         };
         const double most = 1 / rules.unit_free_floor(rules.mean * rules.mean);
         const double shape =

@@ -19,6 +19,11 @@ double log_gamma_ratio(double freedom) {
            0.5 * (std::log(half) - 1);
 }
 
+/// Twice its derivative.
+double digamma_gap(double freedom) {
+    return polygamma_terms(freedom / 2, 0.5).first - polygamma_terms(freedom / 2, 0).first;
+}
+
 /// Solves digamma((v + 1) / 2) - digamma(v / 2) = `mean_log`, whose left side is from 1 / v to
 /// 2 / v, by Newton's method on the reciprocals.
 double best_freedom(double mean_log) {
@@ -43,14 +48,17 @@ struct Means {
     double log, g, b, b2, b3, gz, gzb;
 
     struct Bound {
-        double mean_log;
+        Foothold mean_log;
         double shift;
     };
 
     /// By Jensen's inequality. It moves the location well, but the degrees of freedom slowly.
     Bound coarse(double ratio, bool may_shift) const {
         const double shift = may_shift && g > 0 ? gz / g : 0;
-        return {log + std::log(g + ratio * recentred(b, shift * gz)), shift};
+        const double rest = ratio * recentred(b, shift * gz);
+        // g is 1 - b, and the smaller of the two has more digits.
+        const double gain = b < g ? std::log1p(rest - b) : std::log(g + rest);
+        return {{log + gain, rest / (g + rest)}, shift};
     }
 
     /// Whether the moments of b stand clear of their rounding.
@@ -65,14 +73,21 @@ struct Means {
         const double skew = (b3 - b * (3 * variance + b * b)) / (2 * variance);
         const double reach = std::sqrt(skew * skew + variance);
         const double share = (reach - skew) / (2 * reach);
-        const double gain = share * std::log1p(t * std::min(b + skew + reach, 1.0)) +
-                            (1 - share) * std::log1p(t * std::max(b + skew - reach, 0.0));
+        const auto gain_at = [&](double node) {
+            return Foothold{std::log1p(t * node), ratio * node / (1 + t * node)};
+        };
+        const Foothold gain = blend(share, gain_at(std::min(b + skew + reach, 1.0)),
+                                    gain_at(std::max(b + skew - reach, 0.0)));
         const double least = std::min(ratio, 1.0);
         const double pull = gz - t * gzb;
-        const double doubt = t * t * std::sqrt(b2 * b3) / least;
-        const double sure = may_shift ? std::max(std::abs(pull) - doubt, 0.0) : 0;
+        const double doubt_per_t = t * std::sqrt(b2 * b3) / least;
+        const double sure = may_shift ? std::max(std::abs(pull) - t * doubt_per_t, 0.0) : 0;
         const double distance = sure * least / g;
-        return {log + gain - ratio * sure * distance, std::copysign(distance, pull)};
+        const double sure_slope =
+            ratio * (pull < 0 ? gzb : -gzb) - doubt_per_t * (ratio < 1 ? ratio + 1 : 2 * ratio);
+        return {{log + gain.height - ratio * sure * distance,
+                 gain.slope - ratio * distance * ((ratio < 1 ? 2 : 1) * sure + 2 * sure_slope)},
+                std::copysign(distance, pull)};
     }
 };
 
@@ -128,9 +143,10 @@ public:
         const auto mean = [&](int index) { return sums[index] / sums[0]; };
         const Means means{mean(1), mean(2), mean(3), mean(4), mean(5), mean(6), mean(7)};
         Proposal best = best_under(means, &Means::coarse, rules);
+        // Near a peak the two tie, and rounding must not choose between them.
         if (means.allow_fine())
             if (const Proposal other = best_under(means, &Means::fine, rules);
-                other.objective > best.objective)
+                other.objective.height > best.objective.height - 1e-12)
                 best = other;
         const double location = location_ + best.shift * unit_;
         if (rules.is_fixed[1])
@@ -142,7 +158,7 @@ public:
 private:
     /// `ratio` is that of the old unit's square to the new one's.
     struct Proposal {
-        double objective;
+        Foothold objective;
         double ratio;
         double shift;
         double freedom;
@@ -164,10 +180,14 @@ private:
             const double freedom = rules.is_fixed[2] ? freedom_
                                    : rules.is_fixed[1]
                                        ? freedom_ / ratio
-                                       : std::min(best_freedom(mean_log), at_floor / ratio);
-            return Proposal{log_gamma_ratio(freedom) +
-                                (std::log(ratio) - (freedom + 1) * mean_log) / 2,
-                            ratio, shift, freedom};
+                                       : std::min(best_freedom(mean_log.height), at_floor / ratio);
+            Foothold objective{log_gamma_ratio(freedom) +
+                                   (std::log(ratio) - (freedom + 1) * mean_log.height) / 2,
+                               (1 - (freedom + 1) * mean_log.slope) / 2};
+            // A freedom that is at its best, or constant, adds nothing to the slope.
+            if (!rules.is_fixed[2] && (rules.is_fixed[1] || freedom == at_floor / ratio))
+                objective.slope -= freedom * (digamma_gap(freedom) - mean_log.height) / 2;
+            return Proposal{objective, ratio, shift, freedom};
         };
         // At the floor the freedom stays, or the state could trade it for a scale without end.
         const double most = at_floor / std::clamp(freedom_, freedoms.least, freedoms.most);

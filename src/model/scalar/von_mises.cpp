@@ -34,6 +34,15 @@ double log_density_at_mean(double concentration) {
     return -std::log(2 * pi * Eigen::numext::bessel_i0e(concentration));
 }
 
+/// The mean versine, 1 - I1 / I0. Where that would cancel, it comes from the asymptotic series.
+double mean_shortfall(double concentration) {
+    if (concentration < 500)
+        return 1 -
+               Eigen::numext::bessel_i1e(concentration) / Eigen::numext::bessel_i0e(concentration);
+    const double x = 1 / concentration;
+    return x * (0.5 + x * (0.125 + x * (0.125 + x * (25.0 / 128 + x * 13 / 32))));
+}
+
 class VonMises final : public ColumnScalar {
 public:
     explicit VonMises(std::span<const double> values)
@@ -93,10 +102,13 @@ public:
             return {{mean, rules.is_fixed[1] ? concentration_ : 0}};
         const double most = 1 / rules.unit_free_floor(1);
         const double length = 1 - shortfall;
-        const double concentration =
-            climb([&](double value) { return log_density_at_mean(value) - value * shortfall; },
-                  length * (2 - length * length) / (std::max(shortfall, 0.0) * (1 + length)),
-                  {least_shape, most});
+        const auto objective = [&](double value) {
+            return Foothold{log_density_at_mean(value) - value * shortfall,
+                            value * (mean_shortfall(value) - shortfall)};
+        };
+        const double concentration = climb(
+            objective, length * (2 - length * length) / (std::max(shortfall, 0.0) * (1 + length)),
+            {least_shape, most});
         return {{mean, concentration}, concentration == most};
     }
 
