@@ -150,6 +150,46 @@ static void a_search_that_was_killed_early_is_repeated(const target *on) {
     assert_same_fit(&again, &work.expected);
 }
 
+static int32_t cancel_in_time(void *fatal_round, const markov_progress *progress) {
+    return progress->round >= *(const int64_t *)fatal_round ? 1 : 0;
+}
+
+static void resumes_after_cancelling(const rank_place *at, void *context) {
+    job *work = context;
+    markov_fit_options options = work->options;
+    options.resume = 0;
+    options.progress = at->rank == at->ranks - 1 ? cancel_in_time : NULL;
+    options.user_data = &work->fatal_round;
+    assert_int_equal(fit_on(at, work, options, UNEVEN_SHARES).status, MARKOV_ERROR_CANCELLED);
+    resumes(at, work);
+}
+
+static void a_cancelled_fit_resumes_on_any_launcher(const target *on) {
+    job work = job_from_a_start(on);
+    work.fatal_round = 8;
+    work.least_resumed_rounds = 5;
+    on_ranks(resumes_after_cancelling, &work);
+}
+
+static void resumes_a_collapsing_run(const rank_place *at, void *context) {
+    const job *work = context;
+    markov_fit_options brief = work->options;
+    brief.resume = 0;
+    brief.max_rounds = 1;
+    const fit_outcome begun = fit_on(at, work, brief, UNEVEN_SHARES);
+    assert_ok(begun.status);
+    assert_true(at->rank > 0 || strstr(content(), "\"running\"") != NULL);
+    resumes(at, context);
+}
+
+static void a_run_that_collapses_is_searched_again_on_any_launcher(const target *on) {
+    const sequences all = draw_sequences("r", 10, 12);
+    all.values[5] = 1e3;
+    job work = job_of(on, all, FIT_OPTIONS(.starts = 1));
+    assert_int_equal(work.expected.report.collapsed_starts, 1);
+    on_ranks(resumes_a_collapsing_run, &work);
+}
+
 static void more_rounds_and_another_order_may_follow(const target *on) {
     job work = job_from_a_start(on);
     markov_fit_options brief = work.options;
@@ -245,6 +285,8 @@ int main(void) {
         TEST_ON(ONCE, a_killed_fit_resumes_on_other_ranks),
         TEST_ON(ONCE, a_killed_search_resumes_with_its_acceleration),
         TEST_ON(ONCE, a_search_that_was_killed_early_is_repeated),
+        TEST_ON(ONCE, a_cancelled_fit_resumes_on_any_launcher),
+        TEST_ON(ONCE, a_run_that_collapses_is_searched_again_on_any_launcher),
         TEST_ON(ONCE, more_rounds_and_another_order_may_follow),
         TEST_ON(ONCE, a_foreign_or_broken_checkpoint_is_left_alone),
         TEST_ON(ONCE, bad_checkpoint_options_fail_before_the_work),

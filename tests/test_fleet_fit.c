@@ -109,7 +109,9 @@ static const struct {
              {"regression", "tied", "rp"},
              {"likelihood", NULL, "ppp"},
              {"log_likelihood", NULL, "rrr"},
+             {"bernoulli", NULL, "bb"},
              {"student_t", NULL, "h"},
+             {"student_t", NULL, "r"},
              {"gamma", NULL, "p"},
              {"exponential", NULL, "p"},
              {"zero_inflated_gamma", NULL, "c"},
@@ -145,27 +147,41 @@ static void every_family_is_searched(const target *on) {
     }
 }
 
-static void scores_alike(const rank_place *at, void *context) {
+/** Near convergence, M-steps gain less than the rounding of their objectives. */
+static void shapes_on_a_ridge_settle_alike(const target *on) {
+    const char *const flat[][2] = {{"student_t", "r"}, {"negative_binomial", "c"}};
+    for (int64_t form = 0; form < COUNT(flat); ++form) {
+        trial one = {.on = on, .name = flat[form][0], .all = few(flat[form][1])};
+        one.options = FIT_OPTIONS(.family = one.name, .max_rounds = 80, .tolerance = -1);
+        one.options.start = rough_start(on, &one.all, one.options);
+        compare(one);
+    }
+}
+
+static void fits_alike_in_float32(const rank_place *at, void *context) {
     const trial *one = context;
     markov_fit_options options = one->options;
     options.executor = at->executor;
-    const fit_outcome actual =
-        fit_share(scratch_engine(new_engine(one->on, 1)),
-                  own_observations(&one->all, at, UNEVEN_SHARES), 3, options);
-    assert_ok(actual.status);
-    const double expected = one->expected.report.log_likelihood;
-    assert_near(actual.report.log_likelihood, expected, 1e-9 * fabs(expected));
+    const markov_observations given = own_observations(&one->all, at, EMPTY_SHARES);
+    fit_outcome actual = {.report = {.struct_size = sizeof actual.report}};
+    SIZED(markov_report, ran);
+    assert_ok(markov_fit(scratch_engine(new_engine(one->on, 1)), &given, 3, &options, &actual.model,
+                         &actual.report, &ran));
+    scratch_model(actual.model);
+    assert_int_equal(ran.precision, MARKOV_PRECISION_FLOAT32);
     assert_same_on_all(at, &actual);
+    const double expected = one->expected.report.log_likelihood;
+    assert_near(actual.report.log_likelihood, expected,
+                score_tolerance(one->on, expected, one->all.rows));
 }
 
-/** Its degrees of freedom lie on a ridge, along which the M-step magnifies any rounding. */
-static void a_nearly_gaussian_student_t_reaches_the_same_likelihood(const target *on) {
-    trial one = {.on = on, .all = few("r"), .options = FIT_OPTIONS(.family = "student_t")};
-    one.options.start = rough_start(on, &one.all, one.options);
-    one.options.max_rounds = 6;
-    one.expected = fit_share(on->engine, all_observations(&one.all), 3, one.options);
+static void float32_ranks_reach_the_float64_likelihood(const target *on) {
+    trial one = {.on = on, .all = draw_sequences("rr", 10, 200)};
+    one.options = FIT_OPTIONS(.max_rounds = 20, .tolerance = -1);
+    one.options.start = rough_start(on, &one.all, FIT_DEFAULTS);
+    one.expected = fit_share(reference_engine(), all_observations(&one.all), 3, one.options);
     assert_ok(one.expected.status);
-    on_ranks(scores_alike, &one);
+    on_ranks(fits_alike_in_float32, &one);
 }
 
 static void constraints_and_priors_count_once(const target *on) {
@@ -298,7 +314,9 @@ int main(void) {
     const target_test tests[] = {
         TEST_ON(ONCE, every_family_fits_from_a_start),
         TEST_ON(ONCE, every_family_is_searched),
-        TEST_ON(ONCE, a_nearly_gaussian_student_t_reaches_the_same_likelihood),
+        TEST_ON(ONCE, shapes_on_a_ridge_settle_alike),
+        TEST_ON(CPU | FLOAT32_ONLY | BEST_INSTRUCTION_SET,
+                float32_ranks_reach_the_float64_likelihood),
         TEST_ON(ONCE, constraints_and_priors_count_once),
         TEST_ON(ONCE | REFERENCE, varying_transitions_are_centred_on_all_rows),
         TEST_ON(ONCE, sparse_transitions_stay_sparse),

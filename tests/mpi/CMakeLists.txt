@@ -9,9 +9,12 @@ endforeach()
 markov_mpi_test(test_particle_ranks RANKS 1 2 3 4 COMMAND test_particle_ranks
                 ENVIRONMENT MARKOV_TEST_DEVICES=reference,cpu)
 foreach(part IN ITEMS fit errors)
-    markov_mpi_test(test_fleet_${part} RANKS 3 COMMAND test_fleet_${part}
+    markov_mpi_test(test_fleet_${part} RANKS 1 2 3 4 COMMAND test_fleet_${part}
                     ENVIRONMENT MARKOV_TEST_DEVICES=cpu)
 endforeach()
+# The other tests of checkpoints fork, and run their ranks as threads.
+markov_mpi_test(test_checkpoint RANKS 1 2 3 4 COMMAND test_checkpoint
+                ENVIRONMENT MARKOV_TEST_DEVICES=cpu "MARKOV_TEST_FILTER=*on_any_launcher*")
 
 foreach(name IN ITEMS communicators early_exit)
     markov_test_program(mpi_${name} ${name}.c)

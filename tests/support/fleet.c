@@ -13,6 +13,8 @@ static double draw_value(char kind, double level, rng *random) {
         return floor(3 * exp(0.8 * level + 0.5 * noise));
     case 's':
         return floor(1.5 * (level + random_uniform(random)));
+    case 'b':
+        return level + noise > 1.3 ? 1 : 0;
     case 'a':
         return remainder(1.8 * level + 0.5 * noise, 2 * M_PI);
     default:

@@ -21,9 +21,9 @@ typedef struct sequences {
 } sequences;
 
 /**
- * `kinds` has a letter for each column: r(eal), h(eavy-tailed), p(ositive), c(ount), s(ymbol) or
- * a(ngle). Lengths vary about `length`, one is 0 and one is 1. Later sequences reach higher, so
- * that no share has the range or the moments of the whole.
+ * `kinds` has a letter for each column: r(eal), h(eavy-tailed), p(ositive), c(ount), s(ymbol),
+ * b(it) or a(ngle). Lengths vary about `length`, one is 0 and one is 1. Later sequences reach
+ * higher, so that no share has the range or the moments of the whole.
  */
 sequences draw_sequences(const char *kinds, int64_t count, int64_t length);
 
