@@ -148,12 +148,19 @@ static void every_family_is_searched(const target *on) {
 }
 
 /** Near convergence, M-steps gain less than the rounding of their objectives. */
-static void shapes_on_a_ridge_settle_alike(const target *on) {
-    const char *const flat[][2] = {{"student_t", "r"}, {"negative_binomial", "c"}};
-    for (int64_t form = 0; form < COUNT(flat); ++form) {
-        trial one = {.on = on, .name = flat[form][0], .all = few(flat[form][1])};
-        one.options = FIT_OPTIONS(.family = one.name, .max_rounds = 80, .tolerance = -1);
+static void numerical_m_steps_settle_alike(const target *on) {
+    const trial trials[] = {
+        {.name = "t", .all = few("r"), .options = FIT_OPTIONS(.family = "student_t")},
+        {.name = "counts", .all = few("c"), .options = FIT_OPTIONS(.family = "negative_binomial")},
+        {.name = "stationary",
+         .all = draw_sequences("r", 40, 3),
+         .options = FIT_OPTIONS(.initial = MARKOV_INITIAL_STATIONARY)}};
+    for (int64_t index = 0; index < COUNT(trials); ++index) {
+        trial one = trials[index];
+        one.on = on;
         one.options.start = rough_start(on, &one.all, one.options);
+        one.options.max_rounds = 80;
+        one.options.tolerance = -1;
         compare(one);
     }
 }
@@ -314,7 +321,7 @@ int main(void) {
     const target_test tests[] = {
         TEST_ON(ONCE, every_family_fits_from_a_start),
         TEST_ON(ONCE, every_family_is_searched),
-        TEST_ON(ONCE, shapes_on_a_ridge_settle_alike),
+        TEST_ON(ONCE, numerical_m_steps_settle_alike),
         TEST_ON(CPU | FLOAT32_ONLY | BEST_INSTRUCTION_SET,
                 float32_ranks_reach_the_float64_likelihood),
         TEST_ON(ONCE, constraints_and_priors_count_once),

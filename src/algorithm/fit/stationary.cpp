@@ -15,8 +15,9 @@ namespace {
 
 constexpr int most_steps = 50;
 constexpr int most_halvings = 12;
-/// Of the objective's size, and so near the limit of what its rounding lets one see.
+/// Both of the objective's size. Its rounding blurs a gain below the second.
 constexpr double negligible_gain = 1e-13;
+constexpr double visible_gain = 1e-11;
 
 struct Candidate {
     std::vector<double> rows;
@@ -62,14 +63,14 @@ Eigen::VectorXd potentials(std::span<const double> initial_counts, const Candida
     return system.partialPivLu().solve(ratios);
 }
 
-/// For each transition, the ratio of what pulls its logarithm up to what pulls it down. Multiplying
-/// by any power of it goes uphill, and without the initial term the first power is the M-step.
-std::vector<double> ascent_factors(Statistics &statistics, const Candidate &at) {
+/// Calls visit(entry, up, down) with what pulls each transition up and down: the objective's
+/// derivative by its logarithm, as its row is renormalised, is the transition times up - down.
+template <class Visit>
+void visit_pulls(Statistics &statistics, const Candidate &at, const Visit &visit) {
     const auto begun = statistics.initial();
     const auto states = std::ssize(begun);
     const Eigen::VectorXd potential = potentials(begun, at);
     const double sequences = std::reduce(begun.begin(), begun.end());
-    std::vector<double> factors(states * states);
     for (Index from = 0; from < states; ++from) {
         const double *row = &at.rows[from * states];
         const auto counts = statistics.transitions().subspan(from * states, states);
@@ -79,28 +80,55 @@ std::vector<double> ascent_factors(Statistics &statistics, const Candidate &at) 
         const double damping = sequences * at.stationary[from];
         for (Index to = 0; to < states; ++to) {
             const double slope = at.stationary[from] * (potential(to) - mean);
-            const double factor = (counts[to] / row[to] + std::max(slope, 0.0) + damping) /
-                                  (departures + std::max(-slope, 0.0) + damping);
-            factors[from * states + to] = std::isfinite(factor) && factor > 0 ? factor : 1;
+            if (row[to] > 0)
+                visit(from * states + to, counts[to] / row[to] + std::max(slope, 0.0) + damping,
+                      departures + std::max(-slope, 0.0) + damping);
         }
     }
+}
+
+/// For each transition, the ratio of its pulls. Multiplying by any power of it goes uphill, and
+/// without the initial term the first power is the M-step.
+std::vector<double> ascent_factors(Statistics &statistics, const Candidate &at) {
+    std::vector<double> factors(at.rows.size(), 1);
+    visit_pulls(statistics, at, [&](Index entry, double up, double down) {
+        if (const double factor = up / down; std::isfinite(factor) && factor > 0)
+            factors[entry] = factor;
+    });
     return factors;
 }
 
-/// The first better candidate along the factors, or `at` if there is none.
-Candidate step_uphill(Statistics &statistics, const Candidate &at, double least_probability) {
+/// A small gain comes from the slopes at both ends, or else rounding would choose the steps.
+double gain_between(Statistics &statistics, const Candidate &from, const Candidate &to) {
+    const double difference = to.objective - from.objective;
+    if (!(std::abs(difference) < visible_gain * (1 + std::abs(from.objective))))
+        return difference;
+    double gain = 0;
+    for (const Candidate *end : {&from, &to})
+        visit_pulls(statistics, *end, [&](Index entry, double up, double down) {
+            const double before = from.rows[entry];
+            const double after = to.rows[entry];
+            gain += end->rows[entry] * (up - down) * ((after - before) / (after + before));
+        });
+    return std::isfinite(gain) ? gain : difference;
+}
+
+/// Moves to the first better candidate along the factors, if there is one. Returns the gain.
+double step_uphill(Statistics &statistics, Candidate &at, double least_probability) {
     std::vector<double> factors = ascent_factors(statistics, at);
     for (int halving = 0; halving < most_halvings; ++halving) {
         std::vector<double> rows = at.rows;
         std::ranges::transform(rows, factors, rows.begin(), std::multiplies());
         make_distributions(rows, std::ssize(at.stationary), least_probability);
         Candidate next = judge(statistics, std::move(rows));
-        if (next.objective >= at.objective)
-            return next;
+        if (const double gain = gain_between(statistics, at, next); gain >= 0) {
+            at = std::move(next);
+            return gain;
+        }
         for (double &factor : factors)
             factor = std::sqrt(factor);
     }
-    return at;
+    return 0;
 }
 
 } // namespace
@@ -127,12 +155,11 @@ void maximise_stationary(Statistics &statistics, std::vector<double> unconstrain
                          double least_probability, Hmm &model) {
     Candidate best = judge(statistics, model.transitions->read_all());
     if (Candidate other = judge(statistics, std::move(unconstrained));
-        other.objective > best.objective)
+        gain_between(statistics, best, other) > 0)
         best = std::move(other);
     for (int step = 0; step < most_steps; ++step) {
-        const double before = best.objective;
-        best = step_uphill(statistics, best, least_probability);
-        if (!(best.objective - before > negligible_gain * (1 + std::abs(before))))
+        const double least_gain = negligible_gain * (1 + std::abs(best.objective));
+        if (!(step_uphill(statistics, best, least_probability) > least_gain))
             break;
     }
     model.transitions = best.transitions;
