@@ -86,17 +86,10 @@ private:
     }
 
     void learn_of_the_whole(Index states) {
-        const Whole whole =
+        const Data::Whole whole =
             whole_of(executor_, share_->value, names_scalar_columns(base_.emission->family()));
         executor_.together([&] {
-            const Data &own = share_->value;
-            std::vector<Index> starts;
-            for (Index sequence = 0; sequence <= own.sequences(); ++sequence)
-                starts.push_back(own.start(sequence));
-            data_ = std::make_shared<Resident<Data>>(own.values(), starts, own.missing_code(), true,
-                                                     workers_of(engine_), own.covariates(),
-                                                     own.known());
-            adopt(data_->value, whole);
+            data_ = std::make_shared<Resident<Data>>(share_->value, whole);
             if (given_.start == nullptr)
                 base_ = checked_base(given_, states, census_, data_->value);
         });

@@ -39,13 +39,28 @@ Covariates::Covariates(const ArrayView &values, std::vector<Index> starts)
         require_none([](Index, double value) { return !(std::abs(value) <= largest_covariate); },
                      "must be a number no larger than 1e300: only the first row of a sequence may "
                      "lack its covariates");
+    for (Index column = 0; column < columns(); ++column)
+        summaries_[column] = summarise(column);
+    apply_summaries();
+}
+
+void Covariates::apply_summaries() {
+    standards_.clear();
     for (Index column = 0; column < columns(); ++column) {
-        const Summary &summary = summaries_[column] = summarise(column);
+        const Summary &summary = summaries_[column];
         standards_.insert(standards_.end(), {summary.mean, summary.scale});
         for (const Index start : starts_)
             values_[start * columns() + column] =
-                is_integral_ ? std::rint(summary.mean) : summary.mean;
+                is_integral_ ? std::clamp(std::rint(summary.mean), summary.least, summary.most)
+                             : summary.mean;
     }
+}
+
+Covariates Covariates::with_summaries(std::vector<Summary> summaries) const {
+    Covariates result = *this;
+    result.summaries_ = std::move(summaries);
+    result.apply_summaries();
+    return result;
 }
 
 // Sums over the range, and about its end, neither overflow nor cancel.
@@ -75,16 +90,6 @@ Covariates::Summary Covariates::summarise(Index column) const {
     summary.mean += middle * range;
     summary.scale = 1 / (range * std::sqrt(variance));
     return summary;
-}
-
-Covariates Covariates::of_rows(std::span<const Index> rows, std::vector<Index> starts) const {
-    if (empty())
-        return {};
-    std::vector<double> values;
-    for (const Index at : rows)
-        values.insert(values.end(), row(at), row(at + 1));
-    return {ArrayView(values.data(), MARKOV_FLOAT64, {std::ssize(rows), columns()}, "covariates"),
-            std::move(starts)};
 }
 
 void Covariates::require_none(const std::function<bool(Index, double)> &is_bad,

@@ -39,8 +39,8 @@ public:
     /// rows, and one after the last, hold harmless values within the summaries' range.
     const double *row(Index row) const { return values_.data() + row * columns(); }
 
-    /// Some of the rows, as sequences that begin at `starts`.
-    Covariates of_rows(std::span<const Index> rows, std::vector<Index> starts) const;
+    /// The same rows, as a part of more that have these summaries.
+    Covariates with_summaries(std::vector<Summary> summaries) const;
 
     /// Refuses the first governing value for which is_bad(column, value) holds, naming its place
     /// and the `rule`.
@@ -52,6 +52,8 @@ private:
     template <class Visit>
     void for_each_governing(const Visit &visit) const;
     Summary summarise(Index column) const;
+    /// Makes the standards and the first rows follow the summaries.
+    void apply_summaries();
 
     std::vector<Index> starts_;
     std::vector<double> values_;

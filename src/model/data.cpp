@@ -134,6 +134,17 @@ Data::Data(const ArrayView &values, std::vector<Index> starts, std::optional<dou
         longest_ = std::max(longest_, length(sequence));
 }
 
+Data::Data(const Data &share, const Whole &whole)
+    : Data(share.values(), share.starts_, share.missing_code_, true, share.workers_,
+           share.covariates_.with_summaries(whole.covariates), share.known_) {
+    range_.get([&] { return Range{whole.least, whole.most, share.range().has_missing}; });
+    moments_.get([&] {
+        return Moments{whole.means, whole.variances, share.moments().observed_rows};
+    });
+    if (!whole.column_ranges.empty())
+        column_ranges_.get([&] { return whole.column_ranges; });
+}
+
 const Data::Range &Data::range() const {
     return range_.get([this] {
         Range whole;

@@ -52,9 +52,23 @@ public:
         std::vector<double> poisson_peaks;
     };
 
+    /// Of a larger set of sequences, which several processes hold between them.
+    struct Whole {
+        double least = infinity;
+        double most = -infinity;
+        std::vector<double> means;
+        std::vector<double> variances;
+        /// May be empty, where the family has no use for them.
+        std::vector<ColumnRange> column_ranges;
+        std::vector<Covariates::Summary> covariates;
+    };
+
     /// `values` has rank 2. With `borrow` it is read in place for as long as this object lives.
     Data(const ArrayView &values, std::vector<Index> starts, std::optional<double> missing_code,
          bool borrow, Workers workers = {}, Covariates covariates = {}, KnownStates known = {});
+    /// Borrows the rows of `share`, but has the ranges and moments of the whole. A check would not
+    /// find the bad values that those tell of, so every share must have passed it by itself.
+    Data(const Data &share, const Whole &whole);
 
     Index rows() const { return values().rows(); }
     Index columns() const { return values().columns(); }

@@ -122,18 +122,4 @@ void KnownStates::rule_out(Index row, std::span<double> log_densities) const {
             log_densities[state] = -infinity;
 }
 
-KnownStates KnownStates::of_rows(std::span<const Index> rows) const {
-    if (empty())
-        return {};
-    auto table = std::make_shared<Table>(
-        Table{std::ssize(rows), {}, table_->set_states, -1, table_->is_complete});
-    for (const Index row : rows)
-        table->rules.push_back(table_->rules[row]);
-    table->rules.insert(table->rules.end(), table_->rules.begin() + table_->rows,
-                        table_->rules.end());
-    KnownStates result;
-    result.table_ = std::move(table);
-    return result;
-}
-
 } // namespace markov

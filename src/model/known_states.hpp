@@ -37,9 +37,6 @@ public:
     /// Gives the states that the row rules out a log-density of -inf.
     void rule_out(Index row, std::span<double> log_densities) const;
 
-    /// The same knowledge, of only these rows.
-    KnownStates of_rows(std::span<const Index> rows) const;
-
     /// As kernels read it: a rule for each row, and then sets, with a bit for each state. A rule is
     /// a label, `unknown`, or -2 less the place of a set among the sets.
     std::span<const std::int32_t> packed() const { return table_->rules; }

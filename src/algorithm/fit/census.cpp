@@ -133,11 +133,11 @@ Census take_census(const Executor &executor, const Data &share) {
     return census;
 }
 
-Whole whole_of(const Executor &executor, const Data &share, bool needs_column_ranges) {
+Data::Whole whole_of(const Executor &executor, const Data &share, bool needs_column_ranges) {
     const auto all =
         gather_records<Part>(executor, [&] { return parts_of(share, needs_column_ranges); });
     const Index width = share.columns() + share.covariates().columns();
-    Whole whole;
+    Data::Whole whole;
     executor.together([&] {
         for (Index column = 0; column < width; ++column) {
             std::vector<Part> parts;

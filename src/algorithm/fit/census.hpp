@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/executor.hpp"
-#include "model/whole.hpp"
+#include "model/data.hpp"
 
 namespace markov {
 
@@ -25,6 +25,6 @@ struct Census {
 Census take_census(const Executor &executor, const Data &share);
 
 /// Collective. Every share has the census's columns and covariates.
-Whole whole_of(const Executor &executor, const Data &share, bool needs_column_ranges);
+Data::Whole whole_of(const Executor &executor, const Data &share, bool needs_column_ranges);
 
 } // namespace markov
