@@ -112,9 +112,9 @@ typedef struct markov_progress {
     double log_likelihood;
 } markov_progress;
 
-/**
- * Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
- * also before and after every round of the last run. A non-zero result cancels the call.
+/** Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
+ * also before and after every round of the last run. A non-zero result cancels the call, except
+ * that in a fit a negative one stops it and keeps the best model so far.
  */
 typedef int32_t (*markov_progress_callback)(void *user_data, const markov_progress *progress);
 

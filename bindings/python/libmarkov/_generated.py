@@ -149,7 +149,8 @@ class markov_progress(ctypes.Structure):
 
 
 # Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
-# also before and after every round of the last run. A non-zero result cancels the call.
+# also before and after every round of the last run. A non-zero result cancels the call, except
+# that in a fit a negative one stops it and keeps the best model so far.
 markov_progress_callback = ctypes.CFUNCTYPE(
     ctypes.c_int32,
     ctypes.c_void_p,  # user_data

@@ -155,7 +155,8 @@ module Markov
     end
 
     # Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
-    # also before and after every round of the last run. A non-zero result cancels the call.
+    # also before and after every round of the last run. A non-zero result cancels the call, except
+    # that in a fit a negative one stops it and keeps the best model so far.
     callback :markov_progress_callback, [
       :pointer, # user_data
       :pointer, # progress
