@@ -94,7 +94,7 @@ typedef struct markov_fit_options {
     int64_t checkpoint_rounds;
     /**
      * Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
-     * refused if it comes from other data or other options.
+     * refused if it comes from other data, or other options than `max_rounds`.
      */
     int32_t resume;
 } markov_fit_options;

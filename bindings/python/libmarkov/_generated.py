@@ -856,7 +856,7 @@ class markov_fit_options(ctypes.Structure):
         # The rounds between checkpoints. The default is 5.
         ("checkpoint_rounds", ctypes.c_int64),
         # Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
-        # refused if it comes from other data or other options.
+        # refused if it comes from other data, or other options than `max_rounds`.
         ("resume", ctypes.c_int32),
     ]
 

@@ -787,7 +787,7 @@ internal unsafe struct markov_fit_options
     // The rounds between checkpoints. The default is 5.
     public long @checkpoint_rounds;
     // Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
-    // refused if it comes from other data or other options.
+    // refused if it comes from other data, or other options than `max_rounds`.
     public int @resume;
 
     public markov_fit_options() => struct_size = (ulong)sizeof(markov_fit_options);

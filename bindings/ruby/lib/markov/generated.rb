@@ -848,7 +848,7 @@ module Markov
         # The rounds between checkpoints. The default is 5.
         :checkpoint_rounds, :int64,
         # Non-zero continues from `checkpoint` if that file exists, on any number of ranks. It is
-        # refused if it comes from other data or other options.
+        # refused if it comes from other data, or other options than `max_rounds`.
         :resume, :int32,
       )
     end
