@@ -1,7 +1,8 @@
 """Measures how fast the tool reads tables, and in how much memory.
 
 Each figure is for a whole run of `markov score` with a one-state model on one thread: the file's
-size over the least CPU time of three runs. The files are written to a temporary folder.
+size over the least CPU time of three runs, user and system. Beside the reading, that includes
+start-up, the page faults of the numbers kept, and scoring them. The files are written to a temporary folder.
 """
 
 from __future__ import annotations

@@ -40,6 +40,7 @@ void find_eigenvalues(Analysis &analysis) {
     const markov_array array = markov_matrix(parts.data(), MARKOV_FLOAT64, count, 2);
     auto options = with_progress<markov_spectrum_options>("finding eigenvalues");
     options.tolerance = analysis.arguments.tolerance;
+    options.max_steps = analysis.arguments.max_steps;
     auto spectrum = sized<markov_spectrum>();
     check(markov_eigenvalues(analysis.chain.get(), count, &options, &array, &spectrum, nullptr));
     analysis.note_convergence("the eigenvalues", spectrum.converged != 0);

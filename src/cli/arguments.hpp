@@ -77,6 +77,7 @@ struct Arguments {
     int64_t path_steps = 100;
     int64_t paths = 1;
     double tolerance = 0;
+    int64_t max_steps = 0;
     int64_t top = 0;
 
     bool all = false;

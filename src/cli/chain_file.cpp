@@ -113,6 +113,7 @@ markov_chain_info describe(const Chain &chain) {
 markov_converge_options converge_options(const Arguments &arguments) {
     auto options = with_progress<markov_converge_options>("solving");
     options.tolerance = arguments.tolerance;
+    options.max_steps = arguments.max_steps;
     return options;
 }
 

@@ -20,7 +20,7 @@ NamedChain load_chain(const Arguments &arguments);
 
 markov_chain_info describe(const Chain &chain);
 
-/// `--tolerance`, for a call that may iterate.
+/// `--tolerance` and `--max-steps`, for a call that may iterate.
 markov_converge_options converge_options(const Arguments &arguments);
 
 } // namespace markov::cli

@@ -44,9 +44,11 @@ void add_start(CLI::App &sub, Arguments &arguments) {
                    "A state's name, or a,b or a=3,b=1 (default: all states equally)");
 }
 
-void add_tolerance(CLI::App &sub, Arguments &arguments) {
+void add_iteration_limits(CLI::App &sub, Arguments &arguments) {
     add_number(sub, "--tolerance", arguments.tolerance, positive,
                "The bound on the estimated error (default: 1e-10)");
+    add_integer(sub, "--max-steps", arguments.max_steps, 1,
+                "The most matrix products of an iteration (default: 10,000)");
 }
 
 void add_distributions(CLI::App &app, Arguments &arguments) {
@@ -61,7 +63,7 @@ void add_distributions(CLI::App &app, Arguments &arguments) {
     add_integer(stepping, "--steps", arguments.steps, 0, "The transitions to take (default: 1)");
     stepping.footer("Example: markov step weather.csv --start sunny --steps 7");
     CLI::App &converging = add("converge", converge, "Print a chain's long-run distribution");
-    add_tolerance(converging, arguments);
+    add_iteration_limits(converging, arguments);
     converging.footer("Example (PageRank): markov converge --edges links.csv --damping 0.85");
 }
 
@@ -81,7 +83,7 @@ void add_analyze(CLI::App &app, Arguments &arguments) {
     sub.add_flag("--all", arguments.all, "Leave nothing out for being slow on a large chain");
     add_integer(sub, "--top", arguments.top, 1,
                 "The most rows of a list, except in JSON (default: 20)");
-    add_tolerance(sub, arguments);
+    add_iteration_limits(sub, arguments);
     sub.footer("Example: markov analyze weather.csv --hit rainy");
 }
 

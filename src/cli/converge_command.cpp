@@ -17,8 +17,10 @@ std::string converge(const Arguments &arguments) {
     check(markov_converge(chain.get(), &start_array, &options, &distribution_array, &result,
                           &report));
     if (!result.converged)
-        notice("the result has not converged: its estimated L1 error is " +
-               rounded(result.error_estimate, std::chars_format::general, 3));
+        notice(
+            "the result has not converged: its estimated L1 error is " +
+            rounded(result.error_estimate, std::chars_format::general, 3) +
+            (result.method == MARKOV_CONVERGE_ELIMINATION ? "" : "; --max-steps allows more work"));
     if (result.periodic)
         notice("the chain is periodic, so this is its average over time and need not be a limit");
     if (!arguments.json)

@@ -22,7 +22,7 @@ std::vector<size_t> named_columns(const Table &table, const std::vector<std::str
 
 bool names_weights(std::string_view name) {
     const auto words = {"weight", "probability", "count"};
-    return std::ranges::count(words, reading::lower_case(name)) > 0;
+    return std::ranges::count(words, lower_case(name)) > 0;
 }
 
 /// Those with the usual names, wherever they stand; else all, in order.

@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/inference.hpp"
 #include "cli/messages.hpp"
+#include "cli/reading/cell.hpp"
 #include "cli/row_stream.hpp"
 #include "cli/series/observed.hpp"
 #include "cli/transform.hpp"
@@ -43,16 +44,38 @@ struct Header final : Columns {
     const RowStream &stream;
 };
 
-/// Where nothing names them, there are no rows to judge by, so all but the sequence column serve.
+StreamClues clues_of(const Arguments &arguments, const markov_model_info &model) {
+    const auto names = arguments.columns.empty() ? column_names(model) : arguments.columns;
+    if (names.empty())
+        return {{}, symbol_names(model)};
+    return {{names[0], ColumnName::parse(names[0]).column}, symbol_names(model)};
+}
+
+/// All but the sequence column. If those are too many, the first row shows its dates and labels.
+std::vector<std::string> likely_names(const Arguments &arguments, const markov_model_info &model,
+                                      const RowStream &rows) {
+    std::vector<std::string> names = rows.names();
+    if (arguments.sequence)
+        std::erase(names, rows.names()[rows.column(*arguments.sequence)]);
+    if (rows.has_header() || std::ssize(names) <= model.columns)
+        return names;
+    const std::vector<std::string> symbols = symbol_names(model);
+    std::erase_if(names, [&](const std::string &name) {
+        const auto text = rows.text(rows.column(name));
+        return text && !reading::spelling_of(*text, arguments.reading) &&
+               std::ranges::count(symbols, *text) == 0;
+    });
+    if (std::ssize(names) == model.columns)
+        notice("using " + quote_list(names) + "; choose others with --columns");
+    return names;
+}
+
 std::vector<ObservedColumn> observed_columns(const Arguments &arguments,
                                              const markov_model_info &model, const Header &header) {
     const SeriesRequest request{model.family, false, {}, true, column_names(model)};
     std::vector<std::string> names = observed_names(header, arguments, request);
-    if (names.empty()) {
-        names = header.names();
-        if (arguments.sequence)
-            std::erase(names, header.names()[header.column(*arguments.sequence)]);
-    }
+    if (names.empty())
+        names = likely_names(arguments, model, header.stream);
     if (std::ssize(names) != model.columns)
         throw Failure(arguments.model_path + " takes " + counted(model.columns, "column") +
                       ", but was given " + quote_list(names) + "; choose with --columns");
@@ -153,7 +176,8 @@ std::string follow(const Arguments &arguments) {
         throw UsageError("--follow takes rows as they come, and so excludes --reverse");
     const Model model = load_model(arguments);
     create_stream(model); // A model that cannot be followed is refused before any wait.
-    RowStream rows(arguments.table_path.empty() ? "-" : arguments.table_path, arguments.reading);
+    RowStream rows(arguments.table_path.empty() ? "-" : arguments.table_path, arguments.reading,
+                   clues_of(arguments, describe(model)));
     Follower follower(arguments, model, rows);
     Output output;
     CsvWriter csv(output);

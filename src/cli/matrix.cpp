@@ -4,6 +4,7 @@
 #include "cli/npy.hpp"
 #include "cli/output.hpp"
 #include "cli/reading/footer.hpp"
+#include "cli/reading/header.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,17 +13,6 @@
 
 namespace markov::cli {
 namespace {
-
-/// What a table printed to two places may miss by. The excess admits 0.33 three times over.
-constexpr double largest_miss = 0.01 + 1e-12;
-
-/// The first of the sums that is neither 0 nor about `total`; else their number.
-size_t first_miss(std::span<const double> sums, double total) {
-    const auto misses = [=](double sum) {
-        return sum != 0 && std::abs(sum / total - 1) > largest_miss;
-    };
-    return std::ranges::find_if(sums, misses) - sums.begin();
-}
 
 template <class Place>
 double probability(double value, const Place &place) {
@@ -40,6 +30,8 @@ public:
     explicit MatrixReader(const Table &table)
         : table_(table), end_row_(table.rows()), columns_(table.columns()) {
         std::iota(columns_.begin(), columns_.end(), 0);
+        refuse_edges();
+        refuse_notation();
         find_heading();
         leave_out_notes();
         leave_out_margins();
@@ -75,6 +67,32 @@ private:
 
     std::string label(size_t row, size_t column) const {
         return std::string(reading::trim(table_.cells(row)[column]));
+    }
+
+    /// Three edges make a square table too. A chain may have states of those names, though.
+    void refuse_edges() const {
+        const std::vector<std::string> &names = table_.names();
+        const auto source = std::ranges::find_if(names, reading::names_sources);
+        const auto target = std::ranges::find_if(names, reading::names_targets);
+        if (source == names.end() || target == names.end() || names.size() > 3 ||
+            names[0].empty() || table_.find_column(label(0, 0)) || is_distribution(0))
+            return;
+        throw Failure(table_.header_place(source - names.begin()) +
+                      ": these columns are those of a list of edges; give --edges");
+    }
+
+    /// Entries such as 1/3 or 0.5] would pass for names, and be reported as a wrong shape.
+    void refuse_notation() const {
+        const size_t row = end_row_ - 1;
+        for (size_t column = 1; column < columns_.size(); ++column) {
+            const std::string entry = label(row, column);
+            const auto slashes = std::ranges::count(entry, '/');
+            if ((slashes == 1 || entry.ends_with(']')) &&
+                entry.find_first_not_of("0123456789./] ") == std::string::npos)
+                throw Failure(table_.place(row, column) + ": " + quote(entry) +
+                              " is not a plain number; write entries as 0.25 or 25%, without "
+                              "fractions or brackets");
+        }
     }
 
     /// Names that are numbers show only by the row that is one too many.
@@ -220,53 +238,6 @@ private:
 };
 
 } // namespace
-
-double check_sums(std::span<const double> out_of, std::span<const double> into, MatrixRules rules,
-                  const std::string &path, const StatePlace &place) {
-    const size_t states = out_of.size();
-    const size_t miss = first_miss(out_of, 1);
-    const size_t percent_miss = first_miss(out_of, 100);
-    if (miss == states)
-        return 1;
-    if (percent_miss == states) {
-        if (!rules.any_sum)
-            notice(path + ": the sums are 100, so the entries are read as percentages");
-        return 100;
-    }
-    std::string hint = "--normalise divides by the sum";
-    if (first_miss(into, 1) == states || first_miss(into, 100) == states) {
-        hint = rules.transpose
-                   ? "the rows sum to 1 or 100%, so leave out --transpose"
-                   : "the columns sum to 1 or 100%; if each holds the moves from a state, give "
-                     "--transpose";
-        if (rules.any_sum)
-            notice(path + ": " + hint);
-    }
-    if (rules.any_sum)
-        return 1;
-    const size_t state = std::max(miss, percent_miss);
-    throw Failure(place(state) + ": the " + (rules.transpose ? "column" : "row") + " sums to " +
-                  rounded(out_of[state], std::chars_format::general, 12) + ", not " +
-                  (percent_miss > miss ? "100" : "1") + " (" + hint + ")");
-}
-
-Matrix checked(Matrix matrix, MatrixRules rules, const std::string &path, const StatePlace &place) {
-    const size_t states = matrix.names.size();
-    std::vector<double> &entries = matrix.entries;
-    std::vector<double> out_of(states);
-    std::vector<double> into(states);
-    for (size_t row = 0; row < states; ++row)
-        for (size_t column = 0; column < states; ++column) {
-            if (rules.transpose && column > row)
-                std::swap(entries[row * states + column], entries[column * states + row]);
-            out_of[row] += entries[row * states + column];
-            into[column] += entries[row * states + column];
-        }
-    if (const double total = check_sums(out_of, into, rules, path, place); total != 1)
-        for (double &entry : entries)
-            entry /= total;
-    return matrix;
-}
 
 Matrix read_matrix(const Table &table, MatrixRules rules) {
     return MatrixReader(table).read(rules);

@@ -5,6 +5,9 @@
 
 namespace markov::cli {
 
+/// What a table printed to two places may miss by. The excess admits 0.33 three times over.
+constexpr double largest_miss = 0.01 + 1e-12;
+
 struct Matrix {
     /// Those in the file; without any, numbers.
     std::vector<std::string> names;

@@ -1,6 +1,8 @@
 // What the tool says on standard error, and the pieces that messages are made of.
 #pragma once
 
+#include "cli/text.hpp"
+
 #include <cstdint>
 #include <iostream>
 #include <stdexcept>
@@ -30,10 +32,6 @@ void say(const std::string &message);
 /// Tells the user of a choice that the tool made, or of something that deserves a look.
 inline void notice(const std::string &message) {
     say("notice: " + message);
-}
-
-inline bool is_utf8_continuation(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
 }
 
 /// The user's text in quotation marks, on one line and cut short if it is long.

@@ -13,10 +13,6 @@
 namespace markov::cli {
 namespace {
 
-size_t characters(const std::string &text) {
-    return text.size() - std::ranges::count_if(text, is_utf8_continuation);
-}
-
 /// A number as std::to_chars spells it.
 class Digits {
 public:

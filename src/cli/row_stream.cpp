@@ -3,6 +3,7 @@
 #include "cli/messages.hpp"
 #include "cli/reading/columns.hpp"
 #include "cli/reading/footer.hpp"
+#include "cli/reading/header.hpp"
 
 #include <algorithm>
 #include <cerrno>
@@ -14,8 +15,12 @@ namespace markov::cli {
 using namespace reading;
 
 struct RowStream::State {
-    State(const std::string &path, const ReadOptions &options)
-        : file(open_input(path)), name(input_name(path)), options(options) {}
+    State(const std::string &path, const ReadOptions &options, StreamClues clues)
+        : file(open_input(path)), name(input_name(path)), options(options),
+          clues(std::move(clues)) {
+        if (options.delimiter != ReadOptions::Delimiter::automatic)
+            known_delimiter = delimiter_of(options.delimiter);
+    }
 
     /// Appends a line in UTF-8 to `text`. A line feed after a carriage return is not waited for.
     bool read_line() {
@@ -72,24 +77,76 @@ struct RowStream::State {
         return no_delimiter;
     }
 
-    /// Moves to the first record with cells, and settles the dialect.
-    void find_start() {
-        std::optional<char> delimiter;
-        if (options.delimiter != ReadOptions::Delimiter::automatic)
-            delimiter = delimiter_of(options.delimiter);
+    /// Moves to the next record with cells, in the dialect that it suggests; false at the end.
+    bool find_cells() {
         while (start_record()) {
             if (const auto declared = declared_delimiter(text); declared && lines == 1) {
-                delimiter = delimiter.value_or(*declared);
+                known_delimiter = known_delimiter.value_or(*declared);
                 continue;
             }
             if (lines <= options.skip_lines.value_or(0))
                 continue;
-            dialect = {delimiter ? *delimiter : guess_delimiter(), options.comments};
+            dialect = {known_delimiter ? *known_delimiter : guess_delimiter(), options.comments};
             finish_record();
             if (record().kind != Record::Kind::blank && record().kind != Record::Kind::comment)
-                return;
+                return true;
         }
-        throw Failure(name + ": the file is empty");
+        return false;
+    }
+
+    /// Takes the current record for the table's first line.
+    void take_first_line() {
+        std::vector<std::string> names;
+        bool has_value = false;
+        bool has_text = false;
+        for (const std::string_view cell : cells().first(std::max<size_t>(filled(cells()), 1))) {
+            const std::string &word = names.emplace_back(trim(cell));
+            has_value = has_value || spelling_of(word, options) ||
+                        std::ranges::count(clues.symbols, word) > 0;
+            has_text = has_text || !is_missing(word, options);
+        }
+        columns = {name, options, dialect.delimiter, names, record().line};
+        expected_column.reset();
+        for (const std::string &clue : clues.names)
+            if (!expected_column && !spelling_of(clue, options))
+                expected_column = columns.find(clue);
+        holds_row = options.header == ReadOptions::Header::automatic
+                        ? !expected_column && (has_value || !has_text)
+                        : options.header == ReadOptions::Header::no;
+        if (holds_row)
+            columns = {name, options, dialect.delimiter, std::move(names), 0};
+    }
+
+    /// Lines of words are a title if the expected header comes before any row.
+    void find_start() {
+        if (!find_cells())
+            throw Failure(name + ": the file is empty");
+        take_first_line();
+        if (holds_row || expected_column || clues.names.empty() || options.skip_lines)
+            return;
+        const Columns first = columns;
+        for (size_t titles = 0; titles < longest_title && !holds_row && find_cells(); ++titles) {
+            take_first_line();
+            if (expected_column) {
+                notice(columns.place(columns.header_line, *expected_column) +
+                       ": the lines above are skipped as a title; --skip-lines says where the "
+                       "table begins");
+                return;
+            }
+        }
+        throw Failure(line_place(name, first.header_line) + ": no column is named " +
+                      quote(clues.names.back()) + "; the header has " + quote_list(first.names) +
+                      " (--skip-lines says where the table begins)");
+    }
+
+    /// Whether the current record continues the header, as a row of units does.
+    bool is_more_header() const {
+        if (!expected_column || !clues.symbols.empty() || has_given_row ||
+            options.header != ReadOptions::Header::automatic || unit_rows == most_unit_rows ||
+            columns.names.size() == 1 || std::ranges::any_of(text, is_digit))
+            return false;
+        const auto word = columns.text(cells()[*expected_column]);
+        return word ? may_be_unit(*word) : unit_rows > 0;
     }
 
     /// Whether the current record is a row; if not, it is to be skipped.
@@ -110,6 +167,13 @@ struct RowStream::State {
             return false;
         if (record().kind != Record::Kind::cells || !fits(cells(), columns.names.size()))
             columns.refuse(record(), cells());
+        if (is_more_header()) {
+            ++unit_rows;
+            notice(line_place(name, lines) + ": skipped as more of the header, such as units; "
+                                             "--header yes reads it as data");
+            return false;
+        }
+        has_given_row = true;
         if (is_summary_label(cells()[0]) && std::exchange(explains_summaries, false))
             notice(line_place(name, lines) + ": " + quote(cells()[0]) +
                    " is read as data; if the row is a summary, remove it");
@@ -123,8 +187,11 @@ struct RowStream::State {
     File file;
     std::string name;
     ReadOptions options;
+    StreamClues clues;
+    std::optional<char> known_delimiter;
     Dialect dialect;
     Columns columns;
+    std::optional<size_t> expected_column;
     std::vector<std::string_view> blanks;
 
     std::string text;
@@ -133,31 +200,19 @@ struct RowStream::State {
     bool after_return = false;
     /// Whether the first line was data, which next() has yet to give.
     bool holds_row = false;
+    bool has_given_row = false;
+    size_t unit_rows = 0;
     bool explains_blanks = true;
     bool explains_summaries = true;
 };
 
-RowStream::RowStream(const std::string &path, const ReadOptions &options)
-    : state_(std::make_unique<State>(path, options)) {
+RowStream::RowStream(const std::string &path, const ReadOptions &options, StreamClues clues)
+    : state_(std::make_unique<State>(path, options, std::move(clues))) {
     if (options.skip_footer.value_or(0) > 0)
         throw UsageError("--skip-footer cannot apply to rows that are answered as they come");
     State &state = *state_;
     state.find_start();
-    std::vector<std::string> names;
-    bool has_number = false;
-    bool has_text = false;
-    for (const std::string_view cell :
-         state.cells().first(std::max<size_t>(filled(state.cells()), 1))) {
-        names.emplace_back(trim(cell));
-        has_number = has_number || spelling_of(names.back(), options);
-        has_text = has_text || !is_missing(names.back(), options);
-    }
-    state.holds_row = options.header == ReadOptions::Header::automatic
-                          ? has_number || !has_text
-                          : options.header == ReadOptions::Header::no;
-    state.blanks.resize(names.size());
-    state.columns = {state.name, options, state.dialect.delimiter, std::move(names),
-                     state.holds_row ? 0 : state.record().line};
+    state.blanks.resize(columns());
     if (state.record().is_faulty())
         state.columns.refuse(state.record(), state.cells());
 }

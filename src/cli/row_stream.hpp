@@ -9,12 +9,21 @@
 
 namespace markov::cli {
 
-/// Reads as Table does, but never beyond the current row, so the first line settles the delimiter
-/// and the header. The members are Table's, for the current row.
+/// What the caller expects of the lines. It stands in for a look at those to come.
+struct StreamClues {
+    /// A line with one of these is the header. They all stand for the same column.
+    std::vector<std::string> names;
+    /// A line with one of these is a row. Without any, that column holds numbers.
+    std::vector<std::string> symbols;
+};
+
+/// Reads as Table does, but never beyond the current row, so the table's first line settles the
+/// delimiter and the header. The members are Table's, for the current row.
 class RowStream {
 public:
-    /// Waits for the first line. The path "-" is standard input.
-    RowStream(const std::string &path, const ReadOptions &options);
+    /// Waits for that line. If it is a row, it is current even before next().
+    /// The path "-" is standard input.
+    RowStream(const std::string &path, const ReadOptions &options, StreamClues clues);
     ~RowStream();
 
     const std::string &path() const;

@@ -19,7 +19,7 @@ constexpr size_t block_size = 1 << 15;
 constexpr size_t rows_between_progress = 1 << 12;
 
 bool starts_with_digit(std::string_view text) {
-    return !text.empty() && text[0] >= '0' && text[0] <= '9';
+    return !text.empty() && is_digit(text[0]);
 }
 
 /// Counts the lines of one kind, apart from those at the end of the file.

@@ -26,6 +26,17 @@ class Chains(ToolTest):
         self.assertLess(result["residual"], 1e-12)
         self.assertIn("backend", result)
 
+    def test_the_steps_of_an_iteration_can_be_limited(self):
+        size = 20_000
+        pairs = [(i, j % size) for i in range(size) for j in (i + 1, i * i, 7 * i + 3)]
+        edges = self.write("from,to\n" + "".join(f"{i},{j}\n" for i, j in pairs))
+        command = ["converge", "--edges", edges, "--damping", 0.85, "--top", 1]
+        self.assertIs(self.json(*command)["converged"], True)
+        result = self.json(*command, "--max-steps", 3)
+        self.assertIs(result["converged"], False)
+        self.assertLessEqual(result["steps"], 3)
+        self.assertIn("--max-steps", self.succeeds(*command, "--max-steps", 3).stderr)
+
     def test_a_reducible_periodic_chain(self):
         self.write("1,2,3,4\n0,.25,0,.75\n0,0,1,0\n0,1,0,0\n0,0,0,1\n")
         result = self.json("converge", "data.csv", "--start", 1)

@@ -67,5 +67,33 @@ class Follow(ToolTest):
         self.assertEqual(self.ask("Z"), "")
         self.assertRegex(self.process.communicate()[1], "line 5.*'Z' is not among")
 
+    def follows(self, content, values, model=None, says=""):
+        with self.subTest(content):
+            command = ["filter", self.write(model or models.gaussian(), "m.json"), "--follow"]
+            result = self.succeeds(*command, "--json", stdin=self.piped(content))
+            answers = [json.loads(line)["probabilities"] for line in result.stdout.splitlines()]
+            self.assert_close(answers, models.filtered(values))
+            self.assertIn(says, result.stderr)
+
+    def test_the_forms_of_a_table(self):
+        for content, says in [
+            ("\ufeffday; X \r\nMon;0,5\r\nTue;3\r\n", ""),
+            ('sep=|\n"day"|"x"\r"a|b"|"0.5"\r\r# note\rc|3', "blank lines are skipped"),
+            ("day\tx\nM\xe4r\t50%\nApr\t3\n".encode("cp1252"), "Windows-1252"),
+            ("Readings, by day\n\nday;x\nMon;0.5\nTue;3\n", "line 3, column 2 ('x'): the lines"),
+            ("t,x\ns,m/s\nTime,\n1,0.5\n2,3\n", "line 2: skipped as more of the header"),
+            ("2020,x\n1,0.5\n2,3\n", ""),
+            ("2024-01-01 09:00,0.5\n2024-01-01 09:01,3\n", "using 'column_2'"),
+        ]:
+            self.follows(content, [0.5, 3], says=says)
+        self.follows("x\n0.5\n\n-nan\n3\n", [0.5, None, None, 3], says="read as missing")
+        self.follows("G\nA\n", "GA", models.categorical())
+        self.follows("Mon,G\nTue,A\n", "GA", models.categorical())
+
+    def test_a_header_without_the_column(self):
+        command = ["filter", self.write(models.gaussian(), "m.json"), "--follow"]
+        for content in ["day,y\nMon,1\n", "day,y\n"]:
+            self.fails([*command, self.write(content)], "line 1: no column is named 'x'", "'y'")
+
     def test_without_it_data_is_required(self):
         self.fails(["filter", self.write(models.gaussian(), "m.json")], "DATA", code=2)

@@ -50,6 +50,19 @@ class Matrices(ChainFormTest):
             self.json("step", "-", stdin=self.piped("a,b\n0,1\n1,0\n"))["states"], ["a", "b"]
         )
 
+    def test_one_state(self):
+        self.reads("1\n", names="0", rows=[[1]], says="count from 0")
+        self.assert_close(self.json("analyze", "data.csv")["stationary"], [1])
+
+    def test_edges_are_not_taken_for_a_matrix(self):
+        self.refuses("from,to,p\n1,2,1\n2,1,0.5\n2,2,0.5\n", "--edges", options=["--normalise"])
+        self.refuses("from,to,weight\na,b,1\nb,a,2\n", "line 1", "--edges")
+        self.reads("source,target\n0.25,0.75\n1,0\n", names=["source", "target"])
+
+    def test_other_notations_are_named(self):
+        self.refuses("1/2,1/2\n1/3,2/3\n", "line 2", "'2/3'", "fractions")
+        self.refuses("[[0.9, 0.1],\n [0.5, 0.5]]\n", "line 2", "brackets")
+
     def test_percentages(self):
         self.reads("a,b\n25%,75%\n100%,0%\n")
         self.reads("a,b\n25,75\n100,0\n", says="percentages")

@@ -115,6 +115,9 @@ class Columns(SeriesTest):
         self.table(*((name, DRAWS.sample(NOISE, 60)) for name in names))
         self.assertEqual(self.json(*FIT)["columns"], ["Adj Close"])
 
+    def test_a_series_along_one_line_is_refused(self):
+        self.fails(["fit", self.write("1.5 2.5 3.5 2.25\n")], "line 1", "line of its own")
+
     def test_nothing_to_observe(self):
         self.table(DATES[0], ("note", [""] * 60))
         self.fails(FIT, "'when' (dates", "'note' (empty)", "--columns")

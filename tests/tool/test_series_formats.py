@@ -86,6 +86,10 @@ class Fasta(FormatTest):
             ],
         )
 
+    def test_a_repeated_name_is_pointed_out(self):
+        result = self.succeeds("estimate", self.write(">a 1\nACGT\n>b\nAC\n>a 2\nTGCA\n"))
+        self.assertIn("several records are named 'a'", result.stderr)
+
     def test_estimate_counts_within_records(self):
         counts = self.json("estimate", self.write(">a\nAACNG\n>b\nTA\n"))["counts"]
         self.assertEqual(counts, [[1, 1, 0, 0], [0] * 4, [0] * 4, [1, 0, 0, 0]])

@@ -8,25 +8,10 @@
 namespace markov::cli::reading {
 namespace {
 
-using Words = std::initializer_list<std::string_view>;
-
 const Words spaces{" ", "\u00A0", "\u202F", "\u2009", "\t", "\u3000", "\u200B", "\uFEFF", "\x1A"};
 const Words minus_signs{"-", "\u2212", "\u2013"};
 const Words currencies{"$", "\u20AC", "\u00A3", "\u00A5"};
 const Words group_separators{" ", "\u00A0", "\u202F", "\u2009", "'", "\u2019"};
-
-bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
-bool take_prefix(std::string_view &text, Words words) {
-    for (const std::string_view word : words)
-        if (text.starts_with(word)) {
-            text.remove_prefix(word.size());
-            return true;
-        }
-    return false;
-}
 
 bool take_suffix(std::string_view &text, Words words) {
     for (const std::string_view word : words)
@@ -35,12 +20,6 @@ bool take_suffix(std::string_view &text, Words words) {
             return true;
         }
     return false;
-}
-
-std::string_view take_digits(std::string_view &text) {
-    const std::string_view digits(text.begin(), std::ranges::find_if_not(text, is_digit));
-    text.remove_prefix(digits.size());
-    return digits;
 }
 
 /// Builds the plain spelling of a number. No real one is too long for it.
@@ -96,14 +75,6 @@ std::string_view trim_spaces(std::string_view text) {
     return text;
 }
 
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char &letter : lower)
-        if (letter >= 'A' && letter <= 'Z')
-            letter = static_cast<char>(letter - 'A' + 'a');
-    return lower;
-}
-
 bool is_spreadsheet_error(std::string_view text) {
     const Words errors{"#N/A",    "#NA",   "#NV",   "#NAME?", "#DIV/0!",
                        "#VALUE!", "#REF!", "#NUM!", "#NULL!"};
@@ -111,9 +82,9 @@ bool is_spreadsheet_error(std::string_view text) {
 }
 
 bool is_missing(std::string_view text, const ReadOptions &options) {
-    static constexpr std::array<std::string_view, 13> spellings{
-        "NA",   "N/A",  "n/a",  "NaN", "nan", "NAN", "null",
-        "NULL", "Null", "#N/A", "#NA", "#NV", "<NA>"};
+    static constexpr std::array<std::string_view, 14> spellings{
+        "-nan", "NA",   "N/A",  "n/a",  "NaN", "nan", "NAN",
+        "null", "NULL", "Null", "#N/A", "#NA", "#NV", "<NA>"};
     if (text.empty() || (text.size() <= 4 && text.size() > 1 && !is_digit(text.back()) &&
                          std::ranges::count(spellings, text) > 0))
         return true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/reading/options.hpp"
+#include "cli/text.hpp"
 
 #include <string_view>
 
@@ -17,9 +18,6 @@ inline std::string_view trim(std::string_view text) {
                : trim_spaces(text);
 }
 
-/// Only ASCII letters change.
-std::string lower_case(std::string_view text);
-
 /// Such as #N/A and #DIV/0!.
 bool is_spreadsheet_error(std::string_view text);
 
@@ -28,6 +26,19 @@ bool is_missing(std::string_view text, const ReadOptions &options);
 
 /// The value of a finite number such as -1234.5 or 1e-3, if that is all the text holds.
 std::optional<double> parse_number(std::string_view text);
+
+/// The value of text that is nothing but 1 to 15 digits, which a double holds exactly.
+inline std::optional<double> parse_count(std::string_view text) {
+    if (text.empty() || text.size() > 15)
+        return std::nullopt;
+    int64_t count = 0;
+    for (const char byte : text) {
+        if (!is_digit(byte))
+            return std::nullopt;
+        count = 10 * count + (byte - '0');
+    }
+    return static_cast<double>(count);
+}
 
 /// The value of trimmed text whose decimal mark is `mark`. It may have separators between
 /// thousands, a Unicode minus, and a currency or percent sign.

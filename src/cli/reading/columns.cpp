@@ -80,7 +80,8 @@ std::string Columns::place(size_t line, size_t column) const {
            (header_line > 0 && column < names.size() ? " (" + quote(names[column]) + ")" : "");
 }
 
-double Columns::number(std::string_view cell, size_t line, size_t column, const Survey &survey) {
+double Columns::any_number(std::string_view cell, size_t line, size_t column,
+                           const Survey &survey) {
     const std::string_view text = trim(cell);
     if (is_missing(text, options))
         return std::numeric_limits<double>::quiet_NaN();
@@ -90,7 +91,7 @@ double Columns::number(std::string_view cell, size_t line, size_t column, const 
         notice(place(line, column) + ": percentages such as " + quote(text) +
                " are divided by 100");
     }
-    // Nearly every cell is read here.
+    // Nearly every fraction is read here.
     if (known.mark == '.')
         if (const auto value = parse_number(text))
             return *value;

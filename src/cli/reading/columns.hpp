@@ -41,7 +41,13 @@ public:
     }
 
     /// NaN if it is missing. `survey` is asked when an ambiguous number is the first with a mark.
-    double number(std::string_view cell, size_t line, size_t column, const Survey &survey);
+    double number(std::string_view cell, size_t line, size_t column, const Survey &survey) {
+        if (const auto count = parse_count(cell); count && options.missing.empty()) {
+            marks_[column].has_integers = true;
+            return *count;
+        }
+        return any_number(cell, line, column, survey);
+    }
 
     /// Whether a record that is not a row of cells may as well be one.
     bool is_doubtful_comment(const Record &record, Cells cells) const;
@@ -59,6 +65,7 @@ public:
     bool explains_percent = true;
 
 private:
+    double any_number(std::string_view cell, size_t line, size_t column, const Survey &survey);
     char settle_mark(std::string_view text, char own, size_t line, size_t column,
                      const Survey &survey);
     [[noreturn]] void refuse_number(std::string_view text, size_t line, size_t column) const;

@@ -28,6 +28,13 @@ bool names_targets(std::string_view name) {
     return is_one_of(name, {"to", "target", "dst", "dest", "destination", "node2"});
 }
 
+bool may_be_unit(std::string_view word) {
+    const bool has_letters = std::ranges::any_of(word, [](char byte) {
+        return static_cast<unsigned char>(byte) >= 'A' || byte == '%' || byte == '$' || byte == '-';
+    });
+    return has_letters && !is_spreadsheet_error(word) && !lower_case(word).ends_with("inf");
+}
+
 Body::Body(const std::string &path, const Sample &sample, const ReadOptions &options)
     : path_(path), sample_(sample), options_(options), kinds_(sample.width) {
     for (const SampleRow &row : sample.rows) {
@@ -145,12 +152,7 @@ bool Body::continues_header(size_t index, bool may_be_empty) const {
             return false;
         if (!is_numeric[column] || (text.empty() && (may_be_empty || column == 0)))
             continue;
-        const bool has_letters = std::ranges::any_of(text, [](char byte) {
-            return static_cast<unsigned char>(byte) >= 'A' || byte == '%' || byte == '$' ||
-                   byte == '-';
-        });
-        if (!is_word(text) || !has_letters || kind.words > 4 || uses(text, column) > 1 ||
-            is_spreadsheet_error(text) || lower_case(text).ends_with("inf"))
+        if (!is_word(text) || !may_be_unit(text) || kind.words > 4 || uses(text, column) > 1)
             return false;
     }
     return has_numbers() && (may_be_empty || looks_like_names(index));

@@ -11,6 +11,13 @@ namespace markov::cli::reading {
 bool names_sources(std::string_view name);
 bool names_targets(std::string_view name);
 
+/// The most rows above a header, and the most that continue it.
+constexpr size_t longest_title = 50;
+constexpr size_t most_unit_rows = 3;
+
+/// Whether a word above numbers may be their unit, and not a number that went wrong.
+bool may_be_unit(std::string_view word);
+
 /// What the columns of a sample usually hold. Rows are given by their index in the sample.
 class Body {
 public:

@@ -11,9 +11,6 @@ namespace {
 
 using Header = ReadOptions::Header;
 
-/// The most rows above a header.
-constexpr size_t longest_title = 50;
-
 /// The offset `count` lines on from `offset`, whatever quotation marks they hold.
 uint64_t after_lines(const Source &text, uint64_t offset, size_t count) {
     std::string bytes;
@@ -160,8 +157,9 @@ private:
         }
         size_t last = index;
         if (options_.header == Header::automatic)
-            while (last + 2 < rows_.size() && last < index + 3 && is_whole(rows_[last + 1]) &&
-                   body_.continues_header(last + 1, last > index) && !may_be_edge(last + 1))
+            while (last + 2 < rows_.size() && last < index + most_unit_rows &&
+                   is_whole(rows_[last + 1]) && body_.continues_header(last + 1, last > index) &&
+                   !may_be_edge(last + 1))
                 ++last;
         if (last > index && body_.width == 1)
             throw Failure(line_place(path_, rows_[last].line) + ": " + quote(rows_[last].cells[0]) +

@@ -45,10 +45,6 @@ Html escaped(std::string_view text) {
     return result;
 }
 
-size_t characters(std::string_view text) {
-    return text.size() - std::ranges::count_if(text, is_utf8_continuation);
-}
-
 Html shortened(std::string_view text, size_t most) {
     if (characters(text) <= most)
         return escaped(text);

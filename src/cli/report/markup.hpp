@@ -1,6 +1,8 @@
 // The pieces of HTML and SVG from which the report is made.
 #pragma once
 
+#include "cli/text.hpp"
+
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -13,9 +15,6 @@ namespace markov::cli::report {
 using Html = std::string;
 
 Html escaped(std::string_view text);
-
-/// The characters of UTF-8 text.
-size_t characters(std::string_view text);
 
 /// Escaped, and cut to at most `most` characters.
 Html shortened(std::string_view text, size_t most);

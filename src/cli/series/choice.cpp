@@ -130,6 +130,9 @@ std::vector<size_t> choose_columns(const Columns &file, const std::vector<Column
                                     "--sequence, --labels and --covariates name");
     if (free.size() == 1 && surveys[free[0]].kind == Kind::empty && !request.has_model)
         throw Failure(file.path() + ": every value in " + title(file, free[0]) + " is missing");
+    if (file.rows() == 1 && free.size() > 2 && !file.has_header() && !request.has_model)
+        throw Failure(file.place(0) + ": this is the only row, but a series runs down the file; "
+                                      "put each value on a line of its own, or give --columns");
     std::vector<size_t> chosen =
         free.size() == 1 ? free : likely_columns(file, surveys, free, request);
     if (chosen.empty())

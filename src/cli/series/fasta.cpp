@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <unordered_set>
 
 namespace markov::cli {
 namespace {
@@ -157,6 +158,12 @@ void tidy(Records &records, const std::string &path) {
     if (!empty.empty())
         notice(path + ": left out " + counted(std::ssize(empty), "record") +
                " without letters: " + quote_list(empty));
+    std::unordered_set<std::string_view> seen;
+    const auto repeat = std::ranges::find_if(
+        records.names, [&](const std::string &name) { return !seen.insert(name).second; });
+    if (repeat != records.names.end())
+        notice(path + ": several records are named " + quote(*repeat) +
+               ", so the output cannot tell them apart; a name ends at the first space");
 }
 
 } // namespace

@@ -1,24 +1,9 @@
 // Comparing the user's words with those that the tool knows.
 #pragma once
 
-#include <algorithm>
-#include <initializer_list>
-#include <string>
-#include <string_view>
+#include "cli/text.hpp"
 
 namespace markov::cli {
-
-inline std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char &letter : lower)
-        if (letter >= 'A' && letter <= 'Z')
-            letter = static_cast<char>(letter - 'A' + 'a');
-    return lower;
-}
-
-inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::find(words.begin(), words.end(), word) != words.end();
-}
 
 /// "Adj. Close", "adj_close" and "AdjClose" all give "adj close".
 inline std::string plain_name(std::string_view name) {
@@ -38,7 +23,7 @@ inline std::string plain_name(std::string_view name) {
 }
 
 /// Whether a plain name has one of these words.
-inline bool has_word(const std::string &name, std::initializer_list<std::string_view> words) {
+inline bool has_word(const std::string &name, Words words) {
     const auto padded = [](std::string_view text) {
         return std::string(" ").append(text).append(" ");
     };
