@@ -2,7 +2,8 @@
 
 Each figure is for a whole run of `markov score` with a one-state model on one thread: the file's
 size over the least CPU time of three runs, user and system. Beside the reading, that includes
-start-up, the page faults of the numbers kept, and scoring them. The files are written to a temporary folder.
+start-up, the page faults of the numbers kept, and scoring them. The files are written to a
+temporary folder.
 """
 
 from __future__ import annotations
