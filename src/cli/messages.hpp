@@ -1,6 +1,8 @@
 // What the tool says on standard error, and the pieces that messages are made of.
 #pragma once
 
+#include "cli/text.hpp"
+
 #include <cstdint>
 #include <iostream>
 #include <stdexcept>
@@ -32,10 +34,6 @@ void notice(const std::string &message);
 
 /// From now on notices go into this list instead, or with null to standard error again.
 void hold_notices(std::vector<std::string> *list);
-
-inline bool is_utf8_continuation(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
-}
 
 /// The user's text in quotation marks, on one line and cut short if it is long.
 inline std::string quote(std::string_view text) {
