@@ -13,7 +13,7 @@ function(markov_tool_test name)
 endfunction()
 
 file(GLOB tests CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.py)
-list(REMOVE_ITEM tests test_include_check.py)
+list(REMOVE_ITEM tests test_include_check.py test_mpi.py)
 foreach(file IN LISTS tests)
     string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" part ${file})
     markov_tool_test(tool_${part} -m unittest test_${part})
@@ -25,7 +25,6 @@ if(MARKOV_OPENCL)
     markov_tool_test(cases_opencl run_cases.py --device opencl --seeds 1)
 endif()
 
-markov_tool_test(tool_jobs -m unittest test_jobs)
 if(TARGET markov_mpi AND MPIEXEC_EXECUTABLE)
     markov_tool_test(tool_mpi -m unittest test_mpi)
     set_property(TEST tool_mpi APPEND PROPERTY
