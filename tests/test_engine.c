@@ -87,7 +87,7 @@ static void bad_options_and_settings_are_refused(const target *on) {
     markov_engine *engine = NULL;
     markov_engine_options options = {sizeof options, on->device, 7, 0, NULL};
     assert_invalid(markov_engine_create(&options, &engine), "precision");
-    options = (markov_engine_options){sizeof options, on->device, 0, -1};
+    options = (markov_engine_options){sizeof options, on->device, .threads = -1};
     assert_invalid(markov_engine_create(&options, &engine), "threads");
     assert_invalid(markov_engine_create(NULL, NULL), "engine");
     assert_null(engine);
@@ -207,7 +207,7 @@ static void a_newer_struct_works_unless_it_asks_for_more(const target *on) {
     struct {
         markov_engine_options known;
         int64_t added;
-    } newer = {{sizeof newer, on->device, 0, 0}, 0};
+    } newer = {{sizeof newer, .device = on->device}, 0};
     markov_engine *engine = NULL;
     assert_ok(markov_engine_create(&newer.known, &engine));
     scratch_engine(engine);
