@@ -34,8 +34,10 @@ static void fits_alike(const rank_place *at, void *context) {
         assert_same_on_all(at, &actual);
 
         double score = 0;
-        assert_ok(
-            markov_executor_score(at->executor, actual.model, &given, NULL, &score, NULL, NULL));
+        SIZED(markov_sequence_results, none);
+        const bool is_empty = given.data == NULL && given.sequences == 0;
+        assert_ok(markov_executor_score(at->executor, actual.model, &given, NULL, &score,
+                                        is_empty ? &none : NULL, NULL));
         assert_near(score, one->expected.report.log_likelihood, 1e-9 * fabs(score));
     }
 }

@@ -12,7 +12,10 @@ InferenceCall::InferenceCall(const markov_model *model, const markov_observation
       data_is_kept_(observations->data != nullptr), options_(read_struct(options, "options")),
       total_(total), each_(read_struct(each, "each")), report_(report, "report"),
       progress_(options_.progress, options_.user_data) {
-    if (each != nullptr && each_.sequences != data_->value.sequences())
+    // No rows make one empty sequence, or none, as on a rank without a share.
+    if (data_->value.rows() == 0 && each_.sequences == 0)
+        each_ = {};
+    else if (each != nullptr && each_.sequences != data_->value.sequences())
         reject("each.sequences is ", each_.sequences, ", but there are ", data_->value.sequences());
     model_.resident.value.emission->check(data_->value);
 }
