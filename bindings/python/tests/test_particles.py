@@ -135,8 +135,13 @@ def test_an_exception_comes_back_as_itself(role):
 
 def test_ctrl_c_stops_a_callback():
     model = dataclasses.replace(WALK, weigh=lambda _: signal.raise_signal(signal.SIGINT))
-    with pytest.raises(KeyboardInterrupt):
-        particle_filter(model, [1, 2])
+    # A background job inherits an ignored SIGINT.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            particle_filter(model, [1, 2])
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 @pytest.mark.parametrize(
