@@ -71,10 +71,7 @@ void read_weights(const ArrayView &start, const ArrayView &output, std::span<dou
         });
         if (total <= largest)
             continue;
-        for (Index state = 0; state < states; ++state)
-            if (!(vector[state] >= 0 && vector[state] < infinity))
-                reject(start.place(row * states + state), " is ", vector[state],
-                       ", but a weight must be finite and not negative");
+        require_weights(vector, start, row * states);
         reject("start", rows.rows() > 1 ? text("[", row, "]") : "", " sums to ", total,
                ", which is too large for the type of ", output.name());
     }

@@ -1,31 +1,18 @@
 #include "model/sparsity.hpp"
 
+#include "model/checked_vectors.hpp"
+
 #include <algorithm>
 
 namespace markov {
 namespace {
-
-template <class Whole>
-std::vector<Whole> read_whole_numbers(const ArrayView &source, Index largest) {
-    if (source.rank() != 1)
-        reject(source.name(), " has shape ", shape_text(source.shape()), ", but must be a vector");
-    std::vector<Whole> numbers(source.size());
-    for (Index position = 0; position < source.size(); ++position) {
-        const double value = source.at(position);
-        if (!(value >= 0 && value <= static_cast<double>(largest) && value == std::floor(value)))
-            reject(source.place(position), " is ", value, ", but must be a whole number from 0 to ",
-                   largest);
-        numbers[position] = static_cast<Whole>(value);
-    }
-    return numbers;
-}
 
 std::vector<Index> read_starts(const ArrayView &source, const ArrayView &targets) {
     const Index states = source.size() - 1;
     if (states < 1 || states > most_sparse_states)
         reject(source.name(), " has ", source.size(), " entries, but must have one more than the ",
                "states, which must be from 1 to ", most_sparse_states);
-    auto starts = read_whole_numbers<Index>(source, targets.size());
+    auto starts = read_up_to<Index>(source, targets.size(), {});
     if (starts.front() != 0)
         reject(source.place(0), " is ", starts.front(), ", but must be 0");
     if (starts.back() != targets.size())
@@ -55,7 +42,7 @@ void Sparsity::describe(std::vector<Parameter> &parameters) const {
 
 Sparsity read_sparsity(const ArrayView &starts, const ArrayView &targets) {
     Sparsity sparsity{read_starts(starts, targets), {}};
-    sparsity.targets = read_whole_numbers<std::int32_t>(targets, sparsity.states() - 1);
+    sparsity.targets = read_up_to<std::int32_t>(targets, sparsity.states() - 1, {});
     for (Index from = 0; from < sparsity.states(); ++from)
         for (Index entry = sparsity.starts[from] + 1; entry < sparsity.starts[from + 1]; ++entry)
             if (sparsity.targets[entry] <= sparsity.targets[entry - 1])

@@ -28,13 +28,17 @@ double normalise(std::span<double> weights, const Workers &workers) {
     return total;
 }
 
+void require_weights(std::span<const double> weights, const ArrayView &source, Index first) {
+    for (Index at = 0; at < std::ssize(weights); ++at)
+        if (!(weights[at] >= 0 && weights[at] < infinity))
+            reject(source.place(first + at), " is ", weights[at],
+                   ", but a weight must be finite and not negative");
+}
+
 std::vector<double> read_distribution(const ArrayView &source, Index states) {
     source.require_shape({states});
     std::vector<double> weights = source.read_all();
-    for (Index state = 0; state < states; ++state)
-        if (!(weights[state] >= 0 && weights[state] < infinity))
-            reject(source.place(state), " is ", weights[state],
-                   ", but a weight must be finite and not negative");
+    require_weights(weights, source);
     if (const double total = normalise(weights); !(total > 0 && total < infinity))
         reject(source.name(), " sums to ", total, ", so it cannot be normalised");
     return weights;
