@@ -22,3 +22,5 @@
 %include "markov/assessment.h"
 %include "markov/stream.h"
 %include "markov/forecast.h"
+%include "markov/network.h"
+%include "markov/norm.h"

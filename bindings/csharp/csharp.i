@@ -40,6 +40,7 @@
 %safe_handle(markov_chain)
 %safe_handle(markov_data)
 %safe_handle(markov_model)
+%safe_handle(markov_network)
 %safe_handle(markov_stream)
 %safe_handle(markov_executor)
 %safe_handle(markov_items)

@@ -9,8 +9,9 @@
  *   its sizeof, and fill in what you need: a zero field means the default. NULL options mean all
  *   defaults, and any report may be NULL.
  * - The caller allocates numeric outputs. Positions in messages and results count from 0.
- * - Chains, models and data are immutable. Every handle may be shared between threads, and each
- *   keeps its engine alive, so handles may be destroyed in any order. Destroying NULL does nothing.
+ * - Chains, models, networks and data are immutable. Every handle may be shared between threads,
+ *   and each keeps its engine alive, so handles may be destroyed in any order. Destroying NULL does
+ *   nothing.
  * - Strings are UTF-8.
  */
 #ifndef MARKOV_MARKOV_H
@@ -29,6 +30,8 @@
 #include <markov/forecast.h>
 #include <markov/inference.h>
 #include <markov/model.h>
+#include <markov/network.h>
+#include <markov/norm.h>
 #include <markov/particles.h>
 #include <markov/posterior.h>
 #include <markov/stream.h>

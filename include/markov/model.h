@@ -30,6 +30,10 @@ typedef struct markov_model markov_model;
  * - A list such as "gamma,categorical", with one of those or "categorical" for each column: each
  *   column's parameters with its number, as "shapes_0" (N) and "probabilities_1" (N x M). If just
  *   one column is categorical, the model's symbols are its symbols.
+ * - "network": those of the markov_network that `layers` describes, with an output for each state;
+ *   the "state_priors" (N, all positive) under which it was trained; and "window" (2; zeros if left
+ *   out), the earlier and the later rows that it reads with each row. A state's log-density is its
+ *   log-posterior less its log-prior, so a score is a scaled likelihood.
  * - "likelihood" and "log_likelihood": none. The observations have a column for each state.
  *
  * With up to 128 states, the transitions may vary in time with the covariates x of the
@@ -66,6 +70,8 @@ typedef struct markov_model_spec {
     /** Optional, if the transitions vary: a distinct name for each covariate. */
     const char *const *covariate_names;
     int64_t covariate_name_count;
+    /** For "network", as in markov_network_spec. */
+    const char *layers;
 } markov_model_spec;
 
 MARKOV_API markov_status markov_model_create(markov_engine *engine, const markov_model_spec *spec,
@@ -105,6 +111,8 @@ typedef struct markov_model_info {
     int64_t components;
     /** 0 unless the family is "regression". */
     int64_t lags;
+    /** Empty unless the family is "network". */
+    const char *layers;
 } markov_model_info;
 
 MARKOV_API markov_status markov_model_describe(const markov_model *model, markov_model_info *info);

@@ -46,6 +46,7 @@ struct DeviceInfo {
 };
 
 class Backend;
+class Calculator;
 
 /// Where and how one call runs.
 struct Context {
@@ -161,6 +162,8 @@ public:
     /// `dynamics` must outlive it.
     virtual std::unique_ptr<Swarm> swarm(const Context &context, const Dynamics &dynamics,
                                          const SwarmShare &share) = 0;
+
+    virtual std::unique_ptr<Calculator> calculator(const Context &context) = 0;
 
 private:
     virtual Trace multiply_dense(const Context &context, const Transitions &matrix,

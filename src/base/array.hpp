@@ -79,6 +79,9 @@ public:
     Index size() const { return shape_[0] * shape_[1] * shape_[2] * shape_[3]; }
     Index row_stride() const { return strides_[0]; }
     Index column_stride() const { return strides_[1]; }
+    /// Of the last dimension.
+    Index last_extent() const { return shape_[rank_ > 0 ? rank_ - 1 : 0]; }
+    Index last_stride() const { return strides_[rank_ > 0 ? rank_ - 1 : 0]; }
     /// Whether the elements lie in C order without gaps.
     bool is_packed() const;
 
@@ -96,6 +99,8 @@ public:
     std::byte *address(Index row, Index column = 0) const {
         return data_ + row * strides_[0] + column * strides_[1];
     }
+    /// Of the element at a C-order position.
+    std::byte *address_of_position(Index position) const;
     double at(Index row, Index column = 0) const;
     void set(Index row, Index column, double value) const;
     void read_row(Index row, double *values) const;
@@ -110,7 +115,6 @@ public:
 
 private:
     void pack_strides();
-    std::byte *address_of_position(Index position) const;
 
     std::byte *data_ = nullptr;
     markov_type type_ = MARKOV_FLOAT64;

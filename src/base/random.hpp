@@ -18,7 +18,9 @@ enum class Purpose : std::uint64_t {
     /// A Swarm's normal draws, which have a narrower Philox of their own.
     particle_normal = 6,
     particle_uniform = 7,
-    resample = 8
+    resample = 8,
+    network_weights = 9,
+    shuffle = 10
 };
 
 /// Philox, keyed by the seed, with the counter (purpose, item, step, draw).

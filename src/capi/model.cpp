@@ -66,6 +66,7 @@ markov_status markov_model_describe(const markov_model *model, markov_model_info
         value.symbols = emission.symbols();
         value.components = emission.components();
         value.lags = emission.lags();
+        value.layers = emission.layers().data();
         for (const Parameter &parameter : description.parameters)
             value.free_parameters += parameter.degrees_of_freedom;
         value.parameters = description.views.data();

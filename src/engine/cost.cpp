@@ -56,6 +56,14 @@ double particle_gain(const Workload &workload, int threads) {
     return static_cast<double>(workload.products) * (values * (8e-9 / busy_cores - 4e-11) - 5e-5);
 }
 
+/// What a GPU saves on a network.
+double network_gain(const Workload &workload, int threads) {
+    const double terms =
+        static_cast<double>(workload.products) * static_cast<double>(workload.weights);
+    return terms * (4e-11 / std::pow(threads, 0.75) - 2e-13) -
+           static_cast<double>(workload.serial_products) * 6e-6;
+}
+
 double gpu_seconds(const Workload &workload) {
     const auto n = static_cast<double>(workload.states);
     const bool is_wide = workload.states > most_medium_states;
@@ -98,6 +106,7 @@ bool favours_gpu(const Workload &workload, int threads, GpuState state) {
         workload.bytes > 0 ? gpu_per_transfer + static_cast<double>(workload.bytes) * gpu_per_byte
                            : 0;
     const double gain = workload.particles > 0 ? particle_gain(workload, threads)
+                        : workload.weights > 0 ? network_gain(workload, threads)
                         : workload.sparse_entries > 0
                             ? sparse_gain(workload, threads)
                             : cpu_seconds(workload, threads) - gpu_seconds(workload);

@@ -25,6 +25,9 @@ struct Workload {
     /// Those of a particle filter, or 0. Then `states` is their dimensions, and `products` the
     /// steps.
     Index particles = 0;
+    /// Those of a network, or 0. Then `products` is the rows that it runs on, and `serial_products`
+    /// the operations that a device must launch.
+    Index weights = 0;
 };
 
 /// One pass of `model` over `data`. Data that is kept in a handle counts as being on the device.

@@ -108,4 +108,27 @@ std::string field_line(std::string_view key, std::string_view value) {
     return text("  ", json_string(key), ": ", value, ",\n");
 }
 
+std::vector<Parameter> take_parameters(Fields &fields) {
+    const Json object = fields.take("parameters");
+    if (!object.is_object())
+        reject_json(object, "parameters", "an object");
+    std::vector<Parameter> parameters;
+    for (const auto &entry : object.items())
+        parameters.push_back(parameter_from_json(entry.value(), entry.key()));
+    return parameters;
+}
+
+std::string closing_parameters(const std::vector<Parameter> &parameters) {
+    const std::string indent = "    ";
+    std::string result = "  \"parameters\": {";
+    std::string_view opening = "\n";
+    for (const Parameter &parameter : parameters) {
+        result += text(opening, indent, json_string(parameter.name), ": ");
+        result += parameter_to_json(parameter, indent);
+        opening = ",\n";
+    }
+    result += "\n  }\n}\n";
+    return result;
+}
+
 } // namespace markov

@@ -30,6 +30,8 @@ std::vector<double> take_list(Fields &fields, const std::string &key);
 
 Index take_count(Fields &fields, const std::string &key);
 
+std::vector<Parameter> take_parameters(Fields &fields);
+
 /// As 16 hexadecimal digits.
 std::string fingerprint_text(std::uint64_t hash);
 
@@ -51,5 +53,8 @@ std::string header_lines(std::string_view kind);
 
 /// Of any field but the last.
 std::string field_line(std::string_view key, std::string_view value);
+
+/// The field "parameters" as the last, and the closing brace.
+std::string closing_parameters(const std::vector<Parameter> &parameters);
 
 } // namespace markov

@@ -17,22 +17,13 @@ std::vector<std::string> take_names(Fields &fields, const std::string &key) {
     return names;
 }
 
-std::vector<Parameter> read_parameters(const Json &object) {
-    if (!object.is_object())
-        reject_json(object, "parameters", "an object");
-    std::vector<Parameter> parameters;
-    for (const auto &entry : object.items())
-        parameters.push_back(parameter_from_json(entry.value(), entry.key()));
-    return parameters;
-}
-
 Hmm take_hmm(Fields &fields, const Workers &workers) {
     const std::string family = read_string(fields.take("family"), "family");
     const std::string covariance =
         fields.has("covariance") ? read_string(fields.take("covariance"), "covariance") : "";
     Names names{take_names(fields, "column_names"), take_names(fields, "symbol_names"),
                 take_names(fields, "covariate_names")};
-    const auto parameters = read_parameters(fields.take("parameters"));
+    const auto parameters = take_parameters(fields);
     fields.require_none_left();
     GivenParameters given;
     for (const Parameter &parameter : parameters)
@@ -58,15 +49,7 @@ std::string model_to_json(const Hmm &model) {
     result += names_line("column_names", model.names.columns);
     result += names_line("symbol_names", model.names.symbols);
     result += names_line("covariate_names", model.names.covariates);
-    const std::string indent = "    ";
-    std::string_view opening = "  \"parameters\": {\n";
-    for (const Parameter &parameter : model.parameters()) {
-        result += text(opening, indent, json_string(parameter.name), ": ");
-        result += parameter_to_json(parameter, indent);
-        opening = ",\n";
-    }
-    result += "\n  }\n}\n";
-    return result;
+    return result + closing_parameters(model.parameters());
 }
 
 Hmm model_from_json(std::string_view source, std::string_view origin, const Workers &workers) {

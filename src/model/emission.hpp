@@ -71,6 +71,12 @@ public:
     /// The earlier rows of its sequence on which a row's density depends. The members here read
     /// them from the data, and the kernels read Data::with_lags().
     virtual Index lags() const { return 0; }
+    /// Empty unless a network gives the densities.
+    virtual std::string_view layers() const { return ""; }
+    /// The earlier and the later rows that a network reads with each row. Unlike lags(), they cost
+    /// no row its density.
+    virtual Index rows_before() const { return 0; }
+    virtual Index rows_after() const { return 0; }
     /// The rows that have a density.
     virtual Index scored_rows(const Data &data) const;
 
@@ -158,6 +164,8 @@ struct EmissionForm {
     /// For a neutral mixture, where 0 means the default, and for a neutral regression.
     Index components = 0;
     Index lags = 0;
+    /// For a network.
+    std::string_view layers = {};
 };
 
 struct Family {

@@ -44,6 +44,7 @@ struct HmmSpec {
     bool normalise = false;
     Names names;
     Workers workers;
+    std::string_view layers = {};
 };
 
 /// Checks and copies everything. Parameters that came from a model keep every bit.

@@ -680,6 +680,10 @@ class markov_distribution(ctypes.Structure):
 # - A list such as "gamma,categorical", with one of those or "categorical" for each column: each
 #   column's parameters with its number, as "shapes_0" (N) and "probabilities_1" (N x M). If just
 #   one column is categorical, the model's symbols are its symbols.
+# - "network": those of the markov_network that `layers` describes, with an output for each state;
+#   the "state_priors" (N, all positive) under which it was trained; and "window" (2; zeros if left
+#   out), the earlier and the later rows that it reads with each row. A state's log-density is its
+#   log-posterior less its log-prior, so a score is a scaled likelihood.
 # - "likelihood" and "log_likelihood": none. The observations have a column for each state.
 #
 # With up to 128 states, the transitions may vary in time with the covariates x of the
@@ -715,6 +719,8 @@ class markov_model_spec(ctypes.Structure):
         # Optional, if the transitions vary: a distinct name for each covariate.
         ("covariate_names", ctypes.POINTER(ctypes.c_char_p)),
         ("covariate_name_count", ctypes.c_int64),
+        # For "network", as in markov_network_spec.
+        ("layers", ctypes.c_char_p),
     ]
 
 
@@ -749,6 +755,8 @@ class markov_model_info(ctypes.Structure):
         ("components", ctypes.c_int64),
         # 0 unless the family is "regression".
         ("lags", ctypes.c_int64),
+        # Empty unless the family is "network".
+        ("layers", ctypes.c_char_p),
     ]
 
 
@@ -952,6 +960,174 @@ class markov_forecast_outputs(ctypes.Structure):
         ("quantiles", ctypes.POINTER(markov_array)),
         # For the quantiles: a vector of probabilities, above 0 and below 1.
         ("levels", ctypes.POINTER(markov_array)),
+    ]
+
+
+class markov_network_spec(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The columns of the inputs.
+        ("inputs", ctypes.c_int64),
+        # The layers in order, as "dense:256,batch_norm,relu,dense:10". A parameter's name ends with
+        # its layer's position, as "weights_0". For a row x of I values:
+        #
+        # - "dense:N" is x "weights" (I x N) + "biases" (N).
+        # - "recurrent:N" is tanh(x "weights" + h "recurrent_weights" (N x N) + "biases"), where h is
+        #   its own result at the step before.
+        # - "batch_norm" has "scale", "shift", "running_mean" and "running_variance" (each I), and
+        #   "layer_norm" has the first two. Either may name its epsilon, as "layer_norm:1e-5".
+        # - "relu", "tanh", "logistic", and "leaky_relu", which may name a slope from 0 to 1, as
+        #   "leaky_relu:0.01".
+        ("layers", ctypes.c_char_p),
+        # "cross_entropy" (the default), which puts a softmax after the layers, or "squared_error".
+        ("loss", ctypes.c_char_p),
+        # Draws the weights that `parameters` leaves out.
+        ("seed", ctypes.c_uint64),
+        ("parameters", ctypes.POINTER(markov_parameter)),
+        ("parameter_count", ctypes.c_int64),
+    ]
+
+
+# The network owns the strings and arrays here; they live as long as it does.
+class markov_network_info(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("inputs", ctypes.c_int64),
+        ("outputs", ctypes.c_int64),
+        ("layers", ctypes.c_char_p),
+        ("loss", ctypes.c_char_p),
+        # Layer after layer: packed, read-only float64.
+        ("parameters", ctypes.POINTER(markov_parameter)),
+        ("parameter_count", ctypes.c_int64),
+    ]
+
+
+# A batch that has just been trained on. It is valid during the callback.
+class markov_train_batch(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("epoch", ctypes.c_int64),
+        # Its number, and how many there will be. Both count through all epochs.
+        ("batch", ctypes.c_int64),
+        ("batches", ctypes.c_int64),
+        # The mean loss of its rows, before the step that it caused.
+        ("loss", ctypes.c_double),
+        # Since the call began.
+        ("seconds", ctypes.c_double),
+    ]
+
+
+# Runs on the calling thread. A non-zero result stops the training and keeps what it has learnt.
+markov_train_callback = ctypes.CFUNCTYPE(
+    ctypes.c_int32,
+    ctypes.c_void_p,  # user_data
+    ctypes.POINTER(markov_train_batch),  # batch
+)
+
+
+class markov_train_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        # For both callbacks.
+        ("user_data", ctypes.c_void_p),
+        ("on_batch", markov_train_callback),
+        # "adam" (the default), "sgd" or "momentum". Each call starts its memory afresh.
+        ("optimiser", ctypes.c_char_p),
+        # The default is 0.001 for "adam", and otherwise 0.01.
+        ("learning_rate", ctypes.c_double),
+        # How much of their mean gradient "momentum" and "adam" keep. The default is 0.9.
+        ("momentum", ctypes.c_double),
+        # The default is 10.
+        ("epochs", ctypes.c_int64),
+        # The rows in a batch or, with a recurrent layer, the sequences. The default is 128.
+        ("batch_size", ctypes.c_int64),
+        # With a recurrent layer, cuts the sequences into pieces of at most so many steps, which count
+        # as sequences. The default is to leave them whole.
+        ("span", ctypes.c_int64),
+        # Shuffles every epoch.
+        ("seed", ctypes.c_uint64),
+        # Non-zero takes the rows in their own order instead.
+        ("keep_order", ctypes.c_int32),
+        # How far a batch moves the running statistics towards its own. The default is 0.1.
+        ("running_rate", ctypes.c_double),
+    ]
+
+
+class markov_train_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The batches that were trained on.
+        ("batches", ctypes.c_int64),
+        # The mean loss over the last epoch's batches, or as many of them as ran.
+        ("loss", ctypes.c_double),
+        ("seconds", ctypes.c_double),
+        # Non-zero if `on_batch` stopped it.
+        ("stopped", ctypes.c_int32),
+    ]
+
+
+class markov_hybrid_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # Optional: how each round trains the network. Its callbacks serve the whole call, and batches
+        # and epochs count on through the rounds.
+        ("training", ctypes.POINTER(markov_train_options)),
+        # The earlier and the later rows that the network reads with each row.
+        ("before", ctypes.c_int64),
+        ("after", ctypes.c_int64),
+        # If some rows have no label, the rounds that follow the first, and train on all rows with the
+        # smoother's posteriors as targets. The default is 3, and a negative value is none.
+        ("rounds", ctypes.c_int64),
+        # Optional: N x N and N, which are then held fixed instead of estimated.
+        ("transitions", ctypes.POINTER(markov_array)),
+        ("initial", ctypes.POINTER(markov_array)),
+    ]
+
+
+# Both compute (x - mean) / sqrt(variance + epsilon) * scale + shift, with a scale and a shift for
+# each of C channels. The input has rank 2 or more, and is finite. Sums are taken in float64, and
+# the rest in float32 only if the engine asks for that and the input is float32.
+class markov_norm_options(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # Each C. The defaults are ones and zeros.
+        ("scale", ctypes.POINTER(markov_array)),
+        ("shift", ctypes.POINTER(markov_array)),
+        # The default is 1e-5.
+        ("epsilon", ctypes.c_double),
+        # The rest is for batch normalisation alone. Zero means that the channels are the last
+        # dimension; otherwise they are the second, and those after it are the spatial extent.
+        ("channels_first", ctypes.c_int32),
+        # Non-zero takes each channel's mean and variance from the input, and zero the running ones.
+        ("training", ctypes.c_int32),
+        # Each C, and optional when training. markov_batch_norm() then moves them, in place, towards
+        # the input's mean and unbiased variance.
+        ("running_mean", ctypes.POINTER(markov_array)),
+        ("running_variance", ctypes.POINTER(markov_array)),
+        # How far they move. The default is 0.1.
+        ("running_rate", ctypes.c_double),
+        # Optional, when training: markov_batch_norm() writes the C means and variances it used.
+        ("batch_mean", ctypes.POINTER(markov_array)),
+        ("batch_variance", ctypes.POINTER(markov_array)),
+    ]
+
+
+# Where the derivatives go. Each is optional, and has the shape of what it is taken by.
+class markov_norm_gradients(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        ("input", ctypes.POINTER(markov_array)),
+        ("scale", ctypes.POINTER(markov_array)),
+        ("shift", ctypes.POINTER(markov_array)),
+    ]
+
+
+class markov_norm_report(ctypes.Structure):
+    _fields_ = [
+        ("struct_size", ctypes.c_uint64),
+        # The time of the arithmetic, without the checks and the copies to and from the device.
+        ("seconds", ctypes.c_double),
     ]
 
 
@@ -1763,5 +1939,166 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.POINTER(markov_array),  # residuals
         ctypes.POINTER(ctypes.c_double),  # log_likelihood
         ctypes.POINTER(markov_sequence_results),  # each
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    library.markov_network_create.restype = ctypes.c_int
+    library.markov_network_create.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_network_spec),  # spec
+        ctypes.POINTER(ctypes.c_void_p),  # network
+    ]
+
+    library.markov_network_destroy.restype = None
+    library.markov_network_destroy.argtypes = [
+        ctypes.c_void_p,  # network
+    ]
+
+    library.markov_network_describe.restype = ctypes.c_int
+    library.markov_network_describe.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.POINTER(markov_network_info),  # info
+    ]
+
+    # Fills `outputs`, rows x outputs: probabilities under "cross_entropy", and otherwise the last
+    # layer's values. Here and in the next two calls, "batch_norm" uses its running statistics.
+    library.markov_network_predict.restype = ctypes.c_int
+    library.markov_network_predict.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.POINTER(markov_observations),  # inputs
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # outputs
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # The mean loss of the rows that have a target.
+    #
+    # Under "cross_entropy", `targets` is a vector of classes with -1 or NaN for none, or rows x
+    # outputs of probabilities. Under "squared_error" it is rows x outputs, and a row's loss is the
+    # mean of its squared differences. A row of NaN is no target.
+    library.markov_network_loss.restype = ctypes.c_int
+    library.markov_network_loss.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.POINTER(markov_observations),  # inputs
+        ctypes.POINTER(markov_array),  # targets
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(ctypes.c_double),  # loss
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Fills `gradient`, rows x inputs, with the derivatives of the sum of the rows' losses.
+    library.markov_network_input_gradient.restype = ctypes.c_int
+    library.markov_network_input_gradient.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.POINTER(markov_observations),  # inputs
+        ctypes.POINTER(markov_array),  # targets
+        ctypes.POINTER(markov_call_options),  # options
+        ctypes.POINTER(markov_array),  # gradient
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Makes a new network by minibatch descent from `network`, with `targets` as in
+    # markov_network_loss(). A loss or a weight that ceases to be finite is refused.
+    library.markov_network_train.restype = ctypes.c_int
+    library.markov_network_train.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.POINTER(markov_observations),  # inputs
+        ctypes.POINTER(markov_array),  # targets
+        ctypes.POINTER(markov_train_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # trained
+        ctypes.POINTER(markov_train_report),  # train_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Writes a model file of the kind "network". The file is replaced whole or not at all.
+    library.markov_network_save.restype = ctypes.c_int
+    library.markov_network_save.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.c_char_p,  # path
+    ]
+
+    library.markov_network_load.restype = ctypes.c_int
+    library.markov_network_load.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.c_char_p,  # path
+        ctypes.POINTER(ctypes.c_void_p),  # network
+    ]
+
+    # Gives the text that markov_network_save() writes. The network owns it.
+    library.markov_network_to_json.restype = ctypes.c_int
+    library.markov_network_to_json.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.POINTER(ctypes.c_char_p),  # json
+    ]
+
+    library.markov_network_from_json.restype = ctypes.c_int
+    library.markov_network_from_json.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.c_char_p,  # json
+        ctypes.POINTER(ctypes.c_void_p),  # network
+    ]
+
+    # Makes a model of the family "network" from observations with `labels`, in which every state must
+    # occur. Training starts from `network`, which has the loss "cross_entropy", no recurrent layer, an
+    # output for each state, and an input for each column of each row of the window.
+    library.markov_fit_hybrid.restype = ctypes.c_int
+    library.markov_fit_hybrid.argtypes = [
+        ctypes.c_void_p,  # network
+        ctypes.POINTER(markov_observations),  # observations
+        ctypes.POINTER(markov_hybrid_options),  # options
+        ctypes.POINTER(ctypes.c_void_p),  # model
+        ctypes.POINTER(markov_train_report),  # train_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Gives the network in a model of the family "network".
+    library.markov_model_network.restype = ctypes.c_int
+    library.markov_model_network.argtypes = [
+        ctypes.c_void_p,  # model
+        ctypes.POINTER(ctypes.c_void_p),  # network
+    ]
+
+    # Normalises each channel over all other dimensions. `output` may be `input`.
+    library.markov_batch_norm.restype = ctypes.c_int
+    library.markov_batch_norm.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_array),  # input
+        ctypes.POINTER(markov_norm_options),  # options
+        ctypes.POINTER(markov_array),  # output
+        ctypes.POINTER(markov_norm_report),  # norm_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Carries the derivatives by the output back, for the same input and options.
+    library.markov_batch_norm_backward.restype = ctypes.c_int
+    library.markov_batch_norm_backward.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_array),  # input
+        ctypes.POINTER(markov_array),  # output_gradient
+        ctypes.POINTER(markov_norm_options),  # options
+        ctypes.POINTER(markov_norm_gradients),  # gradients
+        ctypes.POINTER(markov_norm_report),  # norm_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    # Normalises over the last dimension, which holds the channels. `output` may be `input`.
+    library.markov_layer_norm.restype = ctypes.c_int
+    library.markov_layer_norm.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_array),  # input
+        ctypes.POINTER(markov_norm_options),  # options
+        ctypes.POINTER(markov_array),  # output
+        ctypes.POINTER(markov_norm_report),  # norm_report
+        ctypes.POINTER(markov_report),  # report
+    ]
+
+    library.markov_layer_norm_backward.restype = ctypes.c_int
+    library.markov_layer_norm_backward.argtypes = [
+        ctypes.c_void_p,  # engine
+        ctypes.POINTER(markov_array),  # input
+        ctypes.POINTER(markov_array),  # output_gradient
+        ctypes.POINTER(markov_norm_options),  # options
+        ctypes.POINTER(markov_norm_gradients),  # gradients
+        ctypes.POINTER(markov_norm_report),  # norm_report
         ctypes.POINTER(markov_report),  # report
     ]

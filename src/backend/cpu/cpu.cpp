@@ -1,5 +1,6 @@
 #include "backend/cpu/cpu.hpp"
 
+#include "backend/calculator.hpp"
 #include "backend/cpu/multiply.hpp"
 #include "backend/cpu/swarm.hpp"
 #include "backend/cpu/walker.hpp"
@@ -55,6 +56,10 @@ public:
     std::unique_ptr<Swarm> swarm(const Context &context, const Dynamics &dynamics,
                                  const SwarmShare &share) override {
         return cpu::make_swarm(context, dynamics, share);
+    }
+
+    std::unique_ptr<Calculator> calculator(const Context &) override {
+        fail(MARKOV_ERROR_UNSUPPORTED, "this back end runs no networks");
     }
 
 private:

@@ -1,5 +1,6 @@
 #include "backend/opencl/opencl.hpp"
 
+#include "backend/calculator.hpp"
 #include "backend/lanes/float32.hpp"
 #include "backend/opencl/product.hpp"
 #include "backend/opencl/program_cache.hpp"
@@ -35,6 +36,10 @@ public:
                                  const SwarmShare &share) override {
         return opencl::checked(
             [&] { return opencl::make_swarm(*device_, context, dynamics, share); });
+    }
+
+    std::unique_ptr<Calculator> calculator(const Context &) override {
+        fail(MARKOV_ERROR_UNSUPPORTED, "this back end runs no networks");
     }
 
 private:

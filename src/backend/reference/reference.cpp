@@ -1,5 +1,6 @@
 #include "backend/reference/reference.hpp"
 
+#include "backend/reference/calculator.hpp"
 #include "backend/reference/swarm.hpp"
 #include "backend/reference/walker.hpp"
 #include "base/process.hpp"
@@ -251,6 +252,10 @@ public:
     std::unique_ptr<Swarm> swarm(const Context &context, const Dynamics &dynamics,
                                  const SwarmShare &share) override {
         return make_reference_swarm(dynamics, share, context.progress);
+    }
+
+    std::unique_ptr<Calculator> calculator(const Context &context) override {
+        return make_reference_calculator(context);
     }
 
 private:

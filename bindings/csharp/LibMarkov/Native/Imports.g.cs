@@ -327,6 +327,57 @@ internal static unsafe partial class NativeMethods {
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_residuals(markov_model model, markov_observations* observations, int kind, markov_call_options* options, markov_array* residuals, double* log_likelihood, markov_sequence_results* each, markov_report* report);
 
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_create(markov_engine engine, markov_network_spec* spec, out markov_network network);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static void markov_network_destroy(void* network);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_describe(markov_network network, markov_network_info* info);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_predict(markov_network network, markov_observations* inputs, markov_call_options* options, markov_array* outputs, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_loss(markov_network network, markov_observations* inputs, markov_array* targets, markov_call_options* options, double* loss, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_input_gradient(markov_network network, markov_observations* inputs, markov_array* targets, markov_call_options* options, markov_array* gradient, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_train(markov_network network, markov_observations* inputs, markov_array* targets, markov_train_options* options, out markov_network trained, markov_train_report* train_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_save(markov_network network, byte* path);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_load(markov_engine engine, byte* path, out markov_network network);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_to_json(markov_network network, byte** json);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_network_from_json(markov_engine engine, byte* json, out markov_network network);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_fit_hybrid(markov_network network, markov_observations* observations, markov_hybrid_options* options, out markov_model model, markov_train_report* train_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_model_network(markov_model model, out markov_network network);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_batch_norm(markov_engine engine, markov_array* input, markov_norm_options* options, markov_array* output, markov_norm_report* norm_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_batch_norm_backward(markov_engine engine, markov_array* input, markov_array* output_gradient, markov_norm_options* options, markov_norm_gradients* gradients, markov_norm_report* norm_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_layer_norm(markov_engine engine, markov_array* input, markov_norm_options* options, markov_array* output, markov_norm_report* norm_report, markov_report* report);
+
+  [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
+  public static markov_status markov_layer_norm_backward(markov_engine engine, markov_array* input, markov_array* output_gradient, markov_norm_options* options, markov_norm_gradients* gradients, markov_norm_report* norm_report, markov_report* report);
+
   public const int MARKOV_MAX_RANK = 4;
   public const int MARKOV_MAX_ASSESSED_PARAMETERS = 200;
 }

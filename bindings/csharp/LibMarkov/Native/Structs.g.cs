@@ -40,6 +40,11 @@ internal sealed unsafe class markov_stream : NativeHandle
     protected override void Destroy() => NativeMethods.markov_stream_destroy((void*)handle);
 }
 
+internal sealed unsafe class markov_network : NativeHandle
+{
+    protected override void Destroy() => NativeMethods.markov_network_destroy((void*)handle);
+}
+
 // A view of the caller's memory, in any order and with any strides.
 //
 // Inputs take every element type. Outputs of real numbers take MARKOV_FLOAT64 or MARKOV_FLOAT32,
@@ -602,6 +607,10 @@ internal unsafe struct markov_distribution
 // - A list such as "gamma,categorical", with one of those or "categorical" for each column: each
 //   column's parameters with its number, as "shapes_0" (N) and "probabilities_1" (N x M). If just
 //   one column is categorical, the model's symbols are its symbols.
+// - "network": those of the markov_network that `layers` describes, with an output for each state;
+//   the "state_priors" (N, all positive) under which it was trained; and "window" (2; zeros if left
+//   out), the earlier and the later rows that it reads with each row. A state's log-density is its
+//   log-posterior less its log-prior, so a score is a scaled likelihood.
 // - "likelihood" and "log_likelihood": none. The observations have a column for each state.
 //
 // With up to 128 states, the transitions may vary in time with the covariates x of the
@@ -638,6 +647,8 @@ internal unsafe struct markov_model_spec
     // Optional, if the transitions vary: a distinct name for each covariate.
     public byte** @covariate_names;
     public long @covariate_name_count;
+    // For "network", as in markov_network_spec.
+    public byte* @layers;
 
     public markov_model_spec() => struct_size = (ulong)sizeof(markov_model_spec);
 }
@@ -674,6 +685,8 @@ internal unsafe struct markov_model_info
     public long @components;
     // 0 unless the family is "regression".
     public long @lags;
+    // Empty unless the family is "network".
+    public byte* @layers;
 
     public markov_model_info() => struct_size = (ulong)sizeof(markov_model_info);
 }
@@ -897,4 +910,182 @@ internal unsafe struct markov_forecast_outputs
     public markov_array* @levels;
 
     public markov_forecast_outputs() => struct_size = (ulong)sizeof(markov_forecast_outputs);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_network_spec
+{
+    public ulong @struct_size;
+    // The columns of the inputs.
+    public long @inputs;
+    // The layers in order, as "dense:256,batch_norm,relu,dense:10". A parameter's name ends with
+    // its layer's position, as "weights_0". For a row x of I values:
+    //
+    // - "dense:N" is x "weights" (I x N) + "biases" (N).
+    // - "recurrent:N" is tanh(x "weights" + h "recurrent_weights" (N x N) + "biases"), where h is
+    //   its own result at the step before.
+    // - "batch_norm" has "scale", "shift", "running_mean" and "running_variance" (each I), and
+    //   "layer_norm" has the first two. Either may name its epsilon, as "layer_norm:1e-5".
+    // - "relu", "tanh", "logistic", and "leaky_relu", which may name a slope from 0 to 1, as
+    //   "leaky_relu:0.01".
+    public byte* @layers;
+    // "cross_entropy" (the default), which puts a softmax after the layers, or "squared_error".
+    public byte* @loss;
+    // Draws the weights that `parameters` leaves out.
+    public ulong @seed;
+    public markov_parameter* @parameters;
+    public long @parameter_count;
+
+    public markov_network_spec() => struct_size = (ulong)sizeof(markov_network_spec);
+}
+
+// The network owns the strings and arrays here; they live as long as it does.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_network_info
+{
+    public ulong @struct_size;
+    public long @inputs;
+    public long @outputs;
+    public byte* @layers;
+    public byte* @loss;
+    // Layer after layer: packed, read-only float64.
+    public markov_parameter* @parameters;
+    public long @parameter_count;
+
+    public markov_network_info() => struct_size = (ulong)sizeof(markov_network_info);
+}
+
+// A batch that has just been trained on. It is valid during the callback.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_train_batch
+{
+    public ulong @struct_size;
+    public long @epoch;
+    // Its number, and how many there will be. Both count through all epochs.
+    public long @batch;
+    public long @batches;
+    // The mean loss of its rows, before the step that it caused.
+    public double @loss;
+    // Since the call began.
+    public double @seconds;
+
+    public markov_train_batch() => struct_size = (ulong)sizeof(markov_train_batch);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_train_options
+{
+    public ulong @struct_size;
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
+    // For both callbacks.
+    public void* @user_data;
+    public delegate* unmanaged[Cdecl]<void*, markov_train_batch*, int> @on_batch;
+    // "adam" (the default), "sgd" or "momentum". Each call starts its memory afresh.
+    public byte* @optimiser;
+    // The default is 0.001 for "adam", and otherwise 0.01.
+    public double @learning_rate;
+    // How much of their mean gradient "momentum" and "adam" keep. The default is 0.9.
+    public double @momentum;
+    // The default is 10.
+    public long @epochs;
+    // The rows in a batch or, with a recurrent layer, the sequences. The default is 128.
+    public long @batch_size;
+    // With a recurrent layer, cuts the sequences into pieces of at most so many steps, which count
+    // as sequences. The default is to leave them whole.
+    public long @span;
+    // Shuffles every epoch.
+    public ulong @seed;
+    // Non-zero takes the rows in their own order instead.
+    public int @keep_order;
+    // How far a batch moves the running statistics towards its own. The default is 0.1.
+    public double @running_rate;
+
+    public markov_train_options() => struct_size = (ulong)sizeof(markov_train_options);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_train_report
+{
+    public ulong @struct_size;
+    // The batches that were trained on.
+    public long @batches;
+    // The mean loss over the last epoch's batches, or as many of them as ran.
+    public double @loss;
+    public double @seconds;
+    // Non-zero if `on_batch` stopped it.
+    public int @stopped;
+
+    public markov_train_report() => struct_size = (ulong)sizeof(markov_train_report);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_hybrid_options
+{
+    public ulong @struct_size;
+    // Optional: how each round trains the network. Its callbacks serve the whole call, and batches
+    // and epochs count on through the rounds.
+    public markov_train_options* @training;
+    // The earlier and the later rows that the network reads with each row.
+    public long @before;
+    public long @after;
+    // If some rows have no label, the rounds that follow the first, and train on all rows with the
+    // smoother's posteriors as targets. The default is 3, and a negative value is none.
+    public long @rounds;
+    // Optional: N x N and N, which are then held fixed instead of estimated.
+    public markov_array* @transitions;
+    public markov_array* @initial;
+
+    public markov_hybrid_options() => struct_size = (ulong)sizeof(markov_hybrid_options);
+}
+
+// Both compute (x - mean) / sqrt(variance + epsilon) * scale + shift, with a scale and a shift for
+// each of C channels. The input has rank 2 or more, and is finite. Sums are taken in float64, and
+// the rest in float32 only if the engine asks for that and the input is float32.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_norm_options
+{
+    public ulong @struct_size;
+    // Each C. The defaults are ones and zeros.
+    public markov_array* @scale;
+    public markov_array* @shift;
+    // The default is 1e-5.
+    public double @epsilon;
+    // The rest is for batch normalisation alone. Zero means that the channels are the last
+    // dimension; otherwise they are the second, and those after it are the spatial extent.
+    public int @channels_first;
+    // Non-zero takes each channel's mean and variance from the input, and zero the running ones.
+    public int @training;
+    // Each C, and optional when training. markov_batch_norm() then moves them, in place, towards
+    // the input's mean and unbiased variance.
+    public markov_array* @running_mean;
+    public markov_array* @running_variance;
+    // How far they move. The default is 0.1.
+    public double @running_rate;
+    // Optional, when training: markov_batch_norm() writes the C means and variances it used.
+    public markov_array* @batch_mean;
+    public markov_array* @batch_variance;
+
+    public markov_norm_options() => struct_size = (ulong)sizeof(markov_norm_options);
+}
+
+// Where the derivatives go. Each is optional, and has the shape of what it is taken by.
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_norm_gradients
+{
+    public ulong @struct_size;
+    public markov_array* @input;
+    public markov_array* @scale;
+    public markov_array* @shift;
+
+    public markov_norm_gradients() => struct_size = (ulong)sizeof(markov_norm_gradients);
+}
+
+[StructLayout(LayoutKind.Sequential)]
+internal unsafe struct markov_norm_report
+{
+    public ulong @struct_size;
+    // The time of the arithmetic, without the checks and the copies to and from the device.
+    public double @seconds;
+
+    public markov_norm_report() => struct_size = (ulong)sizeof(markov_norm_report);
 }

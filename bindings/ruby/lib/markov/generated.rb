@@ -672,6 +672,10 @@ module Markov
     # - A list such as "gamma,categorical", with one of those or "categorical" for each column: each
     #   column's parameters with its number, as "shapes_0" (N) and "probabilities_1" (N x M). If just
     #   one column is categorical, the model's symbols are its symbols.
+    # - "network": those of the markov_network that `layers` describes, with an output for each state;
+    #   the "state_priors" (N, all positive) under which it was trained; and "window" (2; zeros if left
+    #   out), the earlier and the later rows that it reads with each row. A state's log-density is its
+    #   log-posterior less its log-prior, so a score is a scaled likelihood.
     # - "likelihood" and "log_likelihood": none. The observations have a column for each state.
     #
     # With up to 128 states, the transitions may vary in time with the covariates x of the
@@ -707,6 +711,8 @@ module Markov
         # Optional, if the transitions vary: a distinct name for each covariate.
         :covariate_names, :pointer,
         :covariate_name_count, :int64,
+        # For "network", as in markov_network_spec.
+        :layers, :pointer,
       )
     end
 
@@ -741,6 +747,8 @@ module Markov
         :components, :int64,
         # 0 unless the family is "regression".
         :lags, :int64,
+        # Empty unless the family is "network".
+        :layers, :pointer,
       )
     end
 
@@ -944,6 +952,172 @@ module Markov
         :quantiles, :pointer,
         # For the quantiles: a vector of probabilities, above 0 and below 1.
         :levels, :pointer,
+      )
+    end
+
+    class MarkovNetworkSpec < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The columns of the inputs.
+        :inputs, :int64,
+        # The layers in order, as "dense:256,batch_norm,relu,dense:10". A parameter's name ends with
+        # its layer's position, as "weights_0". For a row x of I values:
+        #
+        # - "dense:N" is x "weights" (I x N) + "biases" (N).
+        # - "recurrent:N" is tanh(x "weights" + h "recurrent_weights" (N x N) + "biases"), where h is
+        #   its own result at the step before.
+        # - "batch_norm" has "scale", "shift", "running_mean" and "running_variance" (each I), and
+        #   "layer_norm" has the first two. Either may name its epsilon, as "layer_norm:1e-5".
+        # - "relu", "tanh", "logistic", and "leaky_relu", which may name a slope from 0 to 1, as
+        #   "leaky_relu:0.01".
+        :layers, :pointer,
+        # "cross_entropy" (the default), which puts a softmax after the layers, or "squared_error".
+        :loss, :pointer,
+        # Draws the weights that `parameters` leaves out.
+        :seed, :uint64,
+        :parameters, :pointer,
+        :parameter_count, :int64,
+      )
+    end
+
+    # The network owns the strings and arrays here; they live as long as it does.
+    class MarkovNetworkInfo < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :inputs, :int64,
+        :outputs, :int64,
+        :layers, :pointer,
+        :loss, :pointer,
+        # Layer after layer: packed, read-only float64.
+        :parameters, :pointer,
+        :parameter_count, :int64,
+      )
+    end
+
+    # A batch that has just been trained on. It is valid during the callback.
+    class MarkovTrainBatch < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :epoch, :int64,
+        # Its number, and how many there will be. Both count through all epochs.
+        :batch, :int64,
+        :batches, :int64,
+        # The mean loss of its rows, before the step that it caused.
+        :loss, :double,
+        # Since the call began.
+        :seconds, :double,
+      )
+    end
+
+    # Runs on the calling thread. A non-zero result stops the training and keeps what it has learnt.
+    callback :markov_train_callback, [
+      :pointer, # user_data
+      :pointer, # batch
+    ], :int32
+
+    class MarkovTrainOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        # For both callbacks.
+        :user_data, :pointer,
+        :on_batch, Native.find_type(:markov_train_callback),
+        # "adam" (the default), "sgd" or "momentum". Each call starts its memory afresh.
+        :optimiser, :pointer,
+        # The default is 0.001 for "adam", and otherwise 0.01.
+        :learning_rate, :double,
+        # How much of their mean gradient "momentum" and "adam" keep. The default is 0.9.
+        :momentum, :double,
+        # The default is 10.
+        :epochs, :int64,
+        # The rows in a batch or, with a recurrent layer, the sequences. The default is 128.
+        :batch_size, :int64,
+        # With a recurrent layer, cuts the sequences into pieces of at most so many steps, which count
+        # as sequences. The default is to leave them whole.
+        :span, :int64,
+        # Shuffles every epoch.
+        :seed, :uint64,
+        # Non-zero takes the rows in their own order instead.
+        :keep_order, :int32,
+        # How far a batch moves the running statistics towards its own. The default is 0.1.
+        :running_rate, :double,
+      )
+    end
+
+    class MarkovTrainReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The batches that were trained on.
+        :batches, :int64,
+        # The mean loss over the last epoch's batches, or as many of them as ran.
+        :loss, :double,
+        :seconds, :double,
+        # Non-zero if `on_batch` stopped it.
+        :stopped, :int32,
+      )
+    end
+
+    class MarkovHybridOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # Optional: how each round trains the network. Its callbacks serve the whole call, and batches
+        # and epochs count on through the rounds.
+        :training, :pointer,
+        # The earlier and the later rows that the network reads with each row.
+        :before, :int64,
+        :after, :int64,
+        # If some rows have no label, the rounds that follow the first, and train on all rows with the
+        # smoother's posteriors as targets. The default is 3, and a negative value is none.
+        :rounds, :int64,
+        # Optional: N x N and N, which are then held fixed instead of estimated.
+        :transitions, :pointer,
+        :initial, :pointer,
+      )
+    end
+
+    # Both compute (x - mean) / sqrt(variance + epsilon) * scale + shift, with a scale and a shift for
+    # each of C channels. The input has rank 2 or more, and is finite. Sums are taken in float64, and
+    # the rest in float32 only if the engine asks for that and the input is float32.
+    class MarkovNormOptions < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # Each C. The defaults are ones and zeros.
+        :scale, :pointer,
+        :shift, :pointer,
+        # The default is 1e-5.
+        :epsilon, :double,
+        # The rest is for batch normalisation alone. Zero means that the channels are the last
+        # dimension; otherwise they are the second, and those after it are the spatial extent.
+        :channels_first, :int32,
+        # Non-zero takes each channel's mean and variance from the input, and zero the running ones.
+        :training, :int32,
+        # Each C, and optional when training. markov_batch_norm() then moves them, in place, towards
+        # the input's mean and unbiased variance.
+        :running_mean, :pointer,
+        :running_variance, :pointer,
+        # How far they move. The default is 0.1.
+        :running_rate, :double,
+        # Optional, when training: markov_batch_norm() writes the C means and variances it used.
+        :batch_mean, :pointer,
+        :batch_variance, :pointer,
+      )
+    end
+
+    # Where the derivatives go. Each is optional, and has the shape of what it is taken by.
+    class MarkovNormGradients < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        :input, :pointer,
+        :scale, :pointer,
+        :shift, :pointer,
+      )
+    end
+
+    class MarkovNormReport < FFI::Struct
+      layout(
+        :struct_size, :uint64,
+        # The time of the arithmetic, without the checks and the copies to and from the device.
+        :seconds, :double,
       )
     end
 
@@ -1671,6 +1845,150 @@ module Markov
       :pointer, # residuals
       :pointer, # log_likelihood
       :pointer, # each
+      :pointer, # report
+    ], :int, blocking: true
+
+    attach_function :markov_network_create, [
+      :pointer, # engine
+      :pointer, # spec
+      :pointer, # network
+    ], :int, blocking: true
+
+    attach_function :markov_network_destroy, [
+      :pointer, # network
+    ], :void
+
+    attach_function :markov_network_describe, [
+      :pointer, # network
+      :pointer, # info
+    ], :int, blocking: true
+
+    # Fills `outputs`, rows x outputs: probabilities under "cross_entropy", and otherwise the last
+    # layer's values. Here and in the next two calls, "batch_norm" uses its running statistics.
+    attach_function :markov_network_predict, [
+      :pointer, # network
+      :pointer, # inputs
+      :pointer, # options
+      :pointer, # outputs
+      :pointer, # report
+    ], :int, blocking: true
+
+    # The mean loss of the rows that have a target.
+    #
+    # Under "cross_entropy", `targets` is a vector of classes with -1 or NaN for none, or rows x
+    # outputs of probabilities. Under "squared_error" it is rows x outputs, and a row's loss is the
+    # mean of its squared differences. A row of NaN is no target.
+    attach_function :markov_network_loss, [
+      :pointer, # network
+      :pointer, # inputs
+      :pointer, # targets
+      :pointer, # options
+      :pointer, # loss
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Fills `gradient`, rows x inputs, with the derivatives of the sum of the rows' losses.
+    attach_function :markov_network_input_gradient, [
+      :pointer, # network
+      :pointer, # inputs
+      :pointer, # targets
+      :pointer, # options
+      :pointer, # gradient
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Makes a new network by minibatch descent from `network`, with `targets` as in
+    # markov_network_loss(). A loss or a weight that ceases to be finite is refused.
+    attach_function :markov_network_train, [
+      :pointer, # network
+      :pointer, # inputs
+      :pointer, # targets
+      :pointer, # options
+      :pointer, # trained
+      :pointer, # train_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Writes a model file of the kind "network". The file is replaced whole or not at all.
+    attach_function :markov_network_save, [
+      :pointer, # network
+      :string, # path
+    ], :int, blocking: true
+
+    attach_function :markov_network_load, [
+      :pointer, # engine
+      :string, # path
+      :pointer, # network
+    ], :int, blocking: true
+
+    # Gives the text that markov_network_save() writes. The network owns it.
+    attach_function :markov_network_to_json, [
+      :pointer, # network
+      :pointer, # json
+    ], :int, blocking: true
+
+    attach_function :markov_network_from_json, [
+      :pointer, # engine
+      :string, # json
+      :pointer, # network
+    ], :int, blocking: true
+
+    # Makes a model of the family "network" from observations with `labels`, in which every state must
+    # occur. Training starts from `network`, which has the loss "cross_entropy", no recurrent layer, an
+    # output for each state, and an input for each column of each row of the window.
+    attach_function :markov_fit_hybrid, [
+      :pointer, # network
+      :pointer, # observations
+      :pointer, # options
+      :pointer, # model
+      :pointer, # train_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Gives the network in a model of the family "network".
+    attach_function :markov_model_network, [
+      :pointer, # model
+      :pointer, # network
+    ], :int, blocking: true
+
+    # Normalises each channel over all other dimensions. `output` may be `input`.
+    attach_function :markov_batch_norm, [
+      :pointer, # engine
+      :pointer, # input
+      :pointer, # options
+      :pointer, # output
+      :pointer, # norm_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Carries the derivatives by the output back, for the same input and options.
+    attach_function :markov_batch_norm_backward, [
+      :pointer, # engine
+      :pointer, # input
+      :pointer, # output_gradient
+      :pointer, # options
+      :pointer, # gradients
+      :pointer, # norm_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    # Normalises over the last dimension, which holds the channels. `output` may be `input`.
+    attach_function :markov_layer_norm, [
+      :pointer, # engine
+      :pointer, # input
+      :pointer, # options
+      :pointer, # output
+      :pointer, # norm_report
+      :pointer, # report
+    ], :int, blocking: true
+
+    attach_function :markov_layer_norm_backward, [
+      :pointer, # engine
+      :pointer, # input
+      :pointer, # output_gradient
+      :pointer, # options
+      :pointer, # gradients
+      :pointer, # norm_report
       :pointer, # report
     ], :int, blocking: true
   end

@@ -1,0 +1,110 @@
+#include "algorithm/network/evaluate.hpp"
+#include "capi/network.hpp"
+
+using namespace markov;
+
+namespace {
+
+/// The checked arguments of a call that runs a network.
+class NetworkCall {
+public:
+    NetworkCall(const markov_network *network, const markov_observations *inputs,
+                const markov_call_options *options, markov_report *report)
+        : handle_(required(network, "network")),
+          data_(read_observations(inputs, workers_of(handle_.engine))),
+          examples_(whole_sequences(handle_.resident.value, *data_, inputs->data != nullptr)),
+          options_(read_struct(options, "options")), report_(report, "report") {}
+
+    const Network &network() const { return handle_.resident.value; }
+
+    Targets targets(const markov_array *array) const {
+        return {ArrayView(array, "targets"), network(), data_->value.rows()};
+    }
+
+    ArrayView output(const markov_array *array, std::string_view name, Index columns) const {
+        const auto view = ArrayView::output(array, name);
+        view.require_reals();
+        if (view.plainly_overlaps(data_->value.values()))
+            reject(name, " overlaps the inputs, which are read while it is written");
+        return view.as_matrix(data_->value.rows(), columns);
+    }
+
+    /// Calls `evaluate` with the arguments that all functions in evaluate.hpp begin with.
+    template <class Evaluate>
+    void run(const Evaluate &evaluate) const {
+        Progress progress(options_.progress, options_.user_data);
+        progress.expect_work(static_cast<double>(data_->value.rows()));
+        progress.notify();
+        const Context context =
+            handle_.engine->context(workload_of(network(), examples_), progress);
+        const auto calculator = context.backend.calculator(context);
+        evaluate(*calculator, progress, PlacedNetwork{network(), handle_.resident.copies},
+                 examples_);
+        write_report(report_, context, {.shape = {}, .precision = calculator->precision()});
+    }
+
+private:
+    const markov_network &handle_;
+    std::shared_ptr<const Resident<Data>> data_;
+    Examples examples_;
+    markov_call_options options_;
+    StructOutput<markov_report> report_;
+};
+
+void apply_softmax(std::span<double> values) {
+    const double peak = std::ranges::max(values);
+    double total = 0;
+    for (double &value : values)
+        total += value = std::exp(value - peak);
+    for (double &value : values)
+        value /= total;
+}
+
+} // namespace
+
+markov_status markov_network_predict(const markov_network *network,
+                                     const markov_observations *inputs,
+                                     const markov_call_options *options,
+                                     const markov_array *outputs, markov_report *report) {
+    return guard([&] {
+        const NetworkCall call(network, inputs, options, report);
+        const ArrayView output = call.output(outputs, "outputs", call.network().outputs());
+        call.run([&](auto &&...common) {
+            visit_outputs(common..., [&](Index row, std::span<double> values) {
+                if (call.network().loss() == Loss::cross_entropy)
+                    apply_softmax(values);
+                output.write_row(row, values.data());
+            });
+        });
+    });
+}
+
+markov_status markov_network_loss(const markov_network *network, const markov_observations *inputs,
+                                  const markov_array *targets, const markov_call_options *options,
+                                  double *loss, markov_report *report) {
+    return guard([&] {
+        const NetworkCall call(network, inputs, options, report);
+        auto &result = required(loss, "loss");
+        const Targets wanted = call.targets(targets);
+        call.run([&](auto &&...common) { result = mean_loss(common..., wanted); });
+    });
+}
+
+markov_status markov_network_input_gradient(const markov_network *network,
+                                            const markov_observations *inputs,
+                                            const markov_array *targets,
+                                            const markov_call_options *options,
+                                            const markov_array *gradient, markov_report *report) {
+    return guard([&] {
+        const NetworkCall call(network, inputs, options, report);
+        const Targets wanted = call.targets(targets);
+        const ArrayView output = call.output(gradient, "gradient", call.network().inputs());
+        if (output.plainly_overlaps(wanted.values()))
+            reject("gradient overlaps the targets, which are read while it is written");
+        call.run([&](auto &&...common) {
+            visit_input_gradients(common..., wanted, [&](Index row, std::span<double> values) {
+                output.write_row(row, values.data());
+            });
+        });
+    });
+}
