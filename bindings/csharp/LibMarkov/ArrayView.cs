@@ -61,5 +61,9 @@ public readonly ref struct ArrayView
     [EditorBrowsable(EditorBrowsableState.Never)]
     public ref readonly byte GetPinnableReference() => ref _first;
 
+    /// <summary>Makes an array of this shape: of float if this is, and otherwise of double.</summary>
+    internal Array NewReals() => Array.CreateInstance(
+        _layout.type == (int)markov_type.MARKOV_FLOAT32 ? typeof(float) : typeof(double), Shape);
+
     internal unsafe markov_array At(byte* pinned) => _layout with { data = pinned };
 }

@@ -111,8 +111,8 @@ public sealed unsafe partial class Model
     }
 
     /// <summary>
-    /// Draws <paramref name="rows"/> observations and their states. For the two likelihood families
-    /// the observations have no columns.
+    /// Draws <paramref name="rows"/> observations and their states. For "network" and the two
+    /// likelihood families, the observations have no columns.
     /// </summary>
     /// <inheritdoc cref="SampleInto" path="/param[@name!='values' and @name!='states']"/>
     public Draws Sample(
@@ -121,7 +121,7 @@ public sealed unsafe partial class Model
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(rows);
-        bool emits = Family is not ("likelihood" or "log_likelihood");
+        bool emits = Family is not ("likelihood" or "log_likelihood" or "network");
         var draws = new Draws(new double[rows, emits ? Columns : 0], new int[rows]);
         OutputView values = emits ? draws.Values : default(OutputView);
         SampleInto(
@@ -131,7 +131,7 @@ public sealed unsafe partial class Model
     }
 
     /// <summary>Draws into the caller's memory. One of the outputs may be left out.</summary>
-    /// <param name="values">The observations, which the likelihood families cannot draw.</param>
+    /// <param name="values">The observations, if the family can draw them.</param>
     /// <param name="states">The hidden states.</param>
     /// <param name="seed">Gives the same draws on every device.</param>
     /// <param name="lengths">The rows of each sequence. Null means one sequence.</param>

@@ -29,6 +29,7 @@ public sealed unsafe partial class Model : IDisposable
         call.Check(markov_model_describe(_handle, &info));
         Family = NativeText.Read(info.family);
         Covariance = NativeText.Read(info.covariance) is { Length: > 0 } kind ? kind : null;
+        Layers = NativeText.Read(info.layers) is { Length: > 0 } layers ? layers : null;
         (States, Columns, Symbols) = ((int)info.states, (int)info.columns, (int)info.symbols);
         (Components, Lags) = ((int)info.components, (int)info.lags);
         FreeParameters = info.free_parameters;
@@ -51,6 +52,9 @@ public sealed unsafe partial class Model : IDisposable
 
     /// <summary>The kind of covariance; null unless the family has a choice.</summary>
     public string? Covariance { get; }
+
+    /// <summary>Those of its network; null unless the family is "network".</summary>
+    public string? Layers { get; }
 
     /// <summary>The number of hidden states.</summary>
     public int States { get; }

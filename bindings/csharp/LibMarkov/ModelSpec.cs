@@ -4,7 +4,7 @@ namespace LibMarkov;
 
 /// <summary>What a <see cref="Model"/> of N states and D columns or M symbols is made from.</summary>
 /// <param name="Family">
-/// "gaussian", "poisson", "categorical", "gaussian_mixture", "multinomial", "regression",
+/// "gaussian", "poisson", "categorical", "gaussian_mixture", "multinomial", "regression", "network",
 /// "likelihood" or "log_likelihood"; a scalar family such as "gamma"; or a list with one for each
 /// column, such as "gamma,von_mises".
 /// </param>
@@ -18,6 +18,12 @@ public sealed record ModelSpec(string Family)
 
     /// <summary>For "gaussian": "full" (the default), "diag", "spherical" or "tied".</summary>
     public string? Covariance { get; init; }
+
+    /// <summary>
+    /// For "network", as in a <see cref="Network"/>. The parameters are then its own, "state_priors" (N),
+    /// and optionally "window": the earlier and the later rows that it reads with each row.
+    /// </summary>
+    public string? Layers { get; init; }
 
     /// <summary>Divide each distribution by its sum, which need not then be 1.</summary>
     public bool Normalise { get; init; }
@@ -35,6 +41,7 @@ public sealed record ModelSpec(string Family)
     {
         family = call.Text(Family),
         covariance = call.Text(Covariance),
+        layers = call.Text(Layers),
         parameters = call.Parameters(Parameters),
         parameter_count = Parameters.Count,
         normalise = Normalise ? 1 : 0,

@@ -5,7 +5,7 @@ using System.Text;
 
 namespace LibMarkov.Native;
 
-/// <summary>Holds the arguments and the progress callback of one call until it is disposed.</summary>
+/// <summary>Holds the arguments and the callbacks of one call until it is disposed.</summary>
 internal sealed unsafe class NativeCall(
     IProgress<ProgressInfo>? listener = null, CancellationToken cancellationToken = default)
     : IDisposable
@@ -13,6 +13,7 @@ internal sealed unsafe class NativeCall(
     private Action? _release;
     private void* _self;
     private ExceptionDispatchInfo? _callbackError;
+    private Func<TrainBatch, bool>? _onBatch;
 
     public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> Callback =>
         listener is not null || cancellationToken.CanBeCanceled ? &OnProgress : null;
@@ -21,10 +22,24 @@ internal sealed unsafe class NativeCall(
 
     public markov_call_options Options => new() { progress = Callback, user_data = UserData };
 
-    /// <summary>Throws what a callback threw, else what the status stands for.</summary>
-    public void Check(markov_status status)
+    /// <summary>Shares <see cref="UserData"/> with the progress callback; null for null.</summary>
+    public delegate* unmanaged[Cdecl]<void*, markov_train_batch*, int> BatchCallback(
+        Func<TrainBatch, bool>? onBatch)
     {
-        _callbackError?.Throw();
+        _onBatch = onBatch;
+        return onBatch is not null ? &OnBatch : null;
+    }
+
+    /// <summary>Throws what a callback threw, else what the status stands for.</summary>
+    /// <param name="status">The call's.</param>
+    /// <param name="made">What the call makes even if a callback stops it. An exception releases it.</param>
+    public void Check(markov_status status, NativeHandle? made = null)
+    {
+        if (_callbackError is not null)
+        {
+            made?.Dispose();
+            _callbackError.Throw();
+        }
         MarkovException.ThrowIfFailed(status, cancellationToken);
     }
 
@@ -109,6 +124,23 @@ internal sealed unsafe class NativeCall(
     [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
     private static int OnProgress(void* userData, markov_progress* progress) =>
         ((NativeCall)GCHandle.FromIntPtr((nint)userData).Target!).ShouldStop(progress) ? 1 : 0;
+
+    [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
+    private static int OnBatch(void* userData, markov_train_batch* batch) =>
+        ((NativeCall)GCHandle.FromIntPtr((nint)userData).Target!).ShouldStop(batch) ? 1 : 0;
+
+    private bool ShouldStop(markov_train_batch* batch)
+    {
+        try
+        {
+            return _onBatch!(new(batch->epoch, batch->batch, batch->batches, batch->loss, batch->seconds));
+        }
+        catch (Exception error)
+        {
+            Defer(error);
+            return true;
+        }
+    }
 
     private bool ShouldStop(markov_progress* progress)
     {

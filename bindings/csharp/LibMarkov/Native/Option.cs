@@ -1,0 +1,14 @@
+using System.Numerics;
+using System.Runtime.CompilerServices;
+
+namespace LibMarkov.Native;
+
+internal static class Option
+{
+    /// <summary>The C library reads 0 as the default, so null becomes 0, and 0 itself is refused.</summary>
+    public static T NonZero<T>(T? value, [CallerArgumentExpression(nameof(value))] string name = "")
+        where T : struct, INumberBase<T> =>
+        value is T given && T.IsZero(given)
+            ? throw new ArgumentOutOfRangeException(name, $"{name} is 0, but must be positive or null.")
+            : value ?? T.Zero;
+}
