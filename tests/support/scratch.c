@@ -8,6 +8,7 @@ typedef struct holding {
     markov_model *model;
     markov_data *data;
     markov_stream *stream;
+    markov_network *network;
 } holding;
 
 static holding *holdings;
@@ -43,6 +44,10 @@ markov_stream *scratch_stream(markov_stream *stream) {
     return new_holding()->stream = stream;
 }
 
+markov_network *scratch_network(markov_network *network) {
+    return new_holding()->network = network;
+}
+
 void release_scratch(void) {
     while (holdings) {
         holding *released = holdings;
@@ -53,6 +58,7 @@ void release_scratch(void) {
         markov_model_destroy(released->model);
         markov_data_destroy(released->data);
         markov_stream_destroy(released->stream);
+        markov_network_destroy(released->network);
         free(released);
     }
 }

@@ -15,6 +15,7 @@ markov_chain *scratch_chain(markov_chain *chain);
 markov_model *scratch_model(markov_model *model);
 markov_data *scratch_data(markov_data *data);
 markov_stream *scratch_stream(markov_stream *stream);
+markov_network *scratch_network(markov_network *network);
 
 /** Frees everything. A loop over large cases may call it between them. */
 void release_scratch(void);
