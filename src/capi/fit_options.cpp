@@ -2,6 +2,7 @@
 
 #include "capi/constraints.hpp"
 #include "capi/varying.hpp"
+#include "model/families/network.hpp"
 
 namespace markov {
 namespace {
@@ -47,6 +48,8 @@ std::set<std::string, std::less<>> read_fixed(std::string_view list, const marko
 /// Refuses arguments that contradict the start, and data that it cannot have produced.
 const Hmm &checked_start(const markov_fit_options &given, Index states, const Data &data) {
     const Hmm &start = given.start->resident.value;
+    if (as_network(*start.emission) != nullptr)
+        refuse_to_fit_network();
     const auto require_equal = [](std::string_view name, const auto &value, const auto &actual) {
         if (value != std::decay_t<decltype(value)>() && value != actual)
             reject(name, " is ", value, ", but options.start has ",

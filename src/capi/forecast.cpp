@@ -83,8 +83,7 @@ markov_status markov_forecast(const markov_model *model, const markov_observatio
         const Hmm &hmm = call.model().value;
         const Data &data = call.data().value;
         ForecastOutputs results(outputs, hmm, data.sequences(), horizon);
-        const Context context = call.begin(Task::filter);
-        context.progress.expect_work(static_cast<double>(data.rows() + data.sequences() * horizon));
+        const Context context = call.begin(Task::filter, 1, data.sequences() * horizon);
         std::vector<ForecastStart> starts;
         const Outcome outcome = find_forecast_starts(context, call.model(), call.data(), starts);
         forecast(hmm, *RangedStep::of(call.model(), RangedStep::Direction::forward), starts,

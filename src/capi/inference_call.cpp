@@ -42,8 +42,12 @@ ArrayView InferenceCall::apart_from_data(const ArrayView &output) const {
     return output;
 }
 
-Context InferenceCall::begin(Task task, Index visits) {
-    progress_.expect_work(static_cast<double>(visits) * static_cast<double>(data_->value.rows()));
+Context InferenceCall::begin(Task task, Index visits, Index other_work) {
+    // A network makes a visit of its own.
+    const double all_visits =
+        static_cast<double>(visits) + (model().value.emission->layers().empty() ? 0 : 1);
+    progress_.expect_work(all_visits * static_cast<double>(data_->value.rows()) +
+                          static_cast<double>(other_work));
     progress_.notify();
     return model_.engine->context(
         model().value, workload_of(task, model().value, data_->value, data_is_kept_), progress_);

@@ -21,8 +21,9 @@ public:
     ArrayView states(const markov_array *array, std::string_view name, Index rows,
                      Index columns) const;
 
-    /// Begins the work: `task` on the device, and in all so many `visits` to each row.
-    Context begin(Task task, Index visits = 1);
+    /// Begins the work: `task` on the device, and in all so many `visits` to each row, with
+    /// `other_work` that counts like so many rows.
+    Context begin(Task task, Index visits = 1, Index other_work = 0);
     void write_results(const Context &context, const Outcome &outcome) const;
     /// Throws for an impossible sequence, unless the caller has asked for the steps instead.
     void report_impossible(const Outcome &outcome) const;

@@ -46,7 +46,7 @@ markov_status markov_model_create(markov_engine *engine, const markov_model_spec
                  Names{read_names(given.column_names, given.column_name_count, "column"),
                        read_names(given.symbol_names, given.symbol_name_count, "symbol"),
                        read_names(given.covariate_names, given.covariate_name_count, "covariate")},
-                 workers_of(owner)}));
+                 workers_of(owner), optional_text(given.layers)}));
     });
 }
 

@@ -10,6 +10,9 @@ markov_status markov_standard_errors(const markov_model *model,
                                      markov_error_report *error_report, markov_report *report) {
     return guard([&] {
         const Hmm &hmm = required(model, "model").resident.value;
+        if (!hmm.emission->layers().empty())
+            fail(MARKOV_ERROR_UNSUPPORTED, "a network model has no standard errors, since its ",
+                 "weights do not maximise a likelihood");
         const auto data = read_observations(observations, workers_of(model->engine));
         const auto given = read_struct(options, "options");
         const Constraints constraints = read_constraints(given.fixed, given.initial, model);

@@ -1,5 +1,7 @@
 #include "engine/cost.hpp"
 
+#include "model/families/network.hpp"
+
 #include <algorithm>
 
 namespace markov {
@@ -78,18 +80,30 @@ double gpu_seconds(const Workload &workload) {
                     static_cast<double>(workload.serial_products) * per_step);
 }
 
+/// What a GPU saves on a model whose emission is a network: on the network, and on the recursion.
+double hybrid_gain(const Workload &workload, int threads) {
+    constexpr Index rows_per_launch = 256;
+    const Workload network{.products = workload.products,
+                           .serial_products = 8 + workload.products / rows_per_launch,
+                           .weights = workload.weights};
+    return network_gain(network, threads) + cpu_seconds(workload, threads) - gpu_seconds(workload);
+}
+
 } // namespace
 
 Workload workload_of(Task task, const Hmm &model, const Data &data, bool data_is_kept) {
     const bool is_cut = data.longest() > chunk_steps && model.transitions->is_regular();
     const Index sent = data_is_kept ? 0 : data.values().size() * data.values().element_bytes();
     const bool has_table = task == Task::filter || task == Task::smooth;
-    const Index fetched = has_table ? data.rows() * model.states() * Index{sizeof(double)} : 0;
+    const NetworkEmission *network = as_network(*model.emission);
+    // A network's outputs come back, and go out again as log-densities.
+    const Index tables = (has_table ? 1 : 0) + (network != nullptr ? 2 : 0);
     return {.states = model.states(),
             .products = data.rows(),
             .serial_products = is_cut ? chunk_steps : data.longest(),
-            .bytes = sent + fetched,
-            .task = task};
+            .bytes = sent + tables * data.rows() * model.states() * Index{sizeof(double)},
+            .task = task,
+            .weights = network != nullptr ? network->network().trainable() : 0};
 }
 
 Workload repeated_products(const Transitions &matrix, Index steps, Index vectors) {
@@ -105,11 +119,12 @@ bool favours_gpu(const Workload &workload, int threads, GpuState state) {
     const double transfers =
         workload.bytes > 0 ? gpu_per_transfer + static_cast<double>(workload.bytes) * gpu_per_byte
                            : 0;
-    const double gain = workload.particles > 0 ? particle_gain(workload, threads)
-                        : workload.weights > 0 ? network_gain(workload, threads)
-                        : workload.sparse_entries > 0
-                            ? sparse_gain(workload, threads)
-                            : cpu_seconds(workload, threads) - gpu_seconds(workload);
+    const double gain =
+        workload.particles > 0                        ? particle_gain(workload, threads)
+        : workload.weights > 0 && workload.states > 0 ? hybrid_gain(workload, threads)
+        : workload.weights > 0                        ? network_gain(workload, threads)
+        : workload.sparse_entries > 0                 ? sparse_gain(workload, threads)
+                                      : cpu_seconds(workload, threads) - gpu_seconds(workload);
     const double start = (state != GpuState::open ? gpu_start : 0) +
                          (state == GpuState::unbuilt ? gpu_first_build : 0);
     return static_cast<double>(workload.passes) * gain >

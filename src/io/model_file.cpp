@@ -17,10 +17,14 @@ std::vector<std::string> take_names(Fields &fields, const std::string &key) {
     return names;
 }
 
+std::string take_optional_string(Fields &fields, const std::string &key) {
+    return fields.has(key) ? read_string(fields.take(key), key) : "";
+}
+
 Hmm take_hmm(Fields &fields, const Workers &workers) {
     const std::string family = read_string(fields.take("family"), "family");
-    const std::string covariance =
-        fields.has("covariance") ? read_string(fields.take("covariance"), "covariance") : "";
+    const std::string covariance = take_optional_string(fields, "covariance");
+    const std::string layers = take_optional_string(fields, "layers");
     Names names{take_names(fields, "column_names"), take_names(fields, "symbol_names"),
                 take_names(fields, "covariate_names")};
     const auto parameters = take_parameters(fields);
@@ -28,7 +32,8 @@ Hmm take_hmm(Fields &fields, const Workers &workers) {
     GivenParameters given;
     for (const Parameter &parameter : parameters)
         given.add(parameter.view());
-    return make_hmm({family, covariance, std::move(given), false, std::move(names), workers});
+    return make_hmm(
+        {family, covariance, std::move(given), false, std::move(names), workers, layers});
 }
 
 std::string names_line(std::string_view key, const std::vector<std::string> &names) {
@@ -46,6 +51,8 @@ std::string model_to_json(const Hmm &model) {
         text(header_lines(hmm_kind), field_line("family", json_string(emission.family())));
     if (!emission.covariance().empty())
         result += field_line("covariance", json_string(emission.covariance()));
+    if (!emission.layers().empty())
+        result += field_line("layers", json_string(emission.layers()));
     result += names_line("column_names", model.names.columns);
     result += names_line("symbol_names", model.names.symbols);
     result += names_line("covariate_names", model.names.covariates);

@@ -79,9 +79,9 @@ void Emission::add_shared_log_density(const Data &, std::span<double>) const {}
 
 const Family &find_family(std::string_view name, std::string_view covariance) {
     std::string known;
-    for (const Family *family :
-         {&gaussian_family, &poisson_family, &categorical_family, &mixture_family,
-          &multinomial_family, &regression_family, &likelihood_family, &log_likelihood_family}) {
+    for (const Family *family : {&gaussian_family, &poisson_family, &categorical_family,
+                                 &mixture_family, &multinomial_family, &regression_family,
+                                 &network_family, &likelihood_family, &log_likelihood_family}) {
         if (family->name == name) {
             if (!covariance.empty() && !family->has_covariance)
                 reject("covariance is \"", covariance, "\", but the ", name, " family has none");

@@ -1,5 +1,6 @@
 #include "model/hmm.hpp"
 
+#include "model/families/families.hpp"
 #include "model/names.hpp"
 
 #include <algorithm>
@@ -58,6 +59,8 @@ void check_names(const Names &names, const Hmm &model) {
 
 Hmm make_hmm(HmmSpec spec) {
     const Family &family = find_family(spec.family, spec.covariance);
+    if (!spec.layers.empty() && &family != &network_family)
+        reject("layers is \"", spec.layers, "\", but the ", spec.family, " family has none");
     Hmm model;
     if (spec.parameters.has(starts_name) && spec.parameters.has(slopes_name))
         fail(MARKOV_ERROR_UNSUPPORTED, slopes_name, " cannot be combined with sparse transitions");
@@ -71,8 +74,8 @@ Hmm make_hmm(HmmSpec spec) {
         model.initial = read_distributions(*initial, {states}, spec.normalise).values;
     else
         model.initial.assign(states, 1 / static_cast<double>(states));
-    model.emission =
-        family.create({states, spec.covariance, 0, spec.family}, spec.parameters, spec.normalise);
+    model.emission = family.create({states, spec.covariance, 0, spec.family, 0, 0, spec.layers},
+                                   spec.parameters, spec.normalise);
     spec.parameters.require_none_left(spec.family);
     check_names(spec.names, model);
     model.names = std::move(spec.names);
@@ -89,7 +92,8 @@ Hmm with_parameters(const Hmm &model, GivenParameters replacements) {
             (keeps_sparsity || !is_of_sparsity(parameter.name)))
             replacements.add(parameter.view());
     return make_hmm({model.emission->family(), model.emission->covariance(),
-                     std::move(replacements), false, model.names, model.transitions->workers()});
+                     std::move(replacements), false, model.names, model.transitions->workers(),
+                     model.emission->layers()});
 }
 
 Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool normalise) {
@@ -97,7 +101,8 @@ Hmm with_values(const Hmm &model, const std::vector<Parameter> &parameters, bool
     for (const Parameter &parameter : parameters)
         given.add(parameter.view());
     return make_hmm({model.emission->family(), model.emission->covariance(), std::move(given),
-                     normalise, model.names, model.transitions->workers()});
+                     normalise, model.names, model.transitions->workers(),
+                     model.emission->layers()});
 }
 
 Hmm with_states_reordered(const Hmm &model, const std::vector<Index> &order) {

@@ -38,6 +38,8 @@ Fingerprint &Fingerprint::add(const Parameter &parameter) {
 
 Fingerprint &Fingerprint::add(const Hmm &model) {
     add(model.emission->family()).add(model.emission->covariance());
+    if (!model.emission->layers().empty())
+        add(model.emission->layers());
     for (const Parameter &parameter : model.parameters())
         add(parameter);
     return *this;

@@ -17,12 +17,13 @@ Data borrowed(std::span<const double> values, Index columns) {
 
 RowWindow::RowWindow(const Emission &emission)
     : emission_(emission), columns_(emission.columns()),
-      values_((emission.lags() + 1) * columns_, not_a_number), data_(borrowed(values_, columns_)),
-      accepted_(columns_) {}
+      values_((emission.lags() + emission.rows_before() + 1) * columns_, not_a_number),
+      data_(borrowed(values_, columns_)), accepted_(columns_) {}
 
 void RowWindow::check_latest() {
     const std::span<const double> row = latest();
-    if (std::ranges::equal(accepted_, row, &Accepted::covers))
+    // A network judges which values are missing together, so no column can vouch for itself.
+    if (emission_.layers().empty() && std::ranges::equal(accepted_, row, &Accepted::covers))
         return;
     emission_.check(borrowed(row, columns_));
     for (Index column = 0; column < columns_; ++column)

@@ -11,7 +11,7 @@ public:
     /// Every value begins as missing. `emission` must outlive this object.
     explicit RowWindow(const Emission &emission);
 
-    /// Emission::lags() rows, the oldest first.
+    /// Emission::lags() or rows_before() rows, the oldest first.
     std::span<double> earlier() { return std::span(values_).first(values_.size() - columns_); }
     std::span<double> latest() { return std::span(values_).last(columns_); }
 

@@ -11,6 +11,9 @@ constexpr Index steps_between_polls = 64;
 
 const Hmm &checked_for_stream(const Hmm &model, Index lag) {
     model.require_fixed_transitions("a stream");
+    if (const Index later = model.emission->rows_after(); later > 0)
+        fail(MARKOV_ERROR_UNSUPPORTED, "window[1] is ", later,
+             ", but a stream cannot see later rows");
     if (lag < 0 || lag > most_stream_lag)
         reject("lag is ", lag, ", but must be from 0 to ", most_stream_lag);
     return model;
@@ -40,6 +43,10 @@ Stream::Stream(const Resident<Hmm> &model, const StreamState &saved) : Stream(mo
         reject("rows has ", saved.rows.size(), " entries, but must have ", state_.rows.size());
     if (std::ranges::any_of(saved.rows, [](double value) { return std::isinf(value); }))
         reject("rows holds an infinite value");
+    const std::size_t columns = window_.latest().size();
+    for (std::size_t at = 0; model_.emission->rows_before() > 0 && at < saved.rows.size(); ++at)
+        if (std::isnan(saved.rows[at]) != std::isnan(saved.rows[at - at % columns]))
+            reject("rows holds a partly missing row");
     std::vector<Ranged> predicted(states_, 1);
     for (Index index = 0; index < kept; ++index) {
         const auto vector = std::span(saved.filtered).subspan(index * states_, states_);
@@ -119,7 +126,11 @@ void Stream::advance(const KnownStates &known, Index row) {
     const auto filtered = std::span(scratch_).last(states_);
     predict(predicted);
     std::ranges::copy(state_.rows, window_.earlier().begin());
-    window_.log_densities(densities);
+    try {
+        window_.log_densities(densities);
+    } catch (const Error &error) {
+        fail(error.status(), "at step ", steps(), " of the stream, ", error.what());
+    }
     if (!known.empty())
         known.rule_out(row, densities);
     const double gain = observe(predicted, densities, filtered);

@@ -18,7 +18,7 @@ struct StreamState {
     /// The filtered vectors of the latest kept_steps(). A Stream holds them in a ring; here they
     /// come oldest first.
     std::vector<Ranged> filtered = {};
-    /// The latest Emission::lags() rows, the oldest first; NaN before the first step.
+    /// The latest rows, as in RowWindow::earlier(); NaN before the first step.
     std::vector<double> rows = {};
 
     Index kept_steps() const { return steps <= lag ? steps : lag + 1; }
