@@ -61,8 +61,8 @@ markov_status markov_network_load(markov_engine *engine, const char *path,
     return guard([&] {
         const auto &owner = required(engine, "engine").engine;
         auto &result = required(network, "network");
-        result =
-            new markov_network(owner, network_from_json(read_text_file(read_path(path)), path));
+        const std::string source = read_text_file(read_path(path));
+        result = new markov_network(owner, network_from_json(source, path));
     });
 }
 
