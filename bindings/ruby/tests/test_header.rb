@@ -2,8 +2,35 @@
 
 require_relative 'helper'
 
+# Sets every option of networks and normalisations.
+module NetworkOptions
+  include Markov
+
+  ROWS = [[0, 1], [1, 0], [1, 1], [0, 2]].freeze
+
+  def use_networks
+    Network.new('recurrent:2,batch_norm', inputs: 2, loss: :cross_entropy, biases_0: [0, 1])
+           .train(ROWS, [0, 1, 0, 1], optimiser: :momentum, learning_rate: 0.1, momentum: 0.5,
+                                      epochs: 1, batch_size: 2, span: 2, keep_order: true,
+                                      running_rate: 0.5, &:itself)
+    vectors = %i[scale shift running_mean running_variance].to_h { [_1, [1, 1]] }
+    Markov.batch_norm(ROWS, **vectors, epsilon: 0.1, channels_first: true, training: true,
+                                       running_rate: 0.5)
+    Markov.layer_norm_backward(ROWS, ROWS)
+  end
+
+  def use_hybrids
+    model = Network.new('dense:2', inputs: 6)
+                   .fit_hybrid(ROWS, labels: [0, 1, nil, 1], before: 1, after: 1, rounds: 1,
+                                     transitions: MarkovTest::LOPSIDED, initial: [0.5, 0.5]).model
+    Model.new(:network, layers: model.layers, **model.parameters)
+  end
+end
+
 # Holds the binding to the C header.
 class HeaderTest < MarkovTest
+  include NetworkOptions
+
   STRUCTS = Native.constants.map { Native.const_get(_1) }.grep(Class).select { _1 < FFI::Struct }
   # A transport is for a C library, such as libmarkov_mpi, to fill in: it moves raw bytes.
   C_ONLY = [Native::MarkovTransport].freeze
@@ -86,6 +113,8 @@ class HeaderTest < MarkovTest
 
   def use_every_option
     use_executor
+    use_networks
+    use_hybrids
     Markov.devices
     Markov::Distribution.new(:poisson, rates: 1).sample
     engine = Engine.new(device: :cpu, precision: :float32, threads: 1)

@@ -31,6 +31,24 @@ class InterruptsTest < MarkovTest
     assert_raises(Timeout::Error) { Timeout.timeout(0.1) { endless_fit(&:itself) } }
   end
 
+  def test_training_is_cancelled_in_the_same_ways
+    assert_equal(3, endless_training { break _1.batch if _1.batch == 3 })
+    assert_raises(IOError) { endless_training { raise IOError } }
+    assert_raises(IOError) { endless_training(progress: ->(_) { raise IOError }) }
+    assert_raises(Timeout::Error) { Timeout.timeout(0.1) { endless_training } }
+    assert_raises(Timeout::Error) { Timeout.timeout(0.1) { endless_training(&:itself) } }
+  end
+
+  def test_ctrl_c_interrupts_a_batch_block
+    assert_equal 'Interrupt', ruby(<<~RUBY)
+      trap('INT', 'DEFAULT')
+      network = Markov::Network.new('dense:2', inputs: 1)
+      begin
+        network.train([0, 1], [0, 1]) { Process.kill('INT', Process.pid) && sleep }
+      rescue Interrupt => e; print e.class; end
+    RUBY
+  end
+
   def test_other_threads_run_and_may_kill_the_caller
     caller = Thread.new { endless_fit }
     sleep 0.1
@@ -74,6 +92,11 @@ class InterruptsTest < MarkovTest
   end
 
   private
+
+  def endless_training(**options, &)
+    Network.new('dense:2', inputs: 1)
+           .train([0, 1] * 500, [0, 1] * 500, epochs: 10**7, batch_size: 1, **options, &)
+  end
 
   def ruby(code)
     prelude = 'endless = ->(&block) { Markov::Model.fit([*1..999], states: 2, starts: 1, ' \

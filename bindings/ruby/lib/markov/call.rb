@@ -92,6 +92,9 @@ module Markov
       keep(FFI::MemoryPointer.from_string(utf8))
     end
 
+    # One string of the names with commas between them; nil if there are none.
+    def list(names) = Array(names).then { string(_1.join(',')) unless _1.empty? }
+
     # The fields for the lengths of sequences.
     def lengths(lengths)
       return {} unless lengths

@@ -23,9 +23,7 @@ module Markov
     end
 
     def initialize(call, observations, keywords, shared_names)
-      unknown = keywords.keys - LIMITS - INPUT - OTHERS
-      raise ArgumentError, "unknown keyword: #{unknown.first.inspect}" unless unknown.empty?
-
+      Keywords.check(keywords, LIMITS + INPUT + OTHERS)
       @call = call
       @keywords = keywords
       @start = keywords[:start] && call.use(keywords[:start], Model)
@@ -71,10 +69,8 @@ module Markov
     end
 
     def strings
-      fixed = Array(@keywords[:fixed])
-      { family: @keywords[:family] || (:categorical if @symbol_names),
-        covariance: @keywords[:covariance],
-        fixed: (fixed.join(',') unless fixed.empty?) }.transform_values { @call.string(_1) }
+      { family: @call.string(@keywords[:family] || (:categorical if @symbol_names)),
+        covariance: @call.string(@keywords[:covariance]), fixed: @call.list(@keywords[:fixed]) }
     end
 
     def sharing

@@ -9,9 +9,15 @@ module Markov
   # take `lengths:`, the rows of each sequence, and `missing_code:`. A block receives Progress.
   class Model
     include Resource
+    include Storable
     include ModelParameters
     include Prediction
     extend Forwardable
+
+    FUNCTIONS = { destroy: :markov_model_destroy, describe: :markov_model_describe,
+                  save: :markov_model_save, load: :markov_model_load,
+                  to_json: :markov_model_to_json, from_json: :markov_model_from_json }.freeze
+    private_constant :FUNCTIONS
 
     class << self
       # Fits a model by Baum-Welch, and returns a Fit. The options are those of markov_fit_options.
@@ -27,33 +33,20 @@ module Markov
           end
         end
       end
-
-      def load(path, engine: Engine.default) = read(:markov_model_load, File.path(path), engine)
-      def from_json(json, engine: Engine.default) = read(:markov_model_from_json, json, engine)
-      def _load(json) = from_json(json)
-
-      private
-
-      def read(function, text, engine)
-        allocate.send(:create, engine) do |call, slot|
-          call.invoke(function, call.use(engine, Engine), text, slot)
-        end
-      end
     end
-
-    attr_reader :engine
 
     def_delegators :@description, *Description::FACTS
 
-    # `parameters` are `transitions:`, perhaps `initial:`, and those of the family.
+    # `parameters` are `transitions:`, perhaps `initial:`, and those of the family. The family
+    # :network takes `layers`, as a Network does.
     def initialize(family, covariance: nil, normalise: false, column_names: nil, symbol_names: nil,
-                   covariate_names: nil, engine: Engine.default, **parameters)
+                   covariate_names: nil, layers: nil, engine: Engine.default, **parameters)
       parameters = Sparse.expand(parameters)
       create(engine) do |call, slot|
         spec = call.struct(Native::MarkovModelSpec,
                            family: call.string(family), covariance: call.string(covariance),
                            parameters: call.parameters(parameters), normalise:,
-                           parameter_count: parameters.size,
+                           parameter_count: parameters.size, layers: call.list(layers),
                            **call.names(column: column_names, symbol: symbol_names,
                                         covariate: covariate_names))
         call.invoke(:markov_model_create, call.use(engine, Engine), spec, slot)
@@ -104,40 +97,14 @@ module Markov
       self.class.fit(observations, engine:, **options, start: self, &)
     end
 
-    # Writes JSON. The file is replaced whole or not at all.
-    def save(path)
-      Call.open { _1.invoke(:markov_model_save, _1.use(self, Model), File.path(path)) }
-      self
-    end
-
-    def to_json(*)
-      Call.open do |call|
-        json = FFI::MemoryPointer.new(:pointer)
-        call.invoke(:markov_model_to_json, call.use(self, Model), json)
-        +Call.text(json.read_pointer)
-      end
-    end
-
-    def _dump(_level) = to_json
     def inspect = "#<#{self.class} #{family} states=#{states} columns=#{columns}>"
 
     private
 
-    def create(engine)
-      handle = Handle.new(:markov_model_destroy)
-      Call.open { yield _1, handle.slot }
-      adopt(handle, engine)
-    end
-
-    def adopt(handle, engine)
-      @handle = handle
-      @engine = engine
-      Call.open do |call|
-        info = call.struct(Native::MarkovModelInfo)
-        call.invoke(:markov_model_describe, call.use(self, Model), info)
-        @description = Description.new(info)
-      end
-      self
+    def describe(call)
+      info = call.struct(Native::MarkovModelInfo)
+      invoke(call, :describe, info)
+      @description = Description.new(info)
     end
 
     def infer(observations, input, progress, executor = nil)
