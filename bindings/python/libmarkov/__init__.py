@@ -34,9 +34,19 @@ from ._errors import (
 from ._executor import Executor, Items
 from ._fit import Candidate, Fit, fit
 from ._forecast import Forecast, ModelForecast, Residuals
+from ._hybrid import HybridFit, fit_hybrid
 from ._library import lib as _lib
 from ._markov_engine import MarkovEngine
 from ._model import Model
+from ._network import InputGradient, Loss, Network, Prediction, Training
+from ._norm import (
+    Normalised,
+    NormGradients,
+    batch_norm,
+    batch_norm_backward,
+    layer_norm,
+    layer_norm_backward,
+)
 from ._pagerank import pagerank
 from ._particle_models import LinearGaussian, ParticleBatch, ParticleModel, StochasticVolatility
 from ._particles import Filtered, particle_filter
@@ -51,6 +61,7 @@ from ._progress import Progress
 from ._report import Report
 from ._results import Decoding, Posterior, Sample, Score
 from ._stream import Stream
+from ._training import TrainBatch
 
 __version__: str = _lib.markov_version().decode()
 
@@ -77,20 +88,27 @@ __all__ = [
     "Forecast",
     "FormatError",
     "Hitting",
+    "HybridFit",
     "ImpossibleError",
+    "InputGradient",
     "InternalError",
     "InvalidArgumentError",
     "Items",
     "LinearGaussian",
     "LongRun",
+    "Loss",
     "MarkovEngine",
     "MarkovError",
     "Model",
     "ModelForecast",
+    "Network",
+    "NormGradients",
+    "Normalised",
     "OutOfMemoryError",
     "ParticleBatch",
     "ParticleModel",
     "Posterior",
+    "Prediction",
     "Progress",
     "Report",
     "Residuals",
@@ -105,12 +123,19 @@ __all__ = [
     "StochasticVolatility",
     "Stream",
     "Structure",
+    "TrainBatch",
+    "Training",
     "TransitionCounts",
     "UnsupportedError",
     "Visits",
+    "batch_norm",
+    "batch_norm_backward",
     "default_engine",
     "devices",
     "fit",
+    "fit_hybrid",
+    "layer_norm",
+    "layer_norm_backward",
     "pagerank",
     "particle_filter",
     "plot",

@@ -88,20 +88,28 @@ def as_lengths(lengths: ArrayLike, name: str = "lengths") -> Array:
     return whole
 
 
+def writable(array: Any, name: str) -> Array:
+    """Gives `array` itself, if the library can write into it."""
+    if not isinstance(array, np.ndarray) or not array.flags.writeable or not array.flags.aligned:
+        raise InvalidArgumentError(f"{name} must be a writable, aligned NumPy array")
+    if array.ndim > c.MARKOV_MAX_RANK:
+        raise InvalidArgumentError(f"{name} has {array.ndim} dimensions, which is too many")
+    if array.size > 1 and not any(array.strides):
+        raise InvalidArgumentError(f"{name} must have distinct elements")
+    if array.dtype not in TYPES or array.dtype.kind == "b":
+        raise InvalidArgumentError(f"the library cannot write {name}, of type {array.dtype}")
+    return array
+
+
 def output(
-    out: Array | None, shape: tuple[int, ...], dtype: DTypeLike, source: Array | None = None
+    out: Array | None, shape: tuple[int, ...], dtype: DTypeLike, *sources: Array | None
 ) -> Array:
-    """Gives the caller's `out`, which must not overlap `source`, or else a new array."""
+    """Gives the caller's `out`, which must not overlap the `sources`, or else a new array."""
     if out is None:
-        out = np.empty(shape, dtype)
-    elif not isinstance(out, np.ndarray) or not out.flags.writeable or not out.flags.aligned:
-        raise InvalidArgumentError("out must be a writable, aligned NumPy array")
-    elif out.ndim > c.MARKOV_MAX_RANK or (out.size > 1 and not any(out.strides)):
-        raise InvalidArgumentError(f"out must have shape {shape} and distinct elements")
-    elif source is not None and np.shares_memory(out, source):
-        raise InvalidArgumentError("out overlaps the observations")
-    if out.dtype not in TYPES or out.dtype.kind == "b":
-        raise InvalidArgumentError(f"the library cannot write an array of type {out.dtype}")
+        return writable(np.empty(shape, dtype), "out")
+    writable(out, "out")
+    if any(source is not None and np.shares_memory(out, source) for source in sources):
+        raise InvalidArgumentError("out overlaps an input")
     return out
 
 

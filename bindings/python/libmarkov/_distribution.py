@@ -75,7 +75,7 @@ class Distribution:
         extents = tuple(integer(extent, "shape", least=0) for extent in listed)
         if dtype is None:
             dtype = np.int64 if self.family in FAMILIES_OF_INTEGERS else np.float64
-        draws = output(output(None, extents, dtype), extents, dtype)  # The second checks the rank.
+        draws = output(None, extents, dtype)
         given, watch = Parameters(self._parameters), Watch(progress)
         status = lib.markov_distribution_sample(
             engine_handle(self._engine),

@@ -23,7 +23,7 @@ MOST_TABLES = 12
 MOST_NUMBERS_READ = 2**24
 """A larger array is described but not shown, since reading it means a copy."""
 _CELL = "padding:2px 8px;text-align:right"
-_PROBABILITIES = ("initial", "probabilities", "weights", "zero_probabilities")
+_PROBABILITIES = ("initial", "probabilities", "weights", "zero_probabilities", "state_priors")
 
 
 def _cell(text: object, tag: str = "td", shade: float = 0) -> str:
@@ -134,6 +134,9 @@ def model_html(model: Model) -> str:
     if model.is_sparse:
         notes.append("sparse")
     names = [name for name in model._shapes if name not in (STARTS, TARGETS)]
+    if model.layers:
+        notes.append(model.layers)
+        names = ["initial", "transitions", "state_priors"]
     tables = [_parameter(model, name) for name in names[:MOST_TABLES]]
     if len(names) > MOST_TABLES:
         tables.append(_table(f"and {_counted(len(names) - MOST_TABLES, 'more parameter')}", ()))

@@ -21,6 +21,7 @@ from ._forecast import RESIDUAL_KINDS, ForecastOutputs, ModelForecast, Residuals
 from ._html import model_html
 from ._labels import Names, as_column_names, column_names_of
 from ._library import Handle, Resource, check, lib, sized
+from ._network import Network
 from ._posterior import PosteriorMethods
 from ._progress import ProgressOption, Watch
 from ._quick import most_quick_rows, quick_score
@@ -63,6 +64,8 @@ class Model(Resource, PosteriorMethods):
     - "multinomial": `probabilities`, for a row of counts.
     - "regression": `intercepts`, `variances`, and either or both of `coefficients` and
       `lag_coefficients`, for a response and then its regressors. `covariance` may be "tied".
+    - "network": the `parameters` of a Network with these `layers`, the `state_priors` under which
+      it was trained, and its `window` of earlier and later rows. See fit_hybrid.
     - "likelihood" and "log_likelihood": none. The observations have a column for each state.
     - A scalar family such as "gamma", or a list with one for each column such as "gamma,von_mises":
       see docs/distributions.md.
@@ -79,6 +82,7 @@ class Model(Resource, PosteriorMethods):
 
     family: str
     covariance: str | None
+    layers: str | None
     states: int
     columns: int
     symbols: int
@@ -96,6 +100,7 @@ class Model(Resource, PosteriorMethods):
         family: str,
         *,
         covariance: str | None = None,
+        layers: str | None = None,
         normalise: bool = False,
         column_names: Iterable[str] | None = None,
         symbol_names: Iterable[str] | None = None,
@@ -108,6 +113,7 @@ class Model(Resource, PosteriorMethods):
             c.markov_model_spec,
             family=text(family, "family"),
             covariance=text(covariance, "covariance"),
+            layers=text(layers, "layers"),
             parameters=given.structs,
             parameter_count=given.count,
             normalise=bool(normalise),
@@ -126,6 +132,7 @@ class Model(Resource, PosteriorMethods):
         check(lib.markov_model_describe(handle, info))
         self.family = info.family.decode()
         self.covariance = info.covariance.decode() or None
+        self.layers = info.layers.decode() or None
         self.states, self.columns, self.symbols = info.states, info.columns, info.symbols
         self.components, self.lags = info.components, info.lags
         self.free_parameters = info.free_parameters
@@ -134,8 +141,11 @@ class Model(Resource, PosteriorMethods):
         self.covariates, self.transition_matrices = info.covariates, info.transition_matrices
         covariate_names = info.covariate_names[: info.covariate_name_count]
         self.covariate_names = tuple(map(bytes.decode, covariate_names))
-        self._quick_rows = most_quick_rows(
-            info.states * max(info.components, 1), info.columns + info.lags
+        # A row may take any time in a network.
+        self._quick_rows = (
+            0
+            if self.layers
+            else most_quick_rows(info.states * max(info.components, 1), info.columns + info.lags)
         )
         self._shapes = {
             parameter.name.decode(): parameter.values.shape[: parameter.values.rank]
@@ -176,6 +186,13 @@ class Model(Resource, PosteriorMethods):
     def parameters(self) -> dict[str, NDArray[np.float64]]:
         """A copy of every parameter, by name. Sparse transitions are their three vectors."""
         return {name: self._array(name) for name in self._shapes}
+
+    @property
+    def network(self) -> Network:
+        """A copy of the network in a model of the family "network"."""
+        handle = Handle(lib.markov_network_destroy)
+        check(lib.markov_model_network(self._handle, handle.address))
+        return Network._from_handle(handle, self._engine)
 
     def replace(self, **parameters: ArrayLike | SparseMatrix) -> Model:
         """Makes a new model like this one, with some parameters replaced."""

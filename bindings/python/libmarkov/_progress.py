@@ -75,17 +75,20 @@ Listener = Generator[int, Any, None]
 
 
 def _listen(answer: Callable[[Any], object] | None, raised: list[BaseException]) -> Listener:
-    """Is sent the pointer of each callback, and yields non-zero to cancel."""
+    """Is sent the pointer of each callback, and yields non-zero to stop: if `answer` is true."""
+    reply = 0
     try:
         while True:
-            pointer = yield 0
+            pointer = yield reply
             if answer is not None:
-                answer(pointer)
+                reply = 1 if answer(pointer) else 0
     except GeneratorExit:
         raise
     except BaseException as error:
         raised.append(error)
-    yield 1
+    # A call that one callback has stopped may still use another.
+    while True:
+        yield 1
 
 
 def resuming(struct: type[ctypes.Structure], callback_type: Any) -> Any:
@@ -97,17 +100,26 @@ def resuming(struct: type[ctypes.Structure], callback_type: Any) -> Any:
 _RESUME = resuming(c.markov_progress, c.markov_progress_callback)
 
 
-def _tell(callback: Callback, pointer: Any) -> None:
+def _tell(callback: Callback | None, other: Callable[[Any], object] | None, pointer: Any) -> object:
     state = pointer.contents
-    callback(Progress(state.fraction, state.round, state.log_likelihood))
+    if not isinstance(state, c.markov_progress):
+        return other is not None and other(state)
+    if callback is not None:
+        callback(Progress(state.fraction, state.round, state.log_likelihood))
+    return False
 
 
 class Watch:
-    """Follows one native call: make its `options`, then pass its status to `finish`."""
+    """Follows one native call: make its `options`, then pass its status to `finish`.
+
+    `other` answers the structs of a second callback, from `resuming`, that shares the user data.
+    """
 
     __slots__ = ("_bar", "_listener", "_raised")
 
-    def __init__(self, progress: ProgressOption) -> None:
+    def __init__(
+        self, progress: ProgressOption, other: Callable[[Any], object] | None = None
+    ) -> None:
         self._bar = None
         self._raised: list[BaseException] = []
         callback: Callback | None
@@ -119,7 +131,8 @@ class Watch:
             callback = progress
         else:
             raise TypeError(f"progress is {progress!r}, but must be a bool or a function")
-        answer = None if callback is None else functools.partial(_tell, callback)
+        is_heard = callback is not None or other is not None
+        answer = functools.partial(_tell, callback, other) if is_heard else None
         self._listener = self.listener(answer)
 
     def listener(self, answer: Callable[[Any], object] | None) -> Listener:
@@ -137,10 +150,10 @@ class Watch:
         options.user_data = id(self._listener)
         return options
 
-    def finish(self, status: int) -> None:
+    def finish(self, status: int, stopped: bool = False) -> None:
         """Raises what the callback or a signal handler raised, else the call's own error."""
         if self._bar is not None:
-            self._bar.finish(succeeded=status == c.MARKOV_OK)
+            self._bar.finish(succeeded=status == c.MARKOV_OK and not stopped)
         if self._raised:
             raise self._raised.pop()
         check(status)

@@ -42,13 +42,15 @@ def distributions(
     """Draws each state's fitted distribution of one column, over its histogram.
 
     A value counts towards each state by its smoothed probability. A regression shows its noise,
-    and a multinomial the share of each outcome. Supplied likelihoods raise UnsupportedError.
+    and a multinomial the share of each outcome. Supplied likelihoods and networks raise
+    UnsupportedError.
     """
     return draw_distributions(Scene(model, observations, lengths, options), ax)
 
 
 def has_distributions(scene: Scene) -> bool:
-    return scene.has_values and not (is_noise(scene) and scene.column > 0)
+    has_densities = scene.has_values and scene.family != "network"
+    return has_densities and not (is_noise(scene) and scene.column > 0)
 
 
 def draw_distributions(scene: Scene, ax: Axes | None) -> Axes:

@@ -166,3 +166,11 @@ def test_supplied_likelihoods_show_their_path():
     assert_allclose(figure.axes[0].lines[1].get_xydata(), [[1, 1], [2, 1]])
     with pytest.raises(libmarkov.UnsupportedError, match="no distribution"):
         plot.distributions(model, values)
+
+
+def test_a_network_shows_its_path_but_no_distributions():
+    network = libmarkov.Network(1, "dense:2", weights_0=[[-9, 9]])
+    model = make("network", layers=network.layers, state_priors=[0.5, 0.5], **network.parameters)
+    assert len(plot.overview(model, [-1, 1, 1]).axes) == 4
+    with pytest.raises(libmarkov.UnsupportedError, match="a network model has no distribution"):
+        plot.distributions(model, [-1, 1, 1])
