@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Sourced by the commands in this folder: sets $python and its environment, according to --system.
+# A command that sets $own_packages to its folder gets the packages listed there instead.
 
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/../scripts/common.sh"
@@ -10,10 +11,15 @@ folder=$root/build-compare
 python=python3
 
 if [[ " $* " != *" --system "* ]]; then
-    # The list is complete, and leaves out what dynamax's inference functions do not need.
-    PIP_NO_DEPS=1 prepare_venv "$folder/venv" "$root/bench/comparison/requirements.txt"
+    venv=$folder/venv${own_packages:+-$own_packages}
+    if [[ -n ${own_packages:-} ]]; then
+        prepare_venv "$venv" "$root/bench/$own_packages/requirements.txt"
+    else
+        # The list is complete, and leaves out what dynamax's inference functions do not need.
+        PIP_NO_DEPS=1 prepare_venv "$venv" "$root/bench/comparison/requirements.txt"
+    fi
     # shellcheck disable=SC2034  # The scripts that source this file use it.
-    python=$folder/venv/bin/python
+    python=$venv/bin/python
     if [[ -z ${MARKOV_LIBRARY:-} ]]; then
         require build
         configure "$folder/library" -DMARKOV_BUILD_TOOL=OFF -DMARKOV_BUILD_TESTS=OFF \

@@ -1,0 +1,1 @@
+"""bench/compare-networks: an epoch of training, and the normalisations, beside PyTorch."""
