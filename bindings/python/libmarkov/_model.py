@@ -28,7 +28,7 @@ from ._quick import most_quick_rows, quick_score
 from ._results import Decoding, Outcome, Posterior, Sample, Score, score_of
 from ._sparse import STARTS, TARGETS, SparseMatrix, csr_array, expanded
 
-_FAMILIES_WITHOUT_DRAWS = ("likelihood", "log_likelihood")
+_FAMILIES_WITHOUT_DRAWS = ("likelihood", "log_likelihood", "network")
 
 
 def name_fields(

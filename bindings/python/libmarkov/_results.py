@@ -110,5 +110,5 @@ class Sample:
     """The result of Model.sample."""
 
     values: Array
-    """A row for each step. It has no columns for the likelihood families."""
+    """A row for each step. It has no columns for the likelihood families or a network."""
     states: Array

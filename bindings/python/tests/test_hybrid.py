@@ -39,6 +39,12 @@ def test_a_model_scores_posteriors_over_priors():
     assert_allclose(network.predict(VALUES).outputs, posteriors)
 
 
+def test_a_sample_has_states_alone():
+    sample = hybrid_model().sample(50, seed=1)
+    assert sample.values.shape == (50, 0)
+    assert_array_equal(sample.states, sticky_model().sample(50, seed=1).states)
+
+
 def test_other_families_have_no_network():
     assert sticky_model().layers is None
     with pytest.raises(libmarkov.MarkovError, match="categorical"):
