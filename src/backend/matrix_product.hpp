@@ -19,10 +19,19 @@ struct HostContext {
     Progress &progress;
 };
 
-/// sum += left * right, for float or double. `sum` shares no element with the others. Results too
-/// small to be normal numbers may become zero.
+/// result = left * right + addend, for float or double, where `left` has columns. The addend has
+/// null data, or is `result` itself, or like the factors shares no element with it. Results too
+/// small to be normal numbers may become zero. The bits do not depend on the thread count.
+template <class Real>
+void set_product(const HostContext &context, MatrixView<Real> result, ConstMatrixView<Real> left,
+                 ConstMatrixView<Real> right, ConstMatrixView<Real> addend);
+
+/// sum += left * right, likewise.
 template <class Real>
 void add_product(const HostContext &context, MatrixView<Real> sum, ConstMatrixView<Real> left,
-                 ConstMatrixView<Real> right);
+                 ConstMatrixView<Real> right) {
+    if (left.columns > 0)
+        set_product(context, sum, left, right, sum);
+}
 
 } // namespace markov

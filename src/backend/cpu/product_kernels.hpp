@@ -9,8 +9,9 @@ namespace markov::cpu {
 /// right matrix stays in the second-level cache.
 inline constexpr std::int64_t product_width = 288;
 inline constexpr std::int64_t product_depth = 192;
-/// A multiple of every kernel's columns.
-inline constexpr std::int64_t product_padding = 48;
+/// Multiples of every kernel's rows, and of the elements in every vector.
+inline constexpr std::int64_t product_rows = 8;
+inline constexpr std::int64_t product_padding = 16;
 
 template <class T>
 struct Strided {
@@ -19,15 +20,18 @@ struct Strided {
     std::int64_t column_stride;
 };
 
-/// sum += left * right, where `left` is rows x depth.
+/// result = left * right + addend, where `left` is rows x depth. An element's bits do not depend on
+/// where it lies in the block.
 template <class Real>
 struct ProductBlock {
     std::int64_t rows;
     std::int64_t columns;
     std::int64_t depth;
-    Strided<Real> sum;
+    Strided<Real> result;
     Strided<const Real> left;
     Strided<const Real> right;
+    /// Its data may be null.
+    Strided<const Real> addend;
     /// Aligned room for `right`, with its columns padded.
     Real *packed;
 };
@@ -35,10 +39,8 @@ struct ProductBlock {
 struct ProductKernels {
     void (*float64)(const ProductBlock<double> &block);
     void (*float32)(const ProductBlock<float> &block);
-};
 
-extern const ProductKernels baseline_products;
-extern const ProductKernels avx2_products;
-extern const ProductKernels avx512_products;
+    static const ProductKernels baseline, avx2, avx512;
+};
 
 } // namespace markov::cpu

@@ -1,7 +1,7 @@
 #include "backend/cpu/swarm.hpp"
 
-#include "backend/cpu/cpu.hpp"
 #include "backend/cpu/flush_to_zero.hpp"
+#include "backend/cpu/kernel_table.hpp"
 #include "base/process.hpp"
 #include "base/random.hpp"
 
@@ -13,15 +13,6 @@ namespace {
 
 /// The places in a block's sums.
 enum : Index { weight_sum, quanta_sum, squares_sum, first_moment };
-
-const SwarmKernels &kernels_for([[maybe_unused]] std::string_view wanted) {
-#ifdef MARKOV_HAS_X86_KERNELS
-    const std::string_view name = chosen_instruction_set(wanted);
-    if (name != "baseline")
-        return name == "avx2" ? avx2_swarm : avx512_swarm;
-#endif
-    return baseline_swarm;
-}
 
 /// An odd multiple of the padding, so that the rows do not compete for the cache's sets. It refuses
 /// particles that the system would grant, and then end the process for touching.
@@ -75,8 +66,8 @@ private:
 HostSwarm::HostSwarm(const Context &context, Index dimensions, const SwarmShare &share,
                      bool with_products)
     : pool_(context.pool), progress_(context.progress),
-      kernels_(kernels_for(context.tuning.instruction_set)), dimensions_(dimensions), share_(share),
-      with_products_(with_products), stride_(stride_for(share.count, dimensions)),
+      kernels_(kernels_for<SwarmKernels>(context.tuning.instruction_set)), dimensions_(dimensions),
+      share_(share), with_products_(with_products), stride_(stride_for(share.count, dimensions)),
       particles_(padded_rows(dimensions, share.count, stride_, 0)),
       log_weights_(padded_rows(1, share.count, stride_, -infinity)),
       tile_peaks_(divide_up(share.count, swarm_tile)) {

@@ -85,10 +85,8 @@ struct SwarmKernels {
     /// `before` is the quanta of all earlier particles. Returns those of the tile too.
     double (*copy)(const SwarmTile &tile, const double *quanta, double before, const TileComb &comb,
                    double *copies);
-};
 
-extern const SwarmKernels baseline_swarm;
-extern const SwarmKernels avx2_swarm;
-extern const SwarmKernels avx512_swarm;
+    static const SwarmKernels baseline, avx2, avx512;
+};
 
 } // namespace markov::cpu

@@ -9,96 +9,168 @@ namespace {
 /// A tile of sums fills three quarters of the registers.
 constexpr Offset tile_rows = HWY_ARCH_X86 && HWY_TARGET > HWY_AVX3 ? 4 : 8;
 constexpr Offset tile_vectors = 3;
-template <class Real>
-constexpr Offset tile_columns = tile_vectors *lanes<Real>;
+static_assert(product_rows % tile_rows == 0 && product_padding % lanes<float> == 0);
 
-/// Lays out a strip of a tile's width for each group of columns, and pads the last with zeros.
+template <class T>
+HWY_INLINE Strided<T> moved(const Strided<T> &matrix, Offset rows, Offset columns) {
+    const auto [data, row_stride, column_stride] = matrix;
+    return {data ? data + rows * row_stride + columns * column_stride : nullptr, row_stride,
+            column_stride};
+}
+
+/// The vectors in the next strip of columns. A strip of one has too few sums to hide their latency,
+/// so the last four are halved.
 template <class Real>
-void pack_right(const ProductBlock<Real> &block) {
-    static_assert(product_padding % tile_columns<Real> == 0);
-    const auto [data, row_stride, column_stride] = block.right;
-    Real *packed = block.packed;
-    for (Offset first = 0; first < block.columns; first += tile_columns<Real>) {
-        const Offset count = HWY_MIN(tile_columns<Real>, block.columns - first);
-        for (Offset term = 0; term < block.depth; ++term, packed += tile_columns<Real>) {
-            const Real *source = data + term * row_stride + first * column_stride;
-            if (count == tile_columns<Real> && column_stride == 1) {
-                for (Offset at = 0; at < tile_columns<Real>; at += lanes<Real>)
-                    store(hn::LoadU(tag<Real>, source + at), packed + at);
-                continue;
-            }
-            for (Offset at = 0; at < tile_columns<Real>; at += lanes<Real>)
-                store(splat<Real>(0), packed + at);
-            for (Offset at = 0; at < count; ++at)
-                packed[at] = source[at * column_stride];
+Offset strip_vectors(Offset columns_left) {
+    const Offset vectors = (columns_left + lanes<Real> - 1) / lanes<Real>;
+    return vectors == tile_vectors + 1 ? vectors / 2 : HWY_MIN(vectors, tile_vectors);
+}
+
+/// The side of the squares whose transposition takes the same shuffles on every target.
+template <class Real>
+constexpr Offset square = 16 / sizeof(Real);
+
+template <class Real>
+HWY_INLINE void transpose_square(const Real *from, Offset from_stride, Real *to, Offset to_stride) {
+    constexpr Offset side = square<Real>;
+    constexpr hn::Full128<Real> line;
+    hn::Vec128<Real> lines[side];
+    for (Offset at = 0; at < side; ++at)
+        lines[at] = hn::LoadU(line, from + at * from_stride);
+    for (Offset mixed = 1; mixed < side; mixed *= 2) {
+        hn::Vec128<Real> next[side];
+        for (Offset at = 0; at < side / 2; ++at) {
+            next[2 * at] = hn::InterleaveLower(lines[at], lines[at + side / 2]);
+            next[2 * at + 1] = hn::InterleaveUpper(line, lines[at], lines[at + side / 2]);
         }
+        for (Offset at = 0; at < side; ++at)
+            lines[at] = next[at];
     }
+    for (Offset at = 0; at < side; ++at)
+        hn::Store(lines[at], line, to + at * to_stride);
 }
 
-/// Gives each row product_depth places. Beyond the block's end it repeats the last row.
+/// Copies some columns into rows of `pitch` elements, which it pads with zeros.
 template <class Real>
-void pack_left(const ProductBlock<Real> &block, Offset top, Real *HWY_RESTRICT packed) {
-    const auto [data, row_stride, column_stride] = block.left;
-    for (Offset row = 0; row < tile_rows; ++row, packed += product_depth) {
-        const Real *source = data + HWY_MIN(top + row, block.rows - 1) * row_stride;
-        Offset term = 0;
-        if (column_stride == 1)
-            for (; term + lanes<Real> <= block.depth; term += lanes<Real>)
-                store(hn::LoadU(tag<Real>, source + term), packed + term);
-        for (; term < block.depth; ++term)
-            packed[term] = source[term * column_stride];
+void pack_strip(Strided<const Real> strip, Offset depth, Offset columns, Offset pitch,
+                Real *HWY_RESTRICT packed) {
+    const auto [data, row_stride, column_stride] = strip;
+    for (Offset term = 0; term < depth && columns < pitch; ++term)
+        store(splat<Real>(0), packed + (term + 1) * pitch - lanes<Real>);
+    // The corner that vectors copy.
+    Offset quick_terms = 0;
+    Offset quick_columns = 0;
+    if (column_stride == 1) {
+        quick_terms = depth;
+        quick_columns = columns - columns % lanes<Real>;
+        for (Offset term = 0; term < depth; ++term)
+            for (Offset at = 0; at < tile_vectors * lanes<Real>; at += lanes<Real>)
+                if (at < quick_columns)
+                    store(hn::LoadU(tag<Real>, data + term * row_stride + at),
+                          packed + term * pitch + at);
+    } else if (row_stride == 1) {
+        quick_terms = depth - depth % square<Real>;
+        quick_columns = columns - columns % square<Real>;
+        for (Offset at = 0; at < quick_columns; at += square<Real>)
+            for (Offset term = 0; term < quick_terms; term += square<Real>)
+                transpose_square(data + at * column_stride + term, column_stride,
+                                 packed + term * pitch + at, pitch);
     }
+    for (Offset at = 0; at < columns; ++at)
+        for (Offset term = at < quick_columns ? quick_terms : 0; term < depth; ++term)
+            packed[term * pitch + at] = data[term * row_stride + at * column_stride];
 }
 
-template <class Real>
-HWY_NOINLINE void add_tile(Offset depth, const Real *left, const Real *right, Real *sum,
-                           Offset row_stride) {
-    Vector<Real> sums[tile_rows][tile_vectors];
+/// A block of at most Rows x Vectors, whose right factor has packed rows of whole vectors.
+template <Offset Rows, Offset Vectors, class Real>
+HWY_NOINLINE void multiply_tile(const ProductBlock<Real> &tile) {
+    const auto result = tile.result;
+    const auto addend = tile.addend;
+    const Real *left[Rows];
+    Vector<Real> sums[Rows][Vectors];
 #pragma GCC unroll 8
-    for (Offset row = 0; row < tile_rows; ++row)
-        for (Offset part = 0; part < tile_vectors; ++part) {
+    for (Offset row = 0; row < Rows; ++row) {
+        const Offset own = HWY_MIN(row, tile.rows - 1);
+        left[row] = tile.left.data + own * tile.left.row_stride;
+        for (Offset part = 0; part < Vectors; ++part) {
             sums[row][part] = splat<Real>(0);
-            __builtin_prefetch(sum + row * row_stride + part * lanes<Real>);
-        }
-    for (Offset term = 0; term < depth; ++term, right += tile_columns<Real>) {
-#pragma GCC unroll 8
-        for (Offset row = 0; row < tile_rows; ++row) {
-            const auto factor = splat(left[row * product_depth + term]);
-            for (Offset part = 0; part < tile_vectors; ++part)
-                sums[row][part] =
-                    hn::MulAdd(factor, load(right + part * lanes<Real>), sums[row][part]);
+            __builtin_prefetch(result.data + own * result.row_stride + part * lanes<Real>);
         }
     }
+    const Real *right = tile.right.data;
+#pragma GCC unroll 2
+    for (Offset term = 0; term < tile.depth; ++term) {
 #pragma GCC unroll 8
-    for (Offset row = 0; row < tile_rows; ++row)
-        for (Offset part = 0; part < tile_vectors; ++part) {
-            Real *target = sum + row * row_stride + part * lanes<Real>;
-            hn::StoreU(hn::LoadU(tag<Real>, target) + sums[row][part], tag<Real>, target);
+        for (Offset row = 0; row < Rows; ++row) {
+            const auto factor = splat(left[row][term * tile.left.column_stride]);
+            for (Offset part = 0; part < Vectors; ++part)
+                sums[row][part] = hn::MulAdd(
+                    factor,
+                    hn::LoadU(tag<Real>, right + term * tile.right.row_stride + part * lanes<Real>),
+                    sums[row][part]);
         }
+    }
+    const bool is_whole = tile.rows == Rows && tile.columns == Vectors * lanes<Real> &&
+                          result.column_stride == 1 && addend.column_stride == 1;
+    HWY_ALIGN Real edge[Rows][Vectors * lanes<Real>];
+#pragma GCC unroll 8
+    for (Offset row = 0; row < Rows; ++row)
+#pragma GCC unroll 3
+        for (Offset part = 0; part < Vectors; ++part) {
+            const Offset at = part * lanes<Real>;
+            auto sum = sums[row][part];
+            if (is_whole && addend.data)
+                sum += hn::LoadU(tag<Real>, addend.data + row * addend.row_stride + at);
+            hn::StoreU(sum, tag<Real>,
+                       (is_whole ? result.data + row * result.row_stride : edge[row]) + at);
+        }
+    for (Offset row = 0; !is_whole && row < tile.rows; ++row)
+        for (Offset at = 0; at < tile.columns; ++at)
+            *moved(result, row, at).data =
+                addend.data ? edge[row][at] + *moved(addend, row, at).data : edge[row][at];
+}
+
+template <Offset Rows, class Real>
+void multiply_strip(const ProductBlock<Real> &tile, Offset vectors) {
+    if (vectors == 1)
+        return multiply_tile<Rows, 1>(tile);
+    return vectors == 2 ? multiply_tile<Rows, 2>(tile) : multiply_tile<Rows, tile_vectors>(tile);
 }
 
 template <class Real>
-void add_block(const ProductBlock<Real> &block) {
-    const auto [data, row_stride, column_stride] = block.sum;
-    HWY_ALIGN Real left[tile_rows * product_depth];
-    pack_right(block);
+void multiply_block(const ProductBlock<Real> &block) {
+    // A factor that only one tile reads does not repay its packing.
+    const bool may_borrow_right = block.rows <= tile_rows && block.right.column_stride == 1;
+    HWY_ALIGN Real left[product_depth * tile_rows];
+    ProductBlock<Real> tile = block;
     for (Offset top = 0; top < block.rows; top += tile_rows) {
-        const Offset rows = HWY_MIN(tile_rows, block.rows - top);
-        pack_left(block, top, left);
-        for (Offset first = 0; first < block.columns; first += tile_columns<Real>) {
-            const Offset columns = HWY_MIN(tile_columns<Real>, block.columns - first);
-            const Real *right = block.packed + first * block.depth;
-            Real *sum = data + top * row_stride + first * column_stride;
-            if (rows == tile_rows && columns == tile_columns<Real> && column_stride == 1) {
-                add_tile(block.depth, left, right, sum, row_stride);
-                continue;
+        tile.rows = HWY_MIN(tile_rows, block.rows - top);
+        tile.left = moved(block.left, top, 0);
+        // Terms that lie far apart would compete for the cache's sets.
+        if (tile.left.row_stride == 1 && tile.rows == tile_rows) {
+            for (Offset term = 0; term < block.depth; ++term)
+                __builtin_memcpy(left + term * tile_rows,
+                                 tile.left.data + term * tile.left.column_stride,
+                                 tile_rows * sizeof(Real));
+            tile.left = {left, 1, tile_rows};
+        }
+        for (Offset first = 0; first < block.columns; first += tile.columns) {
+            const Offset vectors = strip_vectors<Real>(block.columns - first);
+            const Offset pitch = vectors * lanes<Real>;
+            tile.columns = HWY_MIN(pitch, block.columns - first);
+            tile.result = moved(block.result, top, first);
+            tile.addend = moved(block.addend, top, first);
+            tile.right = moved(block.right, 0, first);
+            if (!may_borrow_right || tile.columns < pitch) {
+                Real *const packed = block.packed + first * block.depth;
+                if (top == 0)
+                    pack_strip(tile.right, block.depth, tile.columns, pitch, packed);
+                tile.right = {packed, pitch, 1};
             }
-            HWY_ALIGN Real tile[tile_rows * tile_columns<Real>] = {};
-            add_tile(block.depth, left, right, tile, tile_columns<Real>);
-            for (Offset row = 0; row < rows; ++row)
-                for (Offset at = 0; at < columns; ++at)
-                    sum[row * row_stride + at * column_stride] +=
-                        tile[row * tile_columns<Real> + at];
+            if (tile.rows == 1)
+                multiply_strip<1>(tile, vectors);
+            else
+                multiply_strip<tile_rows>(tile, vectors);
         }
     }
 }
@@ -106,5 +178,5 @@ void add_block(const ProductBlock<Real> &block) {
 } // namespace
 } // namespace markov::cpu::HWY_NAMESPACE
 
-const markov::cpu::ProductKernels markov::cpu::HWY_CONCAT(MARKOV_INSTRUCTION_SET, _products){
-    HWY_NAMESPACE::add_block<double>, HWY_NAMESPACE::add_block<float>};
+const markov::cpu::ProductKernels markov::cpu::ProductKernels::MARKOV_INSTRUCTION_SET{
+    HWY_NAMESPACE::multiply_block<double>, HWY_NAMESPACE::multiply_block<float>};

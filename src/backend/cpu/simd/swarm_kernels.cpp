@@ -241,7 +241,7 @@ double copy_tile(const SwarmTile &tile, const double *quanta, double before, con
 } // namespace
 } // namespace markov::cpu::HWY_NAMESPACE
 
-const markov::cpu::SwarmKernels markov::cpu::HWY_CONCAT(MARKOV_INSTRUCTION_SET, _swarm){
+const markov::cpu::SwarmKernels markov::cpu::SwarmKernels::MARKOV_INSTRUCTION_SET{
     HWY_NAMESPACE::draw_tile,    HWY_NAMESPACE::move_tile,  HWY_NAMESPACE::weigh_tile,
     HWY_NAMESPACE::peak_of_tile, HWY_NAMESPACE::tally_tile, HWY_NAMESPACE::quantise_tile,
     HWY_NAMESPACE::copy_tile};
