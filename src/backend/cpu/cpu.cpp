@@ -1,6 +1,6 @@
 #include "backend/cpu/cpu.hpp"
 
-#include "backend/calculator.hpp"
+#include "backend/cpu/calculator.hpp"
 #include "backend/cpu/multiply.hpp"
 #include "backend/cpu/swarm.hpp"
 #include "backend/cpu/walker.hpp"
@@ -58,8 +58,8 @@ public:
         return cpu::make_swarm(context, dynamics, share);
     }
 
-    std::unique_ptr<Calculator> calculator(const Context &) override {
-        fail(MARKOV_ERROR_UNSUPPORTED, "this back end runs no networks");
+    std::unique_ptr<Calculator> calculator(const Context &context) override {
+        return cpu::make_calculator(context);
     }
 
 private:

@@ -4,6 +4,7 @@ function(markov_add_instruction_set name)
     cmake_parse_arguments(PARSE_ARGV 1 SET "" "" "FLAGS;DEFINITIONS")
     set(target markov_${name}_kernels)
     add_library(${target} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/kernels.cpp
+        ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/network_kernels.cpp
         ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/product_kernels.cpp
         ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/simd/swarm_kernels.cpp)
     markov_warnings(${target})
