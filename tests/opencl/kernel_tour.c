@@ -1,6 +1,8 @@
 /* Visits every kind of kernel on input small enough for Oclgrind to simulate. */
 #include "support/agreement.h"
+#include "support/lessons.h"
 #include "support/named.h"
+#include "support/norms.h"
 #include "support/varying.h"
 
 static const char *const shape_names[] = {"narrow", "medium", "wide"};
@@ -184,6 +186,34 @@ static void particles(const target *on) {
     assert_near(particle_likelihood(on->engine), particle_likelihood(reference_engine()), 1e-9);
 }
 
+static void norms_in_one_stage_and_in_three(const target *on) {
+    const norm_problem outlines[] = {{LAYER_NORM, false, .shape = {3, 20}},
+                                     {LAYER_NORM, false, .shape = {1030, 5}},
+                                     {TRAINING_NORM, true, .shape = {3, 3, 12}},
+                                     {TRAINING_NORM, true, .shape = {350, 5, 3}},
+                                     {TRAINING_NORM, false, .shape = {1030, 20}}};
+    for (int64_t i = 0; i < COUNT(outlines); ++i) {
+        const norm_problem given = random_norm_problem(outlines[i]);
+        const norm_results actual = run_norm(on->engine, &given, native_layout(on), NULL);
+        const norm_results right = run_norm(reference_engine(), &given, native_layout(on), NULL);
+        assert_norm_results(&given, &actual, &right, 1e-5);
+    }
+}
+
+static void assert_training_agrees(const target *on, lesson given) {
+    const markov_train_options step = {.optimiser = "momentum", .epochs = 1};
+    const markov_network *right =
+        train_network(lesson_network(reference_engine(), &given), &given, step, NULL);
+    assert_all_near(
+        flat_parameters(train_network(lesson_network(on->engine, &given), &given, step, NULL)),
+        flat_parameters(right), flat_count(right), 1e-5);
+}
+
+static void a_step_of_training(const target *on) {
+    assert_training_agrees(on, random_lesson("recurrent:5,batch_norm", CLASSES, 3, LENGTHS(2, 1)));
+    assert_training_agrees(on, random_lesson("dense:33", REAL_TARGETS, 2, LENGTHS(33)));
+}
+
 int main(void) {
     const target_test tests[] = {
         TEST_ON(OPENCL, each_job_in_each_shape),
@@ -198,6 +228,8 @@ int main(void) {
         TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
         TEST_ON(OPENCL | FLOAT64_ONLY, a_sparse_chain_with_a_crowded_state),
         TEST_ON(OPENCL | FLOAT64_ONLY, particles),
+        TEST_ON(OPENCL | FLOAT32_ONLY, norms_in_one_stage_and_in_three),
+        TEST_ON(OPENCL | FLOAT32_ONLY, a_step_of_training),
     };
     return RUN_TESTS(tests);
 }

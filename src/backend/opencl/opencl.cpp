@@ -1,7 +1,7 @@
 #include "backend/opencl/opencl.hpp"
 
-#include "backend/calculator.hpp"
 #include "backend/lanes/float32.hpp"
+#include "backend/opencl/calculator.hpp"
 #include "backend/opencl/product.hpp"
 #include "backend/opencl/program_cache.hpp"
 #include "backend/opencl/swarm.hpp"
@@ -38,8 +38,10 @@ public:
             [&] { return opencl::make_swarm(*device_, context, dynamics, share); });
     }
 
-    std::unique_ptr<Calculator> calculator(const Context &) override {
-        fail(MARKOV_ERROR_UNSUPPORTED, "this back end runs no networks");
+    std::unique_ptr<Calculator> calculator(const Context &context) override {
+        const bool must_widen = has_wrong_float32(device_->info().name);
+        return opencl::make_calculator(device_, context,
+                                       must_widen ? Precision::float64 : context.precision);
     }
 
 private:

@@ -113,7 +113,18 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
                 is_wide ? text(kernel_source("sparse_rows"), kernel_source("sparse_retrace")) : "");
 }
 
+std::string calculator_source(Index width) {
+    std::string norms = text(define("WIDTH", width), define("TURN", packs_per_turn),
+                             kernel_source("teams"), kernel_source("norm"));
+    if (width > 1)
+        return norms;
+    return text(norms, define("SMALL_TILE", small_tile), define("LARGE_TILE", large_tile),
+                kernel_source("general_product"), kernel_source("network"));
+}
+
 std::string own_source(const ProgramKey &key, const Dialect &dialect) {
+    if (key.pack_width > 0)
+        return calculator_source(key.pack_width);
     if (key.swarm_dimensions > 0)
         return text(define("DIMENSIONS", key.swarm_dimensions), kernel_source("swarm"));
     if (key.is_walk)

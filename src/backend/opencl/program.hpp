@@ -16,6 +16,11 @@ inline constexpr Index slice_height = 32;
 inline constexpr Index fused_states = 8;
 /// With more, a product takes longer than a launch, and the vector much local memory.
 inline constexpr Index most_fused_pitch = 2048;
+/// The sides of the tiles in kernels/general_product.cl.
+inline constexpr Index small_tile = 16;
+inline constexpr Index large_tile = 64;
+/// TURN in kernels/teams.cl: enough loads in flight to hide the wait for memory.
+inline constexpr Index packs_per_turn = 4;
 
 /// What a device's compiler and hardware allow.
 struct Dialect {
@@ -46,6 +51,9 @@ struct ProgramKey {
     bool is_walk = false;
     /// If not 0, the program is that of particles, in float64.
     Index swarm_dimensions = 0;
+    /// If not 0, the program is a Calculator's, and this is WIDTH in kernels/teams.cl. Beyond 1, it
+    /// holds only the normalisations.
+    Index pack_width = 0;
 
     bool is_wide() const { return pitch == 0; }
     // NOLINTNEXTLINE(modernize-use-nullptr): orderings compare with a literal 0

@@ -31,16 +31,16 @@ Transit::Piece &Transit::claim(Device &device, Index index, Index bytes) {
 }
 
 void Transit::send(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
-                   const Buffer &target, const DeviceWork &consume) {
+                   const Buffer &target, Index skipped, const DeviceWork &consume) {
     const Index piece_rows = rows_per_piece(rows, row_bytes);
     const cl::CommandQueue &queue = link.device.queue();
     for (Index first = 0; first < rows; first += piece_rows) {
         const Index count = std::min(piece_rows, rows - first);
         Piece &piece = claim(link.device, first / piece_rows, piece_rows * row_bytes);
         share(link.context, first, count, row_bytes, piece.memory.get(), fill);
-        queue.enqueueWriteBuffer(target.memory(), CL_FALSE, consume ? 0 : first * row_bytes,
-                                 count * row_bytes, piece.memory.get(), nullptr,
-                                 piece.copy.event());
+        queue.enqueueWriteBuffer(target.memory(), CL_FALSE,
+                                 consume ? 0 : (skipped + first) * row_bytes, count * row_bytes,
+                                 piece.memory.get(), nullptr, piece.copy.event());
         if (consume)
             consume(first, count, target);
         queue.flush();
@@ -48,25 +48,25 @@ void Transit::send(const Link &link, Index rows, Index row_bytes, const HostWork
 }
 
 void Transit::upload(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
-                     const Buffer &target) {
-    send(link, rows, row_bytes, fill, target, nullptr);
+                     const Buffer &target, Index skipped) {
+    send(link, rows, row_bytes, fill, target, skipped, nullptr);
 }
 
 void Transit::upload(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
                      const DeviceWork &consume) {
     send(link, rows, row_bytes, fill,
-         landing_.reserve(link.device, rows_per_piece(rows, row_bytes) * row_bytes), consume);
+         landing_.reserve(link.device, rows_per_piece(rows, row_bytes) * row_bytes), 0, consume);
 }
 
 void Transit::download(const Link &link, const Buffer &source, Index rows, Index row_bytes,
-                       const HostWork &drain) {
+                       const HostWork &drain, Index skipped) {
     const Index piece_rows = rows_per_piece(rows, row_bytes);
     const cl::CommandQueue &queue = link.device.queue();
     const auto request = [&](Index first) -> Piece * {
         if (first >= rows)
             return nullptr;
         Piece &piece = claim(link.device, first / piece_rows, piece_rows * row_bytes);
-        queue.enqueueReadBuffer(source.memory(), CL_FALSE, first * row_bytes,
+        queue.enqueueReadBuffer(source.memory(), CL_FALSE, (skipped + first) * row_bytes,
                                 std::min(piece_rows, rows - first) * row_bytes, piece.memory.get(),
                                 nullptr, piece.copy.event());
         queue.flush();

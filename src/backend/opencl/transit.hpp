@@ -18,13 +18,14 @@ public:
     /// Queues work on some rows, which lie packed at the start of `piece`.
     using DeviceWork = std::function<void(Index first, Index rows, const Buffer &piece)>;
 
-    /// Uploads return once the last piece is queued.
+    /// Uploads return once the last piece is queued. Here and in download(), the rows on the device
+    /// begin after `skipped` others.
     void upload(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
-                const Buffer &target);
+                const Buffer &target, Index skipped = 0);
     void upload(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
                 const DeviceWork &consume);
     void download(const Link &link, const Buffer &source, Index rows, Index row_bytes,
-                  const HostWork &drain);
+                  const HostWork &drain, Index skipped = 0);
 
 private:
     struct Piece {
@@ -36,7 +37,7 @@ private:
     Piece &claim(Device &device, Index index, Index bytes);
     /// With `consume`, each piece lands at the start of `target`.
     void send(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
-              const Buffer &target, const DeviceWork &consume);
+              const Buffer &target, Index skipped, const DeviceWork &consume);
 
     std::array<Piece, 2> pieces_;
     GrowingBuffer landing_;
