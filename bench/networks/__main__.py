@@ -12,7 +12,7 @@ from dataclasses import asdict
 from typing import Any
 
 if importlib.util.find_spec("torch") is None:
-    sys.exit("bench/compare-networks: this Python has no PyTorch; without --system it is installed")
+    sys.exit("bench/compare-networks: PyTorch is missing; leave out --system to have it installed")
 
 import libmarkov
 import torch
