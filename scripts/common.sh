@@ -28,6 +28,8 @@ test  oclgrind              has_program oclgrind
 test  libopenmpi-dev        has_program mpicc
 test  openmpi-bin           has_program mpirun
 test  chromium              has_program chromium chromium-browser
+test  zlib1g-dev            has_header zlib.h
+test  dataset-fashion-mnist test -d /usr/share/datasets/fashion-mnist
 generate swig               has_program swig
 generate python3            has_program python3
 lint  git                   has_program git

@@ -166,7 +166,8 @@ static void names_the_row_that_overflows(const target *on) {
     for (int i = 0; i < COUNT(stacks); ++i) {
         describe_case("%s", stacks[i]);
         const lesson given = random_lesson(stacks[i], CLASSES, WIDTH, LENGTHS(ROWS));
-        given.parameters[0] = given.values[6] = is_narrow ? 1e30 : 1e300;
+        given.parameters[0] = 1e10;
+        given.values[6] = is_narrow ? 1e30 : 1e300;
         const buffer outputs = new_buffer(MARKOV_FLOAT64, C_ORDER, ROWS, WIDTH);
         assert_invalid(markov_network_predict(lesson_network(on->engine, &given),
                                               lesson_inputs(&given), NULL, &outputs.array, NULL),
