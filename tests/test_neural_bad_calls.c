@@ -175,6 +175,15 @@ static void names_the_row_that_overflows(const target *on) {
     }
 }
 
+static void refuses_a_variance_that_overflows(const target *on) {
+    const lesson given = random_lesson("layer_norm", CLASSES, WIDTH, LENGTHS(ROWS));
+    given.values[6] = 1e200;
+    const buffer outputs = new_buffer(MARKOV_FLOAT64, C_ORDER, ROWS, WIDTH);
+    assert_invalid(markov_network_predict(lesson_network(on->engine, &given), lesson_inputs(&given),
+                                          NULL, &outputs.array, NULL),
+                   "observations[3] overflows");
+}
+
 static int32_t cancel(void *unused, const markov_progress *progress) {
     (void)unused;
     (void)progress;
@@ -198,6 +207,7 @@ int main(void) {
                                  TEST_ON(each_backend, refuses_bad_outputs),
                                  TEST_ON(each_backend, refuses_bad_training),
                                  TEST_ON(EVERY_TARGET, names_the_row_that_overflows),
+                                 TEST_ON(each_backend, refuses_a_variance_that_overflows),
                                  TEST_ON(each_backend, is_cancelled_by_progress)};
     return RUN_TESTS(tests);
 }

@@ -207,6 +207,7 @@ static void refuses_bad_arrays(const target *on) {
     markov_engine *engine = on->engine;
     const markov_array good = markov_matrix(REALS(1, 2, 3, 4, 5, 7), MARKOV_FLOAT64, 3, 2);
     const markov_array holed = markov_matrix(REALS(1, 2, 3, 4, NAN, 7), MARKOV_FLOAT64, 3, 2);
+    const markov_array huge = markov_matrix(REALS(1, 2, 3, -1e200, 5, 7), MARKOV_FLOAT64, 3, 2);
     const markov_array row = markov_matrix(good.data, MARKOV_FLOAT64, 1, 2);
     const markov_array hollow = markov_matrix(NULL, MARKOV_FLOAT64, 3, 0);
     const buffer output = new_buffer(MARKOV_FLOAT64, C_ORDER, 3, 2);
@@ -225,6 +226,7 @@ static void refuses_bad_arrays(const target *on) {
     assert_invalid(markov_layer_norm(engine, &row, NULL, out, NULL, NULL), "output has shape");
     assert_invalid(markov_layer_norm(engine, &good, NULL, &whole.array, NULL, NULL), "output");
     assert_invalid(markov_batch_norm(engine, &holed, training, out, NULL, NULL), "input[2][0]");
+    assert_invalid(markov_layer_norm(engine, &huge, NULL, out, NULL, NULL), "input[1][1]", "up to");
     assert_invalid(markov_batch_norm(engine, &row, training, &one_row.array, NULL, NULL),
                    "at least two values in each channel");
 

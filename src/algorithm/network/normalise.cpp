@@ -9,11 +9,10 @@
 namespace markov {
 namespace {
 
-/// Refuses the first element that is not from `least` up to the largest of `precision`.
+/// Refuses the first element that is not from `least` up to a size at which differences, and sums
+/// of their squares in float64, cannot overflow.
 void require_finite(const Context &context, const ArrayView &array, double least = -infinity) {
-    const double most = context.precision == Precision::float32
-                            ? std::numeric_limits<float>::max()
-                            : std::numeric_limits<double>::max();
+    const double most = context.precision == Precision::float32 ? 1e38 : 1e140;
     const auto is_good = [lowest = std::max(least, -most), most](double value) {
         return value >= lowest && value <= most;
     };
@@ -30,7 +29,10 @@ void require_finite(const Context &context, const ArrayView &array, double least
         if (double value = 0; position < array.size()) {
             read_elements(array, position, 1, &value);
             reject(array.place(position), " is ", value, ", but must be finite",
-                   least == 0 ? " and not negative" : "");
+                   least == 0 ? " and not negative" : "",
+                   std::isfinite(value) && std::abs(value) > most
+                       ? text(", up to ", most, " in size")
+                       : "");
         }
 }
 

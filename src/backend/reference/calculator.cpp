@@ -183,6 +183,9 @@ private:
             group.offset += (x[at] - group.pivot) / group.size();
         for (const auto [at, channel] : group.members)
             group.variance += group.deviation(x[at]) * group.deviation(x[at]) / group.size();
+        // Dividing by an infinite spread would hide the overflow.
+        if (std::isinf(group.variance))
+            group.variance = not_a_number;
         return group;
     }
 
