@@ -126,18 +126,16 @@ static void every_family_keeps_every_bit(const target *on) {
             {"transitions", markov_matrix(weights, MARKOV_FLOAT64, 3, 3)},
             forms[i].own[0],
             forms[i].own[1]};
-        const markov_model_spec spec = {sizeof spec,
-                                        forms[i].family,
-                                        forms[i].covariance,
-                                        parameters,
-                                        2 + forms[i].count,
-                                        1,
-                                        names,
-                                        forms[i].columns,
-                                        names,
-                                        forms[i].symbols,
-                                        NULL,
-                                        0};
+        const markov_model_spec spec = {.struct_size = sizeof spec,
+                                        .family = forms[i].family,
+                                        .covariance = forms[i].covariance,
+                                        .parameters = parameters,
+                                        .parameter_count = 2 + forms[i].count,
+                                        .normalise = 1,
+                                        .column_names = names,
+                                        .column_name_count = forms[i].columns,
+                                        .symbol_names = names,
+                                        .symbol_name_count = forms[i].symbols};
         markov_model *model = NULL;
         const char *json = NULL;
         assert_ok(markov_model_create(on->engine, &spec, &model));
