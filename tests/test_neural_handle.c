@@ -181,8 +181,9 @@ static void keeps_every_bit_in_a_file(const target *on) {
 
     markov_network *absent = NULL;
     assert_fails(markov_network_load(on->engine, path, &absent), MARKOV_ERROR_IO, path);
-    assert_fails(markov_network_save(trained, strcat(strcpy(SCRATCH(char, 64), path), "/inner")),
-                 MARKOV_ERROR_IO, path);
+    char inner[2 * sizeof path];
+    (void)snprintf(inner, sizeof inner, "%s/inner", path);
+    assert_fails(markov_network_save(trained, inner), MARKOV_ERROR_IO, path);
     assert_null(absent);
 }
 

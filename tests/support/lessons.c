@@ -34,11 +34,11 @@ lesson random_lesson(const char *layers, target_kind kind, int64_t inputs, const
     const markov_network *start = lesson_network(reference_engine(), &made);
     made.outputs = network_info(start).outputs;
     made.parameters = jittered_parameters(&random, start);
-    made.values = SCRATCH(double, made.rows *inputs);
+    made.values = SCRATCH(double, (made.rows * inputs));
     for (int64_t i = 0; i < made.rows * inputs; ++i) {
         made.values[i] = random_normal(&random);
     }
-    made.targets = SCRATCH(double, made.rows *target_columns(&made));
+    made.targets = SCRATCH(double, target_columns(&made) * made.rows);
     draw_targets(&random, &made);
     return made;
 }
