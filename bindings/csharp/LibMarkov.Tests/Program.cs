@@ -19,18 +19,11 @@ internal static class Program
         Root = arguments[0];
         switch (arguments[1..])
         {
-            case ["--save", string path]:
-                using (Model model = Model.Fit(Nile(), 2))
-                {
-                    model.Save(path);
-                }
+            case ["--save", string folder]:
+                Exchange.Save(folder);
                 return 0;
-            case ["--load", string path]:
-                using (Model model = Model.Load(path))
-                {
-                    double score = model.Score(Nile()).LogLikelihood;
-                    Console.WriteLine(score.ToString("G17", CultureInfo.InvariantCulture));
-                }
+            case ["--load", string folder]:
+                Exchange.Load(folder);
                 return 0;
             case ["--rank"]:
                 Ranks.Run();
