@@ -76,20 +76,22 @@ INLINE void multiply_tile(PRODUCT_PARAMETERS, int side, int height, local real4 
         top += STAGED_DEPTH(side);
         fetch(&of_left, top, depth, side);
         fetch(&of_right, top, depth, side);
-#pragma unroll 8
-        for (int term = slice; term < terms; term += slices) {
-            local const real4 *const a = lefts + term * STAGED_PITCH(side);
-            const real4 b = rights[term * STAGED_PITCH(side) + quad];
-            if (height == 1) {
-                sums[0] += ((local const real *)a)[band] * b;
-            } else {
-                const real4 own = a[band];
-                sums[0] += own.x * b;
-                sums[1] += own.y * b;
-                sums[2] += own.z * b;
-                sums[3] += own.w * b;
+        // Beyond the depth, zeros were staged.
+        for (int first = 0; first < terms; first += 8 * slices)
+            UNROLLED (n, 8) {
+                const int term = first + n * slices + slice;
+                local const real4 *const a = lefts + term * STAGED_PITCH(side);
+                const real4 b = rights[term * STAGED_PITCH(side) + quad];
+                if (height == 1) {
+                    sums[0] += ((local const real *)a)[band] * b;
+                } else {
+                    const real4 own = a[band];
+                    sums[0] += own.x * b;
+                    sums[1] += own.y * b;
+                    sums[2] += own.z * b;
+                    sums[3] += own.w * b;
+                }
             }
-        }
         barrier(CLK_LOCAL_MEM_FENCE);
     } while (top < depth);
 

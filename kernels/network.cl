@@ -38,9 +38,7 @@ KERNEL activate_backward(const long count, const int kind, const double slope, T
         return;
     const real y = START(output)[at];
     START(gradient)
-    [at] *= kind == RECTIFIER ? (y > 0 ? 1 : (real)slope)
-            : kind == TANH    ? 1 - y * y
-                              : y * (1 - y);
+    [at] *= kind == RECTIFIER ? (y > 0 ? 1 : (real)slope) : kind == TANH ? 1 - y * y : y * (1 - y);
 }
 
 KERNEL descend(const long count, const int optimiser, const double rate, const double momentum,
@@ -78,7 +76,8 @@ KERNEL compare(const Teams teams, const int loss, const double weight, TENSOR(ou
     global const real *const given = START(targets) + seat.strip * target_columns;
     const bool has_classes = target_columns < columns;
     const bool has_target = has_classes ? given[0] >= 0 : !isnan(given[0]);
-    const long end = has_target ? seat.end : 0;
+    const long own_end = has_more(&seat) ? columns : 0;
+    const long end = has_target ? own_end : 0;
 
     real peak = MINUS_INFINITY;
     for (long column = seat.member; column < end; column += teams.members)
@@ -97,7 +96,7 @@ KERNEL compare(const Teams teams, const int loss, const double weight, TENSOR(ou
     sums = pool(PLAIN_SUM, sums, &teams, &seat, room);
 
     const double share = loss == CROSS_ENTROPY ? sums.y / sums.x : 1.0 / columns;
-    for (long column = seat.member; column < seat.end; column += teams.members) {
+    for (long column = seat.member; column < own_end; column += teams.members) {
         double slope = 0;
         if (has_target) {
             const real t = target_at(given, has_classes, column);

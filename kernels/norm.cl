@@ -14,6 +14,8 @@ enum { OF_ROW, OF_BATCH, RUNNING };
 typedef struct {
     double epsilon;
     double running_rate;
+    // 1 / size, or 0 if the moments are not taken from the values.
+    double share;
     long sets;
     // The values in a set, and the distance between the first ones of successive sets.
     long size;
@@ -43,13 +45,6 @@ typedef struct {
 } Norm;
 
 typedef struct {
-    sum_pack deviations;
-    sum_pack squares;
-    sum_pack gradients;
-    sum_pack products;
-} Sums;
-
-typedef struct {
     // The mean is high + low.
     pack high;
     pack low;
@@ -58,6 +53,15 @@ typedef struct {
     pack by_mean;
     pack by_variance;
 } Terms;
+
+// The packs that a work-item loads together. Those from `count` on are beyond its share.
+typedef struct {
+    pack x[TURN];
+    pack g[TURN];
+    long at[TURN];
+    long first_position;
+    int count;
+} Turn;
 
 INLINE pack load(global const real *values, long at) {
     return ((global const pack *)values)[at];
@@ -73,39 +77,53 @@ INLINE real pivot_of(const Norm *norm, long set) {
                                            : norm->input[set * norm->recipe.extent];
 }
 
-// Beyond its end, a work-item loads its strip's first pack and ignores it. No load then waits on a
-// branch.
-INLINE void take_sums(const Norm *norm, const Seat *start, pack pivot, Sums *sums) {
-    sums->deviations = sums->squares = sums->gradients = sums->products = 0;
-    for (Seat seat = *start; has_more(&seat) && norm->recipe.needs_sums;) {
-        pack x[TURN], g[TURN];
-        bool counts[TURN];
-        UNROLLED (n, TURN) {
-            counts[n] = has_more(&seat);
-            const long at = counts[n] ? seat.at : seat.strip * norm->teams.run;
-            x[n] = load(norm->input, at);
-            g[n] = norm->is_backward ? load(norm->output, at) : 0;
-            move_on(&norm->teams, &seat);
-        }
-        UNROLLED (n, TURN) {
-            const long position = seat.position - (TURN - n) * norm->teams.members;
-            if (norm->is_backward && norm->recipe.moments == OF_ROW)
-                g[n] *= load(norm->scale, counts[n] ? position : 0);
-            const sum_pack deviation = WIDEN(counts[n] ? x[n] : pivot) - WIDEN(pivot);
-            sums->deviations += deviation;
-            sums->squares += deviation * deviation;
-            if (norm->is_backward) {
-                const sum_pack gradient = WIDEN(counts[n] ? g[n] : 0);
-                sums->gradients += gradient;
-                sums->products += gradient * deviation;
-            }
-        }
+INLINE void take_turn(const Norm *norm, Seat *seat, Turn *turn) {
+    turn->first_position = seat->position;
+    turn->count = over_power_of_two(seat->left + norm->teams.members - 1, norm->teams.members);
+    UNROLLED (n, TURN) {
+        turn->at[n] = seat->at;
+        turn->x[n] = n < turn->count ? load(norm->input, seat->at) : 0;
+        turn->g[n] = n < turn->count && norm->is_backward ? load(norm->output, seat->at) : 0;
+        move_on(&norm->teams, seat);
     }
 }
 
-INLINE double4 sums_of_lane(const Sums *sums, int lane) {
-    return (double4)(lane_of(sums->deviations, lane), lane_of(sums->squares, lane),
-                     lane_of(sums->gradients, lane), lane_of(sums->products, lane));
+INLINE long position_in(const Norm *norm, const Turn *turn, int n) {
+    return turn->first_position + n * norm->teams.members;
+}
+
+// Adds (d, d^2, g, g d) to the sums of each lane or, if there is only one, to that.
+INLINE void take_sums(const Norm *norm, const Seat *start, pack pivot, double4 *sums, int lanes) {
+    Seat seat = *start;
+    seat.left = norm->recipe.needs_sums ? seat.left : 0;
+    Turn turn;
+    // A turn is loaded at the foot of the loop and used at its head. Otherwise NVIDIA's compiler
+    // saves registers by waiting for each load before it starts the next.
+    for (take_turn(norm, &seat, &turn); turn.count > 0; take_turn(norm, &seat, &turn))
+        UNROLLED (n, TURN) {
+            const pack x = n < turn.count ? turn.x[n] : pivot;
+            if (norm->is_backward && norm->recipe.moments == OF_ROW && n < turn.count)
+                turn.g[n] *= load(norm->scale, position_in(norm, &turn, n));
+            UNROLLED (lane, WIDTH) {
+                double4 *const own = &sums[lane % lanes];
+                const double deviation = (double)lane_of(x, lane) - lane_of(pivot, lane);
+                *own = (double4)((*own).x + deviation, (*own).y + deviation * deviation, (*own).zw);
+                if (norm->is_backward) {
+                    const double gradient = lane_of(turn.g[n], lane);
+                    *own =
+                        (double4)((*own).xy, (*own).z + gradient, (*own).w + gradient * deviation);
+                }
+            }
+        }
+}
+
+// The team's totals for the first lane. The others move up, since registers cannot be indexed.
+INLINE double4 pool_next_lane(const Norm *norm, const Seat *seat, double4 *sums,
+                              local double4 *room) {
+    const double4 first = sums[0];
+    UNROLLED (lane, WIDTH - 1)
+        sums[lane] = sums[lane + 1];
+    return pool(PLAIN_SUM, first, &norm->teams, seat, room);
 }
 
 INLINE void write_results(const Norm *norm, long set, double first, double second) {
@@ -130,11 +148,11 @@ INLINE void record_moments(const Norm *norm, long set, double mean, double varia
 INLINE void settle(const Norm *norm, const Seat *seat, double pivot, double4 totals, Terms *terms) {
     const long set = seat->strip;
     const int moments = norm->recipe.moments;
-    const double share = moments == RUNNING ? 0 : 1.0 / norm->recipe.size;
+    const double share = norm->recipe.share;
     const double offset = totals.x * share;
     double variance =
         moments == RUNNING ? norm->running_variance[set] : totals.y * share - offset * offset;
-    variance = variance < 0 ? 0 : variance;
+    variance = isinf(totals.y) && moments != RUNNING ? totals.y : variance < 0 ? 0 : variance;
     // A tiny epsilon must not turn a deviation of 0 into NaN.
     const double most = sizeof(real) == sizeof(float) ? FLT_MAX : DBL_MAX;
     double inverse_spread = rsqrt(variance + norm->recipe.epsilon);
@@ -177,32 +195,25 @@ INLINE pack retrace(const Terms *terms, pack standard, pack scaled_gradient) {
            terms->inverse_spread;
 }
 
-// The output may be the input, so a turn's loads all come before its stores.
 INLINE void apply(const Norm *norm, const Seat *start, const Terms *terms) {
     const bool is_row = norm->recipe.moments == OF_ROW;
     pack scale = is_row ? 0 : of_strip(norm, norm->scale, start->strip);
     pack shift = is_row || norm->is_backward ? 0 : of_strip(norm, norm->shift, start->strip);
-    for (Seat seat = *start; has_more(&seat);) {
-        pack x[TURN], g[TURN];
-        Seat ahead = seat;
-        UNROLLED (n, TURN) {
-            x[n] = has_more(&ahead) ? load(norm->input, ahead.at) : 0;
-            g[n] = has_more(&ahead) && norm->is_backward ? load(norm->output, ahead.at) : 0;
-            move_on(&norm->teams, &ahead);
-        }
-        UNROLLED (n, TURN) {
-            if (has_more(&seat)) {
+    Seat seat = *start;
+    Turn turn;
+    while (has_more(&seat)) {
+        take_turn(norm, &seat, &turn);
+        UNROLLED (n, TURN)
+            if (n < turn.count) {
                 if (is_row) {
-                    scale = load(norm->scale, seat.position);
-                    shift = norm->is_backward ? 0 : load(norm->shift, seat.position);
+                    scale = load(norm->scale, position_in(norm, &turn, n));
+                    shift = norm->is_backward ? 0 : load(norm->shift, position_in(norm, &turn, n));
                 }
-                const pack standard = standardise(terms, x[n]);
-                ((global pack *)norm->output)[seat.at] =
-                    norm->is_backward ? retrace(terms, standard, g[n] * scale)
+                const pack standard = standardise(terms, turn.x[n]);
+                ((global pack *)norm->output)[turn.at[n]] =
+                    norm->is_backward ? retrace(terms, standard, turn.g[n] * scale)
                                       : standard * scale + shift;
             }
-            move_on(&norm->teams, &seat);
-        }
     }
 }
 
@@ -211,11 +222,8 @@ INLINE void whole_norm(const Norm *norm, local double4 *room) {
     Seat seat;
     take_seat(&norm->teams, get_group_id(0), &seat);
     const real pivot = pivot_of(norm, seat.strip);
-    Sums sums;
-    take_sums(norm, &seat, pivot, &sums);
     double4 own = 0;
-    UNROLLED (lane, WIDTH)
-        own += sums_of_lane(&sums, lane);
+    take_sums(norm, &seat, pivot, &own, 1);
     Terms terms;
     settle(norm, &seat, pivot, pool(PLAIN_SUM, own, &norm->teams, &seat, room), &terms);
     if (!norm->settled)
@@ -228,13 +236,12 @@ INLINE void sum_norm(const Norm *norm, local double4 *room) {
     const long sets = norm->recipe.sets;
     const bool is_one_set = norm->teams.strips == sets;
     global const real *pivots = norm->recipe.moments == RUNNING ? norm->running_mean : norm->input;
-    Sums sums;
+    double4 sums[WIDTH] = {(double4)0};
     take_sums(norm, &seat, is_one_set ? (pack)pivot_of(norm, seat.strip) : load(pivots, seat.strip),
-              &sums);
+              sums, WIDTH);
 #pragma unroll 1
     for (int lane = 0; lane < WIDTH; ++lane) {
-        const double4 totals =
-            pool(PLAIN_SUM, sums_of_lane(&sums, lane), &norm->teams, &seat, room);
+        const double4 totals = pool_next_lane(norm, &seat, sums, room);
         const long at = is_one_set ? (seat.slab * WIDTH + lane) * sets + seat.strip
                                    : seat.slab * sets + seat.strip * WIDTH + lane;
         if (seat.leads)
@@ -251,10 +258,16 @@ INLINE void settle_norm(const Norm *norm, local double4 *room) {
     const real pivot = pivot_of(norm, seat.strip);
     const long plane = norm->recipe.slabs * norm->recipe.sets;
     double4 own = 0;
-#pragma unroll 8
-    for (long slab = seat.member; slab < seat.end; slab += norm->teams.members) {
-        const long at = slab * norm->recipe.sets + seat.strip;
-        own += (double4)(norm->partial[at], norm->is_backward ? norm->partial[plane + at] : 0);
+    for (Seat ahead = seat; has_more(&ahead);) {
+        double4 sums[TURN];
+        UNROLLED (n, TURN) {
+            const bool counts = has_more(&ahead);
+            sums[n].xy = counts ? norm->partial[ahead.at] : 0;
+            sums[n].zw = counts && norm->is_backward ? norm->partial[plane + ahead.at] : 0;
+            move_on(&norm->teams, &ahead);
+        }
+        UNROLLED (n, TURN)
+            own += sums[n];
     }
     Terms terms;
     settle(norm, &seat, pivot, pool(PLAIN_SUM, own, &norm->teams, &seat, room), &terms);
@@ -276,35 +289,33 @@ INLINE void apply_and_sum_columns(const Norm *norm, local double4 *room) {
     Seat seat;
     take_seat(&norm->teams, get_group_id(0), &seat);
     const pack scale = load(norm->scale, seat.strip);
-    Sums sums = {0, 0, 0, 0};
+    double4 sums[WIDTH] = {(double4)0};
+    Turn turn;
     while (has_more(&seat)) {
-        pack x[TURN], g[TURN];
+        take_turn(norm, &seat, &turn);
         Terms terms[TURN];
-        Seat ahead = seat;
-#define OF_ROW_AHEAD(n) norm->settled[n * norm->recipe.sets + min(ahead.position, ahead.end - 1)]
         UNROLLED (n, TURN) {
-            x[n] = has_more(&ahead) ? load(norm->input, ahead.at) : 0;
-            g[n] = has_more(&ahead) ? load(norm->output, ahead.at) : 0;
-            RECALL(terms[n], OF_ROW_AHEAD);
-            move_on(&norm->teams, &ahead);
+            const long row = position_in(norm, &turn, n < turn.count ? n : 0);
+#define OF_THIS_ROW(member) norm->settled[member * norm->recipe.sets + row]
+            RECALL(terms[n], OF_THIS_ROW);
         }
-        UNROLLED (n, TURN) {
-            if (has_more(&seat)) {
-                const pack standard = standardise(&terms[n], x[n]);
-                sums.gradients += WIDEN(g[n]);
-                sums.products += WIDEN(g[n] * standard);
-                ((global pack *)norm->output)[seat.at] = retrace(&terms[n], standard, g[n] * scale);
+        UNROLLED (n, TURN)
+            if (n < turn.count) {
+                const pack standard = standardise(&terms[n], turn.x[n]);
+                UNROLLED (lane, WIDTH) {
+                    sums[lane].z += lane_of(turn.g[n], lane);
+                    sums[lane].w += lane_of(turn.g[n] * standard, lane);
+                }
+                ((global pack *)norm->output)[turn.at[n]] =
+                    retrace(&terms[n], standard, turn.g[n] * scale);
             }
-            move_on(&norm->teams, &seat);
-        }
     }
     const long columns = norm->recipe.size;
     global double *const by_scale = (global double *)norm->partial;
     global double *const by_shift = by_scale ? by_scale + norm->recipe.slabs * columns : 0;
 #pragma unroll 1
     for (int lane = 0; lane < WIDTH; ++lane) {
-        const double4 totals =
-            pool(PLAIN_SUM, sums_of_lane(&sums, lane), &norm->teams, &seat, room);
+        const double4 totals = pool_next_lane(norm, &seat, sums, room);
         hand_in(totals.w, seat.strip * WIDTH + lane, columns, &seat, by_scale, norm->first_result);
         hand_in(totals.z, seat.strip * WIDTH + lane, columns, &seat, by_shift, norm->second_result);
     }

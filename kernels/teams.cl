@@ -6,12 +6,8 @@
 
 #if WIDTH == 4
 typedef real4 pack;
-typedef double4 sum_pack;
-#define WIDEN convert_double4
 #else
 typedef real pack;
-typedef double sum_pack;
-#define WIDEN convert_double
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
@@ -28,6 +24,7 @@ typedef struct {
     long run;
     long slab;
     long hop;
+    long leap;
     int hop_in_run;
     int members;
     int spacing;
@@ -41,12 +38,12 @@ typedef struct {
     int member;
     // Whether it writes the team's results.
     bool leads;
-    // Along the strip.
+    // Its next pack, along the strip and in the array.
     long position;
-    long end;
-    long in_run;
-    // In the array.
     long at;
+    // From there to the ends of the slab and of the run. Narrow counts make a step much cheaper.
+    int left;
+    int left_in_run;
 } Seat;
 
 INLINE int over_power_of_two(int value, int power) {
@@ -66,24 +63,27 @@ INLINE void take_seat(const Teams *teams, uint group, Seat *seat) {
     seat->member = over_power_of_two(item, teams->spacing) & (teams->members - 1);
     seat->leads = seat->member == 0 && strip < teams->strips;
     seat->position = seat->slab * teams->slab + seat->member;
-    seat->end = strip < teams->strips ? min((seat->slab + 1) * teams->slab, teams->length) : 0;
+    const long end = min((seat->slab + 1) * teams->slab, teams->length);
+    seat->left = strip < teams->strips ? end - seat->position : 0;
     const long runs = teams->run == 1               ? seat->position
                       : teams->run == teams->length ? 0
                                                     : seat->position / teams->run;
-    seat->in_run = seat->position - runs * teams->run;
-    seat->at = (runs * teams->strips + seat->strip) * teams->run + seat->in_run;
+    const long in_run = seat->position - runs * teams->run;
+    seat->left_in_run = min(teams->run - in_run, (long)INT_MAX);
+    seat->at = (runs * teams->strips + seat->strip) * teams->run + in_run;
 }
 
 INLINE bool has_more(const Seat *seat) {
-    return seat->position < seat->end;
+    return seat->left > 0;
 }
 
 INLINE void move_on(const Teams *teams, Seat *seat) {
     seat->position += teams->members;
-    seat->in_run += teams->hop_in_run;
-    const bool leaves_run = seat->in_run >= teams->run;
-    seat->in_run -= leaves_run ? teams->run : 0;
-    seat->at += teams->hop + (leaves_run ? (teams->strips - 1) * teams->run : 0);
+    seat->left -= teams->members;
+    seat->left_in_run -= teams->hop_in_run;
+    const bool leaves_run = seat->left_in_run <= 0;
+    seat->left_in_run += leaves_run ? (int)min(teams->run, (long)INT_MAX) : 0;
+    seat->at += leaves_run ? teams->leap : teams->hop;
 }
 
 // Gives every member the PLAIN_SUM or the LARGEST of its team's values, in a fixed order. The whole
@@ -109,8 +109,8 @@ INLINE double4 pool(int how, double4 value, const Teams *teams, const Seat *seat
     return room[item - seat->member * teams->spacing];
 }
 
-INLINE double lane_of(sum_pack values, int lane) {
-    const double4 all = values;
+INLINE real lane_of(pack values, int lane) {
+    const real4 all = values;
     return lane == 0 ? all.x : lane == 1 ? all.y : lane == 2 ? all.z : all.w;
 }
 
@@ -132,9 +132,17 @@ KERNEL sum_columns(const Teams teams, TENSOR(source), global const double *earli
     Seat seat;
     take_seat(&teams, get_group_id(0), &seat);
     double sum = 0;
-#pragma unroll 4
-    for (; has_more(&seat); move_on(&teams, &seat))
-        sum += source_storage ? START(source)[seat.at] : earlier[earlier_offset + seat.at];
+    while (has_more(&seat)) {
+        real values[TURN];
+        double sums[TURN];
+        UNROLLED (n, TURN) {
+            values[n] = has_more(&seat) && source_storage ? START(source)[seat.at] : 0;
+            sums[n] = has_more(&seat) && earlier ? earlier[earlier_offset + seat.at] : 0;
+            move_on(&teams, &seat);
+        }
+        UNROLLED (n, TURN)
+            sum += values[n] + sums[n];
+    }
     hand_in(pool(PLAIN_SUM, sum, &teams, &seat, room).x, seat.strip, teams.strips, &seat, partial,
             START(total));
 }

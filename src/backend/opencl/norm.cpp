@@ -10,6 +10,8 @@ constexpr Index most_unsplit_turns = 8;
 /// Of the kernel that applies the terms. Short-lived groups keep the whole device at one place in
 /// the array, which suits its memory.
 constexpr Index applying_turns = 1;
+/// In a large array, teams shrink to give each work-item so many, which repay its reduction.
+constexpr Index least_large_turns = 2;
 
 /// The columns that a group reads side by side. Few give a small array to many compute units, and
 /// many give a large one long reads.
@@ -24,8 +26,12 @@ constexpr Index least_lone_run = 8;
 /// The members of Terms in kernels/norm.cl.
 constexpr Index terms_per_set = 5;
 
+bool is_small(const Tensor &tensor) {
+    return tensor.size() <= most_cached_elements;
+}
+
 Index columns_abreast(const Tensor &tensor) {
-    return tensor.size() <= most_cached_elements ? few_abreast : many_abreast;
+    return is_small(tensor) ? few_abreast : many_abreast;
 }
 
 Teams column_teams(const Device &device, const Tensor &tensor, Index width) {
@@ -45,6 +51,7 @@ void add_slabs(Station &station, const Buffer &partial, Index first, Index slabs
 struct Recipe {
     cl_double epsilon;
     cl_double running_rate;
+    cl_double share;
     cl_long sets;
     cl_long size;
     cl_long extent;
@@ -63,14 +70,17 @@ public:
           first_(first), second_(second), workspace_(station.device().lease_workspace()) {
         const Index extent = is_by_row() ? input.columns : norm.extent;
         const Index sets = is_by_row() ? input.rows : input.columns / extent;
-        recipe_ = {norm.epsilon,
-                   norm.running_rate,
-                   sets,
-                   input.size() / sets,
-                   extent,
-                   0,
-                   static_cast<cl_int>(norm.moments),
-                   norm.moments != Norm::Moments::running || (is_backward && !first.is_absent())};
+        const Index size = input.size() / sets;
+        const bool is_running = norm.moments == Norm::Moments::running;
+        recipe_ = {.epsilon = norm.epsilon,
+                   .running_rate = norm.running_rate,
+                   .share = is_running ? 0 : 1 / static_cast<double>(size),
+                   .sets = sets,
+                   .size = size,
+                   .extent = extent,
+                   .slabs = 0,
+                   .moments = static_cast<cl_int>(norm.moments),
+                   .needs_sums = !is_running || (is_backward && !first.is_absent())};
     }
 
     void run() {
@@ -108,7 +118,8 @@ private:
         const Strips strips = extent > 1
                                   ? Strips{recipe_.sets, recipe_.size / width, extent / width}
                                   : Strips{recipe_.sets / width, recipe_.size, 1};
-        return {strips, extent >= least_lone_run ? 1 : columns_abreast(input_)};
+        return {strips, extent >= least_lone_run ? 1 : columns_abreast(input_),
+                packs_per_turn * (is_small(input_) ? 1 : least_large_turns)};
     }
 
     void sum_and_settle(Index width) {
