@@ -13,7 +13,7 @@ struct Draws {
     std::vector<int64_t> lengths;
     /// Empty if there is one sequence without a name.
     std::vector<std::string> sequence_names;
-    /// Empty for supplied likelihoods, which cannot be drawn.
+    /// Empty for supplied likelihoods and networks, which cannot be drawn.
     std::vector<std::string> columns;
     std::vector<double> values;
     std::vector<int32_t> states;
@@ -46,7 +46,9 @@ Draws planned_draws(const Arguments &arguments, const markov_model_info &model,
         draws.lengths.assign(asked.sequences, asked.rows);
         draws.sequence_names = numbered("", asked.sequences > 1 ? asked.sequences : 0);
     }
-    if (!std::string_view(model.family).ends_with("likelihood"))
+    if (*model.layers != '\0')
+        notice("values are left out: a network model gives only scaled likelihoods");
+    else if (!std::string_view(model.family).ends_with("likelihood"))
         draws.columns =
             model.column_name_count > 0 ? column_names(model) : numbered("value_", model.columns);
     draws.states.resize(std::reduce(draws.lengths.begin(), draws.lengths.end()));

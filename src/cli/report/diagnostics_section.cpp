@@ -191,17 +191,23 @@ Section diagnostics_section(const Findings &findings) {
     const auto add = [&](const Html &name, const Html &value) {
         figures += tag("div", tag("dt", name) + tag("dd", value));
     };
-    add("Log-likelihood", fixed(findings.log_likelihood, 2));
-    add("AIC", fixed(deviance + 2 * freedom, 2));
-    add("BIC", fixed(deviance + penalty * freedom, 2));
+    const bool is_scaled = std::string_view(findings.model.family) == "network";
+    add(is_scaled ? "Scaled log-likelihood" : "Log-likelihood", fixed(findings.log_likelihood, 2));
+    if (!is_scaled) {
+        add("AIC", fixed(deviance + 2 * freedom, 2));
+        add("BIC", fixed(deviance + penalty * freedom, 2));
+    }
     add("Free parameters", whole(findings.model.free_parameters));
     add("Rows observed", whole(size));
     add("Missing values", whole(missing_values(findings)));
     section.body = tag("dl", figures);
-    section.notes.emplace_back(
-        "A model file does not record its fit: whether it converged, on what data, or what was "
-        "held fixed. AIC and BIC here count every parameter, the initial distribution too, and "
-        "apply only if the model was fitted to this data.");
+    section.notes.emplace_back(is_scaled ? "A network gives each row's likelihood only up to an "
+                                           "unknown factor, so there is no AIC or BIC."
+                                         : "A model file does not record its fit: whether it "
+                                           "converged, on what data, or what was "
+                                           "held fixed. AIC and BIC here count every parameter, "
+                                           "the initial distribution too, and "
+                                           "apply only if the model was fitted to this data.");
     if (!findings.series.labels.empty())
         section.notes.emplace_back(
             "Known states were given. The likelihood is joint with them, and all else is "

@@ -225,8 +225,11 @@ Section distributions_section(const Findings &findings) {
                     "Bars are the data, each row weighted by its probability of being in the "
                     "state. Black lines and dots are the model."};
     const std::string_view family = findings.model.family;
-    if (family.ends_with("likelihood")) {
-        section.introduction = "A model of supplied likelihoods has no distributions of its own.";
+    if (family.ends_with("likelihood") || family == "network") {
+        section.introduction =
+            family == "network"
+                ? "A network scores the states, and has no distributions."
+                : "A model of supplied likelihoods has no distributions of its own.";
         return section;
     }
     const bool is_joint = family == "regression" || family == "multinomial";
