@@ -1,6 +1,7 @@
 /* Models of the family "network": every call gives the right answer, or says why it cannot. */
 #include "support/enumerate.h"
 #include "support/named.h"
+#include "support/ranks.h"
 
 enum { STATES = 3, COLUMNS = 2, INITIAL = 0, TRANSITIONS, WEIGHTS, BIASES, PRIORS, WINDOW };
 
@@ -380,6 +381,26 @@ static void is_described_saved_and_changed(const target *on) {
     assert_as_enumerated(on, scratch_model(model), named_observations(&given), &supplied, 0);
 }
 
+RANKS_TEST(ranks_score_together_under_the_same_layers) {
+    const markov_engine_options options = {.struct_size = sizeof options, .device = "reference"};
+    markov_engine *engine = NULL;
+    assert_ok(markov_engine_create(&options, &engine));
+    scratch_engine(engine);
+    const named_problem given = softmax_problem(1, 1);
+    const problem supplied = as_supplied(&given);
+    const markov_observations data = named_observations(&given);
+    double total = 0;
+    markov_model *model = create(engine, &given);
+    assert_ok(markov_executor_score(at->executor, model, &data, NULL, &total, NULL, NULL));
+    assert_near(total, at->ranks * run_job(SCORE, engine, &supplied).total, 1e-9);
+    if (at->ranks > 1) {
+        assert_ok(try_create(engine, &given, at->rank ? "dense:3,tanh" : "dense:3,relu", &model));
+        assert_invalid(markov_executor_score(at->executor, scratch_model(model), &data, NULL,
+                                             &total, NULL, NULL),
+                       "model");
+    }
+}
+
 static void refuses_bad_models(const target *on) {
     named_problem given = softmax_problem(1, 0);
     markov_model *model = NULL;
@@ -467,6 +488,7 @@ int main(void) {
         TEST_ON(REFERENCE | FLOAT64_ONLY, a_stream_remembers_its_window),
         TEST_ON(BACK_ENDS | FLOAT64_ONLY, every_layer_runs_as_in_the_network_alone),
         TEST_ON(REFERENCE | FLOAT64_ONLY, is_described_saved_and_changed),
+        TEST_ON(REFERENCE | FLOAT64_ONLY, ranks_score_together_under_the_same_layers),
         TEST_ON(REFERENCE | FLOAT64_ONLY, refuses_bad_models),
         TEST_ON(REFERENCE | FLOAT64_ONLY, refuses_bad_rows),
         TEST_ON(REFERENCE | FLOAT64_ONLY, refuses_what_needs_a_true_density),

@@ -80,7 +80,8 @@ double gpu_seconds(const Workload &workload) {
                     static_cast<double>(workload.serial_products) * per_step);
 }
 
-/// What a GPU saves on a model whose emission is a network: on the network, and on the recursion.
+/// What a GPU saves on a model whose emission is a network, which has both `weights` and `states`.
+/// Its `serial_products` are then the recursion's, so the network's launches are estimated here.
 double hybrid_gain(const Workload &workload, int threads) {
     constexpr Index rows_per_launch = 256;
     const Workload network{.products = workload.products,

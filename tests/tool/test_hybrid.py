@@ -37,7 +37,7 @@ class Hybrid(ToolTest):
         self.assert_close(self.json("score", *FILES)["log_likelihood"], score)
         self.assert_close(self.json("filter", *FILES)["probabilities"], filtered)
         self.assertEqual(self.json("decode", *FILES)["path"], [1, 0, 1])
-        followed = self.succeeds("follow", "model.json", "--json", stdin=self.piped("x\n1.5\n-2\n3\n"))
+        followed = self.succeeds("filter", *FILES, "--follow", "--json")
         self.assert_close(json.loads(followed.stdout.splitlines()[-1])["log_likelihood"], score)
 
     def test_what_needs_a_true_density_is_left_out_or_refused(self):
