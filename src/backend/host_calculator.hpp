@@ -45,10 +45,15 @@ public:
     void gather(const Table &table, Index first_pick, const Tensor &target) final {
         const auto &borrowed = static_cast<const Borrowed &>(table);
         const Index columns = target.columns;
-        share_out(target.rows, columns, [&](Index first, Index count) {
-            for (Index row = first; row < first + count; ++row)
-                read_elements(borrowed.rows, (borrowed.first + picks_[first_pick + row]) * columns,
-                              columns, data(target) + row * columns);
+        const auto picked = [&](Index row) { return borrowed.first + picks_[first_pick + row]; };
+        // Scattered rows come from main memory, so they count for more, and are asked for early.
+        share_out(target.rows, 2 * columns, [&](Index first, Index count) {
+            for (Index row = first; row < first + count; ++row) {
+                if (row + 1 < first + count)
+                    prefetch_row(borrowed.rows, picked(row + 1));
+                read_elements(borrowed.rows, picked(row) * columns, columns,
+                              data(target) + row * columns);
+            }
         });
     }
 
@@ -94,6 +99,14 @@ private:
         ArrayView rows;
         Index first;
     };
+
+    /// The processor foresees the rest of a long row.
+    static void prefetch_row(const ArrayView &rows, Index row) {
+        constexpr Index most_bytes = 4096;
+        const Index bytes = std::min(rows.columns() * rows.element_bytes(), most_bytes);
+        for (Index at = 0; at < bytes && rows.last_stride() == rows.element_bytes(); at += alignment)
+            __builtin_prefetch(rows.address(row) + at);
+    }
 
     const Context &context_;
     std::vector<Index> picks_;
