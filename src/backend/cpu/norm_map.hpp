@@ -38,6 +38,9 @@ static inline NormMoments moments_of(const NormSums &sums) {
     const double share = 1 / sums.count;
     const double offset = sums.deviations * share;
     const double variance = sums.squares * share - offset * offset;
+    // Dividing by an infinite spread would hide the overflow.
+    if (__builtin_isinf(variance))
+        return {offset, __builtin_nan("")};
     return {offset, variance < 0 ? 0 : variance};
 }
 
