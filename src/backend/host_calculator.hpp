@@ -104,7 +104,8 @@ private:
     static void prefetch_row(const ArrayView &rows, Index row) {
         constexpr Index most_bytes = 4096;
         const Index bytes = std::min(rows.columns() * rows.element_bytes(), most_bytes);
-        for (Index at = 0; at < bytes && rows.last_stride() == rows.element_bytes(); at += alignment)
+        for (Index at = 0; at < bytes && rows.last_stride() == rows.element_bytes();
+             at += alignment)
             __builtin_prefetch(rows.address(row) + at);
     }
 

@@ -79,7 +79,8 @@ void set_product(const HostContext &context, MatrixView<Real> result, ConstMatri
                 from_corner(left, top, term),
                 from_corner(right, term, first),
                 from_corner<const Real>(term == 0 ? addend : result, top, first),
-                packed.data()};
+                packed.data(),
+                result.rows == 1};
             const cpu::FlushToZero flushing;
             if constexpr (std::is_same_v<Real, double>)
                 kernels.float64(block);

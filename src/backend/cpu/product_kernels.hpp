@@ -34,6 +34,8 @@ struct ProductBlock {
     Strided<const Real> addend;
     /// Aligned room for `right`, with its columns padded.
     Real *packed;
+    /// Whether the whole product has one row. Its terms may then be added in another order.
+    bool is_only_row;
 };
 
 struct ProductKernels {

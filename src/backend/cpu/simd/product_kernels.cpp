@@ -81,6 +81,14 @@ void pack_strip(Strided<const Real> strip, Offset depth, Offset columns, Offset 
             packed[term * pitch + at] = data[term * row_stride + at * column_stride];
 }
 
+template <class Real>
+HWY_INLINE void finish_element(const ProductBlock<Real> &block, Offset row, Offset column,
+                               Real sum) {
+    const auto [data, row_stride, column_stride] = block.result;
+    data[row * row_stride + column * column_stride] =
+        block.addend.data ? sum + *moved(block.addend, row, column).data : sum;
+}
+
 /// A block of at most Rows x Vectors, whose right factor has packed rows of whole vectors.
 template <Offset Rows, Offset Vectors, class Real>
 HWY_NOINLINE void multiply_tile(const ProductBlock<Real> &tile) {
@@ -126,8 +134,7 @@ HWY_NOINLINE void multiply_tile(const ProductBlock<Real> &tile) {
         }
     for (Offset row = 0; !is_whole && row < tile.rows; ++row)
         for (Offset at = 0; at < tile.columns; ++at)
-            *moved(result, row, at).data =
-                addend.data ? edge[row][at] + *moved(addend, row, at).data : edge[row][at];
+            finish_element(tile, row, at, edge[row][at]);
 }
 
 template <Offset Rows, class Real>
@@ -137,17 +144,49 @@ void multiply_strip(const ProductBlock<Real> &tile, Offset vectors) {
     return vectors == 2 ? multiply_tile<Rows, 2>(tile) : multiply_tile<Rows, tile_vectors>(tile);
 }
 
+/// Transposing the right factor for one row would take longer than the arithmetic.
+template <class Real>
+void multiply_along_terms(const ProductBlock<Real> &block) {
+    constexpr Offset together = 4;
+    const Offset whole = block.depth - block.depth % lanes<Real>;
+    const Real *left = block.left.data;
+    for (Offset first = 0; first < block.columns; first += together) {
+        const Real *right[together];
+        Vector<Real> sums[together];
+        for (Offset n = 0; n < together; ++n) {
+            right[n] = moved(block.right, 0, HWY_MIN(first + n, block.columns - 1)).data;
+            sums[n] = splat<Real>(0);
+        }
+        for (Offset term = 0; term < whole; term += lanes<Real>)
+            for (Offset n = 0; n < together; ++n)
+                sums[n] = hn::MulAdd(hn::LoadU(tag<Real>, left + term),
+                                     hn::LoadU(tag<Real>, right[n] + term), sums[n]);
+#pragma GCC unroll 4
+        for (Offset n = 0; n < together; ++n) {
+            auto sum = static_cast<Real>(sum_of<Real>(sums[n]));
+            for (Offset term = whole; term < block.depth; ++term)
+                sum += left[term] * right[n][term];
+            if (first + n < block.columns)
+                finish_element(block, 0, first + n, sum);
+        }
+    }
+}
+
 template <class Real>
 void multiply_block(const ProductBlock<Real> &block) {
+    if (block.is_only_row && block.left.column_stride == 1 && block.right.row_stride == 1)
+        return multiply_along_terms(block);
     // A factor that only one tile reads does not repay its packing.
     const bool may_borrow_right = block.rows <= tile_rows && block.right.column_stride == 1;
+    // Terms that lie a multiple of 256 bytes apart would compete for the cache's sets.
+    const bool packs_left =
+        block.left.row_stride == 1 && block.left.column_stride % Offset{256 / sizeof(Real)} == 0;
     HWY_ALIGN Real left[product_depth * tile_rows];
     ProductBlock<Real> tile = block;
     for (Offset top = 0; top < block.rows; top += tile_rows) {
         tile.rows = HWY_MIN(tile_rows, block.rows - top);
         tile.left = moved(block.left, top, 0);
-        // Terms that lie far apart would compete for the cache's sets.
-        if (tile.left.row_stride == 1 && tile.rows == tile_rows) {
+        if (packs_left && tile.rows == tile_rows) {
             for (Offset term = 0; term < block.depth; ++term)
                 __builtin_memcpy(left + term * tile_rows,
                                  tile.left.data + term * tile.left.column_stride,

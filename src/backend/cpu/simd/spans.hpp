@@ -46,6 +46,10 @@ HWY_INLINE void sum_along(Offset count, double (&totals)[Count], const Add &add)
         add(tag<double>, at, even);
         add(tag<double>, at + lanes<double>, odd);
     }
+    if (at + lanes<double> <= count) {
+        add(tag<double>, at, even);
+        at += lanes<double>;
+    }
     for (; at < count; ++at)
         add(single<double>, at, rest);
     for (int n = 0; n < Count; ++n)
