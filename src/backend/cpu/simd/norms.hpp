@@ -134,7 +134,10 @@ HWY_INLINE NormSums sum_row(Offset count, const Real *x, const Real *g, const Re
         sum_along(count, own, [&](auto d, Offset at, auto &sums) MARKOV_INLINED {
             add_norm_terms(
                 load_wide(d, x + at) - hn::Set(d, row.pivot),
-                [&]() MARKOV_INLINED { return load_wide(d, g + at) * load_wide(d, scale + at); },
+                [&]() MARKOV_INLINED {
+                    // Rounded as it is when mapped, so that equal products cancel their mean.
+                    return widened(d, load_narrow(d, g + at) * load_narrow(d, scale + at));
+                },
                 sums);
         });
         row.deviations = own[0];

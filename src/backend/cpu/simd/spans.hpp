@@ -22,13 +22,23 @@ HWY_INLINE void for_each_vector(Offset count, const Body &body) {
         body(single<Real>, at);
 }
 
-/// Loads floats or doubles as the doubles of `wide`.
+/// Loads as many floats or doubles as the tag has doubles.
+template <class Tag, class Real>
+HWY_INLINE auto load_narrow(Tag, const Real *address) {
+    return hn::LoadU(hn::Rebind<Real, Tag>(), address);
+}
+
+template <class Tag, class Value>
+HWY_INLINE auto widened(Tag wide, Value value) {
+    if constexpr (sizeof(hn::TFromV<Value>) == sizeof(double))
+        return value;
+    else
+        return hn::PromoteTo(wide, value);
+}
+
 template <class Tag, class Real>
 HWY_INLINE auto load_wide(Tag wide, const Real *address) {
-    if constexpr (sizeof(Real) == sizeof(double))
-        return hn::LoadU(wide, address);
-    else
-        return hn::PromoteTo(wide, hn::LoadU(hn::Rebind<Real, Tag>(), address));
+    return widened(wide, load_narrow(wide, address));
 }
 
 /// Takes Count sums in float64, to which add(tag, at, sums) adds its terms.
