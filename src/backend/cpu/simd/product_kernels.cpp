@@ -14,8 +14,7 @@ static_assert(product_rows % tile_rows == 0 && product_padding % lanes<float> ==
 template <class T>
 HWY_INLINE Strided<T> moved(const Strided<T> &matrix, Offset rows, Offset columns) {
     const auto [data, row_stride, column_stride] = matrix;
-    return {data ? data + rows * row_stride + columns * column_stride : nullptr, row_stride,
-            column_stride};
+    return {data + rows * row_stride + columns * column_stride, row_stride, column_stride};
 }
 
 /// The vectors in the next strip of columns. A strip of one has too few sums to hide their latency,
@@ -84,8 +83,7 @@ void pack_strip(Strided<const Real> strip, Offset depth, Offset columns, Offset 
 template <class Real>
 HWY_INLINE void finish_element(const ProductBlock<Real> &block, Offset row, Offset column,
                                Real sum) {
-    const auto [data, row_stride, column_stride] = block.result;
-    data[row * row_stride + column * column_stride] =
+    *moved(block.result, row, column).data =
         block.addend.data ? sum + *moved(block.addend, row, column).data : sum;
 }
 
@@ -198,7 +196,8 @@ void multiply_block(const ProductBlock<Real> &block) {
             const Offset pitch = vectors * lanes<Real>;
             tile.columns = HWY_MIN(pitch, block.columns - first);
             tile.result = moved(block.result, top, first);
-            tile.addend = moved(block.addend, top, first);
+            if (block.addend.data)
+                tile.addend = moved(block.addend, top, first);
             tile.right = moved(block.right, 0, first);
             if (!may_borrow_right || tile.columns < pitch) {
                 Real *const packed = block.packed + first * block.depth;
