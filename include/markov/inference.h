@@ -87,8 +87,8 @@ typedef struct markov_sample_options {
 
 /**
  * Draws observations (rows x columns, or a vector for one column) and their states (a vector).
- * One output may be NULL, and `values` must be for the two likelihood families. Counts and symbols
- * may go to an integer array. A seed gives the same draws on every device.
+ * One output may be NULL, and `values` must be for "network" and the two likelihood families.
+ * Counts and symbols may go to an integer array. A seed gives the same draws on every device.
  */
 MARKOV_API markov_status markov_sample(const markov_model *model,
                                        const markov_sample_options *options,

@@ -188,7 +188,8 @@ typedef struct markov_hybrid_options {
     int64_t after;
     /**
      * If some rows have no label, the rounds that follow the first, and train on all rows with the
-     * smoother's posteriors as targets. The default is 3, and a negative value is none.
+     * smoother's posteriors as targets. The default is 3, and a negative value is none. Before such
+     * rounds, an epoch of the first may pass over a few labelled rows several times.
      */
     int64_t rounds;
     /** Optional: N x N and N, which are then held fixed instead of estimated. */

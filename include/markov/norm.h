@@ -10,8 +10,9 @@ extern "C" {
 
 /**
  * Both compute (x - mean) / sqrt(variance + epsilon) * scale + shift, with a scale and a shift for
- * each of C channels. The input has rank 2 or more, and is finite. Sums are taken in float64, and
- * the rest in float32 only if the engine asks for that and the input is float32.
+ * each of C channels. The input has rank 2 or more. No value may be beyond 1e140, or 1e38 in
+ * float32. Sums are taken in float64, and the rest in float32 only if the engine asks for that and
+ * the input is float32.
  */
 typedef struct markov_norm_options {
     uint64_t struct_size;
@@ -34,7 +35,7 @@ typedef struct markov_norm_options {
      */
     const markov_array *running_mean;
     const markov_array *running_variance;
-    /** How far they move. The default is 0.1. */
+    /** How far they then move. The default is 0.1. */
     double running_rate;
     /** Optional, when training: markov_batch_norm() writes the C means and variances it used. */
     const markov_array *batch_mean;

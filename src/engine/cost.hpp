@@ -26,7 +26,7 @@ struct Workload {
     /// steps.
     Index particles = 0;
     /// Those of a network, or 0. Then `products` is the rows that it runs on, and `serial_products`
-    /// the operations that a device must launch.
+    /// the operations that a device must launch or, if there are `states` too, the recursion's.
     Index weights = 0;
 };
 
