@@ -39,6 +39,7 @@ int main(void) {
     printf(", \"wide_range_lanes\": %zu", offsetof(markov_report, wide_range_lanes));
     printf(", \"warm_up\": %zu", offsetof(markov_report, warm_up));
     printf(", \"impossible_sequences\": %zu", offsetof(markov_report, impossible_sequences));
+    printf(", \"device_failed\": %zu", offsetof(markov_report, device_failed));
     printf("}}");
     printf(",\n\"markov_transport\": {\"size\": %zu, \"fields\": {", sizeof(markov_transport));
     printf("\"struct_size\": %zu", offsetof(markov_transport, struct_size));

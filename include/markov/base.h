@@ -155,6 +155,8 @@ typedef struct markov_report {
     int64_t warm_up;
     /** The sequences of probability zero. */
     int64_t impossible_sequences;
+    /** Non-zero if "auto" chose a device that failed, so that the CPU did the work. */
+    int32_t device_failed;
 } markov_report;
 
 #ifdef __cplusplus

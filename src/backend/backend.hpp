@@ -55,6 +55,8 @@ struct Context {
     Tuning tuning;
     ThreadPool &pool;
     Progress &progress;
+    /// Whether the back end stands in for a device that "auto" chose, and that failed.
+    bool device_failed = false;
 };
 
 /// What ran, as markov_report tells it.

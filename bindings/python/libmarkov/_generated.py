@@ -191,6 +191,8 @@ class markov_report(ctypes.Structure):
         ("warm_up", ctypes.c_int64),
         # The sequences of probability zero.
         ("impossible_sequences", ctypes.c_int64),
+        # Non-zero if "auto" chose a device that failed, so that the CPU did the work.
+        ("device_failed", ctypes.c_int32),
     ]
 
 
@@ -1077,7 +1079,8 @@ class markov_hybrid_options(ctypes.Structure):
         ("before", ctypes.c_int64),
         ("after", ctypes.c_int64),
         # If some rows have no label, the rounds that follow the first, and train on all rows with the
-        # smoother's posteriors as targets. The default is 3, and a negative value is none.
+        # smoother's posteriors as targets. The default is 3, and a negative value is none. Before such
+        # rounds, an epoch of the first may pass over a few labelled rows several times.
         ("rounds", ctypes.c_int64),
         # Optional: N x N and N, which are then held fixed instead of estimated.
         ("transitions", ctypes.POINTER(markov_array)),
@@ -1086,8 +1089,9 @@ class markov_hybrid_options(ctypes.Structure):
 
 
 # Both compute (x - mean) / sqrt(variance + epsilon) * scale + shift, with a scale and a shift for
-# each of C channels. The input has rank 2 or more, and is finite. Sums are taken in float64, and
-# the rest in float32 only if the engine asks for that and the input is float32.
+# each of C channels. The input has rank 2 or more. No value may be beyond 1e140, or 1e38 in
+# float32. Sums are taken in float64, and the rest in float32 only if the engine asks for that and
+# the input is float32.
 class markov_norm_options(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
@@ -1105,7 +1109,7 @@ class markov_norm_options(ctypes.Structure):
         # the input's mean and unbiased variance.
         ("running_mean", ctypes.POINTER(markov_array)),
         ("running_variance", ctypes.POINTER(markov_array)),
-        # How far they move. The default is 0.1.
+        # How far they then move. The default is 0.1.
         ("running_rate", ctypes.c_double),
         # Optional, when training: markov_batch_norm() writes the C means and variances it used.
         ("batch_mean", ctypes.POINTER(markov_array)),
@@ -1702,8 +1706,8 @@ def declare(library: ctypes.CDLL) -> None:
     ]
 
     # Draws observations (rows x columns, or a vector for one column) and their states (a vector).
-    # One output may be NULL, and `values` must be for the two likelihood families. Counts and symbols
-    # may go to an integer array. A seed gives the same draws on every device.
+    # One output may be NULL, and `values` must be for "network" and the two likelihood families.
+    # Counts and symbols may go to an integer array. A seed gives the same draws on every device.
     library.markov_sample.restype = ctypes.c_int
     library.markov_sample.argtypes = [
         ctypes.c_void_p,  # model

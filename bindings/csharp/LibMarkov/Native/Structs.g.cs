@@ -123,6 +123,8 @@ internal unsafe struct markov_report
     public long @warm_up;
     // The sequences of probability zero.
     public long @impossible_sequences;
+    // Non-zero if "auto" chose a device that failed, so that the CPU did the work.
+    public int @device_failed;
 
     public markov_report() => struct_size = (ulong)sizeof(markov_report);
 }
@@ -1029,7 +1031,8 @@ internal unsafe struct markov_hybrid_options
     public long @before;
     public long @after;
     // If some rows have no label, the rounds that follow the first, and train on all rows with the
-    // smoother's posteriors as targets. The default is 3, and a negative value is none.
+    // smoother's posteriors as targets. The default is 3, and a negative value is none. Before such
+    // rounds, an epoch of the first may pass over a few labelled rows several times.
     public long @rounds;
     // Optional: N x N and N, which are then held fixed instead of estimated.
     public markov_array* @transitions;
@@ -1039,8 +1042,9 @@ internal unsafe struct markov_hybrid_options
 }
 
 // Both compute (x - mean) / sqrt(variance + epsilon) * scale + shift, with a scale and a shift for
-// each of C channels. The input has rank 2 or more, and is finite. Sums are taken in float64, and
-// the rest in float32 only if the engine asks for that and the input is float32.
+// each of C channels. The input has rank 2 or more. No value may be beyond 1e140, or 1e38 in
+// float32. Sums are taken in float64, and the rest in float32 only if the engine asks for that and
+// the input is float32.
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct markov_norm_options
 {
@@ -1059,7 +1063,7 @@ internal unsafe struct markov_norm_options
     // the input's mean and unbiased variance.
     public markov_array* @running_mean;
     public markov_array* @running_variance;
-    // How far they move. The default is 0.1.
+    // How far they then move. The default is 0.1.
     public double @running_rate;
     // Optional, when training: markov_batch_norm() writes the C means and variances it used.
     public markov_array* @batch_mean;

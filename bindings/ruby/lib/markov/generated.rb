@@ -195,6 +195,8 @@ module Markov
         :warm_up, :int64,
         # The sequences of probability zero.
         :impossible_sequences, :int64,
+        # Non-zero if "auto" chose a device that failed, so that the CPU did the work.
+        :device_failed, :int32,
       )
     end
 
@@ -1067,7 +1069,8 @@ module Markov
         :before, :int64,
         :after, :int64,
         # If some rows have no label, the rounds that follow the first, and train on all rows with the
-        # smoother's posteriors as targets. The default is 3, and a negative value is none.
+        # smoother's posteriors as targets. The default is 3, and a negative value is none. Before such
+        # rounds, an epoch of the first may pass over a few labelled rows several times.
         :rounds, :int64,
         # Optional: N x N and N, which are then held fixed instead of estimated.
         :transitions, :pointer,
@@ -1076,8 +1079,9 @@ module Markov
     end
 
     # Both compute (x - mean) / sqrt(variance + epsilon) * scale + shift, with a scale and a shift for
-    # each of C channels. The input has rank 2 or more, and is finite. Sums are taken in float64, and
-    # the rest in float32 only if the engine asks for that and the input is float32.
+    # each of C channels. The input has rank 2 or more. No value may be beyond 1e140, or 1e38 in
+    # float32. Sums are taken in float64, and the rest in float32 only if the engine asks for that and
+    # the input is float32.
     class MarkovNormOptions < FFI::Struct
       layout(
         :struct_size, :uint64,
@@ -1095,7 +1099,7 @@ module Markov
         # the input's mean and unbiased variance.
         :running_mean, :pointer,
         :running_variance, :pointer,
-        # How far they move. The default is 0.1.
+        # How far they then move. The default is 0.1.
         :running_rate, :double,
         # Optional, when training: markov_batch_norm() writes the C means and variances it used.
         :batch_mean, :pointer,
@@ -1630,8 +1634,8 @@ module Markov
     ], :int, blocking: true
 
     # Draws observations (rows x columns, or a vector for one column) and their states (a vector).
-    # One output may be NULL, and `values` must be for the two likelihood families. Counts and symbols
-    # may go to an integer array. A seed gives the same draws on every device.
+    # One output may be NULL, and `values` must be for "network" and the two likelihood families.
+    # Counts and symbols may go to an integer array. A seed gives the same draws on every device.
     attach_function :markov_sample, [
       :pointer, # model
       :pointer, # options
