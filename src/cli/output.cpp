@@ -81,6 +81,8 @@ std::string json_line(Json object, const markov_report &report) {
     object["backend"] = report.backend;
     object["device"] = report.device;
     object["precision"] = precision_name(report);
+    if (report.device_failed != 0)
+        object["device_failed"] = true;
     return json_line(object);
 }
 
@@ -93,7 +95,7 @@ std::string what_ran(const markov_report &report) {
     for (const char *detail : {report.instruction_set, precision_name(report)})
         if (*detail != '\0')
             text.append(", ").append(detail);
-    return text;
+    return report.device_failed != 0 ? text + ", after the GPU failed" : text;
 }
 
 std::string exact(double value) {

@@ -19,13 +19,15 @@ public readonly record struct ProgressInfo(double Fraction, long Round, double L
 /// <param name="WideRangeLanes">The chunks that ran in log space.</param>
 /// <param name="WarmUp">The steps by which chunks began early.</param>
 /// <param name="ImpossibleSequences">The sequences of probability zero.</param>
+/// <param name="DeviceFailed">Whether the CPU took over from a device that "auto" chose.</param>
 public sealed record Report(
     string Backend, string Device, string InstructionSet, string Shape, Precision Precision,
-    long Chunks, long Reruns, long WideRangeLanes, long WarmUp, long ImpossibleSequences)
+    long Chunks, long Reruns, long WideRangeLanes, long WarmUp, long ImpossibleSequences,
+    bool DeviceFailed)
 {
     internal static unsafe Report From(markov_report report) => new(
         NativeText.Read(report.backend), NativeText.Read(report.device),
         NativeText.Read(report.instruction_set), NativeText.Read(report.shape),
         (Precision)report.precision, report.chunks, report.reruns, report.wide_range_lanes,
-        report.warm_up, report.impossible_sequences);
+        report.warm_up, report.impossible_sequences, report.device_failed != 0);
 }

@@ -54,6 +54,8 @@ class Report:
     """The steps by which chunks began early."""
     impossible_sequences: int
     """The sequences of probability zero."""
+    device_failed: bool
+    """Whether the CPU took over from a device that "auto" chose."""
 
 
 def read_report(struct: c.markov_report) -> Report:

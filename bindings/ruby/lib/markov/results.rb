@@ -3,7 +3,7 @@
 module Markov
   # Makes the frozen Structs that calls return.
   module Record
-    FLAGS = %i[converged periodic reversible has_float64 stopped].freeze
+    FLAGS = %i[converged periodic reversible has_float64 stopped device_failed].freeze
     ENUMS = { precision: Enum::PRECISION, method: Enum::CONVERGE_METHOD }.freeze
 
     def self.define(*members)
