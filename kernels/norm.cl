@@ -93,6 +93,24 @@ INLINE long position_in(const Norm *norm, const Turn *turn, int n) {
 }
 
 // Adds (d, d^2, g, g d) to the sums of each lane or, if there is only one, to that.
+INLINE void add_turn(const Norm *norm, const Turn *turn, pack pivot, double4 *sums, int lanes) {
+    UNROLLED (n, TURN) {
+        const pack x = n < turn->count ? turn->x[n] : pivot;
+        pack g = turn->g[n];
+        if (norm->is_backward && norm->recipe.moments == OF_ROW && n < turn->count)
+            g *= load(norm->scale, position_in(norm, turn, n));
+        UNROLLED (lane, WIDTH) {
+            double4 *const own = &sums[lane % lanes];
+            const double deviation = (double)lane_of(x, lane) - lane_of(pivot, lane);
+            *own = (double4)((*own).x + deviation, (*own).y + deviation * deviation, (*own).zw);
+            if (norm->is_backward) {
+                const double gradient = lane_of(g, lane);
+                *own = (double4)((*own).xy, (*own).z + gradient, (*own).w + gradient * deviation);
+            }
+        }
+    }
+}
+
 INLINE void take_sums(const Norm *norm, const Seat *start, pack pivot, double4 *sums, int lanes) {
     Seat seat = *start;
     seat.left = norm->recipe.needs_sums ? seat.left : 0;
@@ -100,21 +118,7 @@ INLINE void take_sums(const Norm *norm, const Seat *start, pack pivot, double4 *
     // A turn is loaded at the foot of the loop and used at its head. Otherwise NVIDIA's compiler
     // saves registers by waiting for each load before it starts the next.
     for (take_turn(norm, &seat, &turn); turn.count > 0; take_turn(norm, &seat, &turn))
-        UNROLLED (n, TURN) {
-            const pack x = n < turn.count ? turn.x[n] : pivot;
-            if (norm->is_backward && norm->recipe.moments == OF_ROW && n < turn.count)
-                turn.g[n] *= load(norm->scale, position_in(norm, &turn, n));
-            UNROLLED (lane, WIDTH) {
-                double4 *const own = &sums[lane % lanes];
-                const double deviation = (double)lane_of(x, lane) - lane_of(pivot, lane);
-                *own = (double4)((*own).x + deviation, (*own).y + deviation * deviation, (*own).zw);
-                if (norm->is_backward) {
-                    const double gradient = lane_of(turn.g[n], lane);
-                    *own =
-                        (double4)((*own).xy, (*own).z + gradient, (*own).w + gradient * deviation);
-                }
-            }
-        }
+        add_turn(norm, &turn, pivot, sums, lanes);
 }
 
 // The team's totals for the first lane. The others move up, since registers cannot be indexed.
@@ -152,7 +156,8 @@ INLINE void settle(const Norm *norm, const Seat *seat, double pivot, double4 tot
     const double offset = totals.x * share;
     double variance =
         moments == RUNNING ? norm->running_variance[set] : totals.y * share - offset * offset;
-    variance = isinf(totals.y) && moments != RUNNING ? totals.y : variance < 0 ? 0 : variance;
+    // Dividing by an infinite spread would hide the overflow.
+    variance = isinf(totals.y) && moments != RUNNING ? NAN : variance < 0 ? 0 : variance;
     // A tiny epsilon must not turn a deviation of 0 into NaN.
     const double most = sizeof(real) == sizeof(float) ? FLT_MAX : DBL_MAX;
     double inverse_spread = rsqrt(variance + norm->recipe.epsilon);
@@ -283,44 +288,6 @@ INLINE void apply_norm(const Norm *norm, local double4 *room) {
     apply(norm, &seat, &terms);
 }
 
-// The last stage of a layer norm whose parameters have derivatives. The strips are the columns, so
-// that one pass serves for those sums too. `partial` is here 2 x slabs x columns of doubles.
-INLINE void apply_and_sum_columns(const Norm *norm, local double4 *room) {
-    Seat seat;
-    take_seat(&norm->teams, get_group_id(0), &seat);
-    const pack scale = load(norm->scale, seat.strip);
-    double4 sums[WIDTH] = {(double4)0};
-    Turn turn;
-    while (has_more(&seat)) {
-        take_turn(norm, &seat, &turn);
-        Terms terms[TURN];
-        UNROLLED (n, TURN) {
-            const long row = position_in(norm, &turn, n < turn.count ? n : 0);
-#define OF_THIS_ROW(member) norm->settled[member * norm->recipe.sets + row]
-            RECALL(terms[n], OF_THIS_ROW);
-        }
-        UNROLLED (n, TURN)
-            if (n < turn.count) {
-                const pack standard = standardise(&terms[n], turn.x[n]);
-                UNROLLED (lane, WIDTH) {
-                    sums[lane].z += lane_of(turn.g[n], lane);
-                    sums[lane].w += lane_of(turn.g[n] * standard, lane);
-                }
-                ((global pack *)norm->output)[turn.at[n]] =
-                    retrace(&terms[n], standard, turn.g[n] * scale);
-            }
-    }
-    const long columns = norm->recipe.size;
-    global double *const by_scale = (global double *)norm->partial;
-    global double *const by_shift = by_scale ? by_scale + norm->recipe.slabs * columns : 0;
-#pragma unroll 1
-    for (int lane = 0; lane < WIDTH; ++lane) {
-        const double4 totals = pool_next_lane(norm, &seat, sums, room);
-        hand_in(totals.w, seat.strip * WIDTH + lane, columns, &seat, by_scale, norm->first_result);
-        hand_in(totals.z, seat.strip * WIDTH + lane, columns, &seat, by_shift, norm->second_result);
-    }
-}
-
 #define STAGE(name, stage, is_backward)                                                            \
     KERNEL name(const Teams teams, const Recipe recipe, TENSOR(input), TENSOR(output),             \
                 TENSOR(scale), TENSOR(shift), TENSOR(mean), TENSOR(variance), TENSOR(first),       \
@@ -339,7 +306,6 @@ STAGE(sum_norm_forward, sum_norm, false)
 STAGE(sum_norm_backward, sum_norm, true)
 STAGE(apply_norm_forward, apply_norm, false)
 STAGE(apply_norm_backward, apply_norm, true)
-STAGE(apply_and_sum_columns_backward, apply_and_sum_columns, true)
 #if WIDTH == 1
 STAGE(settle_norm_forward, settle_norm, false)
 STAGE(settle_norm_backward, settle_norm, true)

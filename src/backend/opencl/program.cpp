@@ -114,8 +114,9 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
 }
 
 std::string calculator_source(Index width) {
-    std::string norms = text(define("WIDTH", width), define("TURN", packs_per_turn),
-                             kernel_source("teams"), kernel_source("norm"));
+    std::string norms =
+        text(define("WIDTH", width), define("TURN", packs_per_turn), kernel_source("teams"),
+             kernel_source("norm"), kernel_source("norm_derivatives"));
     if (width > 1)
         return norms;
     return text(norms, define("SMALL_TILE", small_tile), define("LARGE_TILE", large_tile),

@@ -1,0 +1,95 @@
+// Backward stages of norm.cl that sum the derivatives by the scale and the shift while they apply
+// the Terms, and so save a pass over the arrays. `partial` is here 2 x slabs x channels of doubles.
+
+// Writes the derivatives by a pack of the input, and adds (g, g standard) to each lane's sums.
+INLINE void retrace_and_sum(const Norm *norm, const Turn *turn, int n, const Terms *terms,
+                            pack scale, double4 *sums) {
+    const pack standard = standardise(terms, turn->x[n]);
+    UNROLLED (lane, WIDTH) {
+        sums[lane].z += lane_of(turn->g[n], lane);
+        sums[lane].w += lane_of(turn->g[n] * standard, lane);
+    }
+    ((global pack *)norm->output)[turn->at[n]] = retrace(terms, standard, turn->g[n] * scale);
+}
+
+INLINE void hand_in_sums(const Norm *norm, double4 sums, long channel, long channels,
+                         const Seat *seat) {
+    global double *const by_scale = (global double *)norm->partial;
+    global double *const by_shift = by_scale ? by_scale + norm->recipe.slabs * channels : 0;
+    hand_in(sums.w, channel, channels, seat, by_scale, norm->first_result);
+    hand_in(sums.z, channel, channels, seat, by_shift, norm->second_result);
+}
+
+// The strips are the channels, and the Terms are settled: each row's, or else each channel's.
+INLINE void apply_and_sum(const Norm *norm, local double4 *room, const bool is_row) {
+    Seat seat;
+    take_seat(&norm->teams, get_group_id(0), &seat);
+    const pack scale =
+        is_row ? load(norm->scale, seat.strip) : of_strip(norm, norm->scale, seat.strip);
+    Terms terms[TURN];
+    if (!is_row)
+        RECALL(terms[0], OF_STRIP);
+    double4 sums[WIDTH] = {(double4)0};
+    Turn turn;
+    while (has_more(&seat)) {
+        take_turn(norm, &seat, &turn);
+        UNROLLED (n, is_row ? TURN : 0) {
+            const long row = position_in(norm, &turn, n < turn.count ? n : 0);
+#define OF_THIS_ROW(member) norm->settled[member * norm->recipe.sets + row]
+            RECALL(terms[n], OF_THIS_ROW);
+        }
+        UNROLLED (n, TURN)
+            if (n < turn.count)
+                retrace_and_sum(norm, &turn, n, &terms[is_row ? n : 0], scale, sums);
+    }
+    const long channels = is_row ? norm->recipe.size : norm->recipe.sets;
+    const bool is_one_channel = norm->teams.strips == channels;
+    const long first_slab = seat.slab * (is_one_channel ? WIDTH : 1);
+#pragma unroll 1
+    for (int lane = 0; lane < WIDTH; ++lane) {
+        seat.slab = first_slab + (is_one_channel ? lane : 0);
+        hand_in_sums(norm, pool_next_lane(norm, &seat, sums, room),
+                     is_one_channel ? seat.strip : seat.strip * WIDTH + lane, channels, &seat);
+    }
+}
+
+INLINE void apply_and_sum_columns(const Norm *norm, local double4 *room) {
+    apply_and_sum(norm, room, true);
+}
+
+INLINE void apply_and_sum_channels(const Norm *norm, local double4 *room) {
+    apply_and_sum(norm, room, false);
+}
+
+// A whole layer norm whose rows take one turn each. A team goes through many rows, which make up
+// its slab, and each member keeps the sums of its own columns.
+INLINE void whole_norm_and_sum(const Norm *norm, local double4 *room) {
+    const Teams *teams = &norm->teams;
+    double4 sums[TURN][WIDTH] = {{(double4)0}};
+    Seat seat;
+    Turn turn;
+    for (uint group = get_group_id(0); group < teams->groups_per_slab; group += get_num_groups(0)) {
+        take_seat(teams, group, &seat);
+        const real pivot = pivot_of(norm, seat.strip);
+        take_turn(norm, &seat, &turn);
+        double4 own = 0;
+        add_turn(norm, &turn, pivot, &own, 1);
+        Terms terms;
+        settle(norm, &seat, pivot, pool(PLAIN_SUM, own, teams, &seat, room), &terms);
+        UNROLLED (n, TURN)
+            if (n < turn.count)
+                retrace_and_sum(norm, &turn, n, &terms,
+                                load(norm->scale, position_in(norm, &turn, n)), sums[n]);
+    }
+    seat.slab = get_global_id(0) / teams->members;
+    UNROLLED (n, TURN) {
+        const long position = get_local_id(0) % teams->members + n * teams->members;
+        seat.leads = position < teams->length;
+        UNROLLED (lane, WIDTH)
+            hand_in_sums(norm, sums[n][lane], position * WIDTH + lane, norm->recipe.size, &seat);
+    }
+}
+
+STAGE(apply_and_sum_columns_backward, apply_and_sum_columns, true)
+STAGE(apply_and_sum_channels_backward, apply_and_sum_channels, true)
+STAGE(whole_norm_and_sum_backward, whole_norm_and_sum, true)
