@@ -1,4 +1,5 @@
 #include "algorithm/network/evaluate.hpp"
+#include "base/softmax.hpp"
 #include "capi/network.hpp"
 
 using namespace markov;
@@ -50,15 +51,6 @@ private:
     markov_call_options options_;
     StructOutput<markov_report> report_;
 };
-
-void apply_softmax(std::span<double> values) {
-    const double peak = std::ranges::max(values);
-    double total = 0;
-    for (double &value : values)
-        total += value = std::exp(value - peak);
-    for (double &value : values)
-        value /= total;
-}
 
 } // namespace
 

@@ -12,6 +12,8 @@
 // without slopes it is Baum-Welch's.
 #include "algorithm/fit/logit.hpp"
 
+#include "base/softmax.hpp"
+
 #include <Eigen/Cholesky>
 
 #include <algorithm>
@@ -51,12 +53,7 @@ Eigen::VectorXd step_of(double count, const double *sums,
 
 /// Turns logits into a distribution. Refuses if one that `before` held in full would lose digits.
 bool exponentiate(std::span<double> logits, std::span<const double> before) {
-    const double largest = std::ranges::max(logits);
-    double total = 0;
-    for (double &value : logits)
-        total += value = std::exp(value - largest);
-    for (double &value : logits)
-        value /= total;
+    apply_softmax(logits);
     return std::ranges::equal(logits, before, [](double now, double then) {
         return now >= DBL_MIN || (then < DBL_MIN && (now > 0) == (then > 0));
     });

@@ -1,21 +1,13 @@
 #include "backend/reference/calculator.hpp"
 
 #include "backend/host_calculator.hpp"
+#include "base/softmax.hpp"
+#include "model/activations.hpp"
+
+#include <numeric>
 
 namespace markov {
 namespace {
-
-double activated(const Activation &activation, double x) {
-    if (activation.kind == Activation::Kind::rectifier)
-        return x > 0 ? x : activation.slope * x;
-    return activation.kind == Activation::Kind::tanh ? std::tanh(x) : 1 / (1 + std::exp(-x));
-}
-
-double derivative_at_output(const Activation &activation, double y) {
-    if (activation.kind == Activation::Kind::rectifier)
-        return y > 0 ? 1 : activation.slope;
-    return activation.kind == Activation::Kind::tanh ? 1 - y * y : y * (1 - y);
-}
 
 /// The elements that share a mean and a variance: a row, or a channel.
 struct Group {
@@ -206,19 +198,13 @@ private:
     }
 
     static double cross_entropy(const double *y, const std::vector<double> &t, double *gradient) {
-        const Index width = std::ssize(t);
-        const double peak = *std::max_element(y, y + width);
-        double sum = 0;
-        double mass = 0;
-        for (Index at = 0; at < width; ++at) {
-            sum += std::exp(y[at] - peak);
-            mass += t[at];
-        }
+        std::vector<double> logarithms(y, y + t.size());
+        apply_log_softmax(logarithms);
+        const double mass = std::accumulate(t.begin(), t.end(), 0.0);
         double loss = 0;
-        for (Index at = 0; at < width; ++at) {
-            const double log_probability = y[at] - peak - std::log(sum);
-            loss -= t[at] > 0 ? t[at] * log_probability : 0;
-            gradient[at] = mass * std::exp(log_probability) - t[at];
+        for (Index at = 0; at < std::ssize(t); ++at) {
+            loss -= t[at] > 0 ? t[at] * logarithms[at] : 0;
+            gradient[at] = mass * std::exp(logarithms[at]) - t[at];
         }
         return loss;
     }

@@ -1,5 +1,7 @@
 #include "model/families/network.hpp"
 
+#include "base/softmax.hpp"
+#include "model/activations.hpp"
 #include "model/families/families.hpp"
 
 #include <algorithm>
@@ -42,12 +44,6 @@ std::vector<Parameter> all_parameters(const Network &network, const std::vector<
                    0,
                    true});
     return all;
-}
-
-double activated(const Activation &activation, double x) {
-    if (activation.kind == Activation::Kind::rectifier)
-        return x > 0 ? x : activation.slope * x;
-    return activation.kind == Activation::Kind::tanh ? std::tanh(x) : 1 / (1 + std::exp(-x));
 }
 
 /// Passes one row through a layer that is not recurrent.
@@ -166,13 +162,8 @@ std::string_view NetworkEmission::family() const {
 }
 
 void NetworkEmission::to_log_densities(std::span<double> outputs) const {
-    const double peak = std::ranges::max(outputs);
-    double total = 0;
-    for (const double output : outputs)
-        total += std::exp(output - peak);
-    const double log_total = std::log(total);
-    for (Index state = 0; state < states(); ++state)
-        outputs[state] = (outputs[state] - peak) - log_total - log_priors_[state];
+    apply_log_softmax(outputs);
+    std::ranges::transform(outputs, log_priors_, outputs.begin(), std::minus());
 }
 
 std::vector<double> NetworkEmission::window_at(const Data &data, Index row) const {
