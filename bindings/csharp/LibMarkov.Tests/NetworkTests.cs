@@ -145,16 +145,18 @@ internal static class NetworkTests
         using Network line = Line();
         foreach ((string name, TrainOptions options) in new Dictionary<string, TrainOptions>
         {
-            ["LearningRate"] = new() { LearningRate = 0 },
-            ["Momentum"] = new() { Momentum = 0 },
             ["Epochs"] = new() { Epochs = 0 },
             ["BatchSize"] = new() { BatchSize = 0 },
             ["Span"] = new() { Span = 0 },
-            ["RunningRate"] = new() { RunningRate = 0 },
         })
         {
             Equal(name, Throws<ArgumentOutOfRangeException>(() => line.Train(X, Y, options)).ParamName);
         }
+        using Network still = line.Train(X, Y, new() { LearningRate = 0 });
+        Near(new[] { 1, 0 }, Coefficients(still));
+        using Network plain = line.Train(X, Y, new() { Optimiser = "sgd" });
+        using Network light = line.Train(X, Y, new() { Optimiser = "momentum", Momentum = 0 });
+        Near(Coefficients(plain), Coefficients(light));
     }
 
     public static void BadInputIsNamed()

@@ -22,6 +22,8 @@ internal static class NormalisationTests
         Near(new[] { -3, 7, 3, -5 }, (double[,])BatchNorm(new[,] { { 1, 16 }, { 7, 10 } }, options));
         Near(new[] { 4, 13, 9, 9 }, new[] { options.BatchMean, options.BatchVariance });
         Near(new[] { 2, 6.5, 10, 11 }, new[] { options.RunningMean, options.RunningVariance });
+        BatchNorm(new[,] { { 1, 16 }, { 7, 10 } }, options with { RunningRate = 0 });
+        Near(new[] { 2, 6.5, 10, 11 }, new[] { options.RunningMean, options.RunningVariance });
     }
 
     public static void InferenceUsesTheRunningMomentsInEitherLayout()
@@ -82,7 +84,6 @@ internal static class NormalisationTests
     {
         double[,] input = new double[2, 2];
         Throws<ArgumentOutOfRangeException>(() => LayerNorm(input, new() { Epsilon = 0 }), "Epsilon");
-        Throws<ArgumentOutOfRangeException>(() => BatchNorm(input, new() { RunningRate = 0 }), "RunningRate");
         Throws<InvalidInputException>(() => BatchNorm(input, new()), "running_mean");
         Throws<InvalidInputException>(() => LayerNorm(input, new() { Training = true }), "options");
         Throws<InvalidInputException>(() => LayerNormBackward(input, new double[2, 3]), "output_gradient");

@@ -47,7 +47,7 @@ public sealed record NormOptions
         training = Training ? 1 : 0,
         running_mean = call.PinArray(RunningMean),
         running_variance = call.PinArray(RunningVariance),
-        running_rate = Option.NonZero(RunningRate),
+        running_rate = Option.MayVanish(RunningRate),
         batch_mean = call.PinArray(BatchMean),
         batch_variance = call.PinArray(BatchVariance),
     };

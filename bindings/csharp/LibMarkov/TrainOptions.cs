@@ -47,13 +47,13 @@ public sealed record TrainOptions
         user_data = call.UserData,
         on_batch = call.BatchCallback(OnBatch),
         optimiser = call.Text(Optimiser),
-        learning_rate = Option.NonZero(LearningRate),
-        momentum = Optimiser == "sgd" ? Momentum ?? 0 : Option.NonZero(Momentum),
+        learning_rate = Option.MayVanish(LearningRate),
+        momentum = Option.MayVanish(Momentum),
         epochs = Option.NonZero(Epochs),
         batch_size = Option.NonZero(BatchSize),
         span = Option.NonZero(Span),
         seed = Seed,
         keep_order = KeepOrder ? 1 : 0,
-        running_rate = Option.NonZero(RunningRate),
+        running_rate = Option.MayVanish(RunningRate),
     };
 }

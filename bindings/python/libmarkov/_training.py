@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
+
+import numpy as np
 
 from . import _generated as c
 from ._arguments import count_or_default, real_or_default, seed_value, text
@@ -61,6 +64,12 @@ class TrainFigures(Reported):
 _RESUME = resuming(c.markov_train_batch, c.markov_train_callback)
 
 
+def _ask(on_batch: Callable[[TrainBatch], object], batch: c.markov_train_batch) -> bool:
+    """Only True stops: a lambda that merely logs may return a count of characters."""
+    reply = on_batch(read_struct(TrainBatch, batch))
+    return reply is True or reply is np.True_
+
+
 class TrainCall:
     """The `options` and reports of one call, which are valid as long as this object lives."""
 
@@ -71,16 +80,13 @@ class TrainCall:
         if not (on_batch is None or callable(on_batch)):
             raise TypeError(f"on_batch is {on_batch!r}, but must be a function")
         self._watch = Watch(
-            given.get("progress"),
-            None if on_batch is None else lambda batch: on_batch(read_struct(TrainBatch, batch)),
+            given.get("progress"), None if on_batch is None else functools.partial(_ask, on_batch)
         )
-        optimiser, momentum = given.get("optimiser"), given.get("momentum")
         self.options = self._watch.options(
             c.markov_train_options,
-            optimiser=text(optimiser, "optimiser"),
+            optimiser=text(given.get("optimiser"), "optimiser"),
             learning_rate=real_or_default(given.get("learning_rate")),
-            # Plain descent has no momentum, and refuses even the least.
-            momentum=(momentum or 0) if optimiser == "sgd" else real_or_default(momentum),
+            momentum=real_or_default(given.get("momentum")),
             epochs=count_or_default(given.get("epochs"), "epochs"),
             batch_size=count_or_default(given.get("batch_size"), "batch_size"),
             span=count_or_default(given.get("span"), "span"),

@@ -1,6 +1,7 @@
 """Networks, against the same arithmetic in NumPy."""
 
 import gc
+import io
 import pickle
 import signal
 import time
@@ -191,6 +192,11 @@ def test_a_true_result_stops_the_training_and_keeps_its_work(capsys):
 
 
 @pytest.mark.filterwarnings("error")
+def test_a_result_that_is_merely_truthy_does_not_stop_the_training():
+    result = linear().train(INPUTS, CLASSES, on_batch=lambda _: io.StringIO().write("."))
+    assert (result.stopped, result.batches) == (False, 10)
+
+
 @pytest.mark.parametrize("callback", ["on_batch", "progress"])
 @pytest.mark.parametrize("reason", [ZeroDivisionError, StopIteration, KeyboardInterrupt])
 def test_an_exception_in_a_callback_comes_out(callback, reason):

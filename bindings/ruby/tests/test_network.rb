@@ -62,8 +62,11 @@ class NetworkTest < MarkovTest
   end
 
   def test_zero_is_not_the_default
-    %i[learning_rate momentum epochs batch_size span running_rate].each do |name|
-      assert_refused("#{name} is 0") { descend(name => 0) }
+    %i[epochs batch_size span].each { |name| assert_refused("#{name} is 0") { descend(name => 0) } }
+    assert_equal line.parameters, descend(learning_rate: 0).network.parameters
+    %i[sgd momentum].each do |optimiser|
+      assert_close descend.network.parameters.values,
+                   descend(optimiser:, momentum: 0).network.parameters.values
     end
   end
 

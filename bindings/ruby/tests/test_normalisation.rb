@@ -17,6 +17,12 @@ class NormalisationTest < MarkovTest
     assert_equal [1, 1], running_mean.to_a
   end
 
+  def test_a_running_rate_of_zero_moves_nothing
+    result = Markov.batch_norm(ROWS, training: true, running_mean: [1, 1], running_variance: [2, 2],
+                                     running_rate: 0)
+    assert_equal [[1, 1], [2, 2]], [result.running_mean, result.running_variance]
+  end
+
   def test_inference_uses_the_running_statistics
     result = Markov.batch_norm(ROWS, **AFFINE, running_mean: [1, 4], running_variance: [7, 0])
     assert_close [[1, 5], [21, 5]], result.output
@@ -52,7 +58,6 @@ class NormalisationTest < MarkovTest
 
   def test_bad_input_is_named
     assert_refused('epsilon is 0') { Markov.layer_norm(ROWS, epsilon: 0) }
-    assert_refused('running_rate is 0') { Markov.batch_norm(ROWS, training: true, running_rate: 0) }
     assert_refused('running_mean') { Markov.batch_norm(ROWS) }
     assert_refused('input') { Markov.batch_norm([1, 2], training: true, channels_first: true) }
     assert_refused('output_gradient') { Markov.layer_norm_backward(ROWS, [1, 2]) }

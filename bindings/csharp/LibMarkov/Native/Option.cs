@@ -11,4 +11,7 @@ internal static class Option
         value is T given && T.IsZero(given)
             ? throw new ArgumentOutOfRangeException(name, $"{name} is 0, but must be positive or null.")
             : value ?? T.Zero;
+
+    /// <summary>Likewise, but 0 keeps its meaning by becoming the least positive normal number.</summary>
+    public static double MayVanish(double? value) => value == 0 ? Math.ScaleB(1, -1022) : value ?? 0;
 }

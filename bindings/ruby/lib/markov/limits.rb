@@ -3,11 +3,13 @@
 module Markov
   # Options for which the C API reads 0 as "the default", which is nil here.
   module Limits
-    # A tolerance or floor of 0 becomes the least positive number. Any other 0 is refused.
+    MAY_VANISH = %i[tolerance variance_floor learning_rate momentum running_rate].freeze
+
+    # A 0 that has a meaning becomes the least positive number. Any other 0 is refused.
     def self.fields(**limits)
       limits.to_h do |name, value|
         next [name, value] unless value in 0
-        next [name, Float::MIN] if name in :tolerance | :variance_floor
+        next [name, Float::MIN] if MAY_VANISH.include?(name)
 
         raise InvalidArgumentError, "#{name} is 0, but must be above 0, or nil for the default"
       end
