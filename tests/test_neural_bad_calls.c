@@ -151,6 +151,7 @@ static void refuses_bad_training(const target *on) {
                  {"dense:2", {.span = 2}, "no recurrent layer"},
                  {"recurrent:2", {.span = -1}, "options.span is -1"},
                  {"batch_norm", {.running_rate = 2}, "options.running_rate is 2"},
+                 {"layer_norm", {.running_rate = 0.5}, "no batch_norm layer"},
                  {"batch_norm", {.batch_size = 1}, "batch_norm needs at least two"},
                  {"relu", {0}, "no parameters to train"}};
     for (int i = 0; i < COUNT(cases); ++i) {
@@ -160,14 +161,17 @@ static void refuses_bad_training(const target *on) {
     }
 }
 
+static bool is_narrow(const target *on) {
+    return on->precision == MARKOV_PRECISION_FLOAT32 && on->backend != REFERENCE;
+}
+
 static void names_the_row_that_overflows(const target *on) {
-    const bool is_narrow = on->precision == MARKOV_PRECISION_FLOAT32 && on->backend != REFERENCE;
     const char *const stacks[] = {"dense:2", "dense:2,relu", "dense:2,layer_norm,relu"};
     for (int i = 0; i < COUNT(stacks); ++i) {
         describe_case("%s", stacks[i]);
         const lesson given = random_lesson(stacks[i], CLASSES, WIDTH, LENGTHS(ROWS));
         given.parameters[0] = 1e10;
-        given.values[6] = is_narrow ? 1e30 : 1e300;
+        given.values[6] = is_narrow(on) ? 1e30 : 1e300;
         const buffer outputs = new_buffer(MARKOV_FLOAT64, C_ORDER, ROWS, WIDTH);
         assert_invalid(markov_network_predict(lesson_network(on->engine, &given),
                                               lesson_inputs(&given), NULL, &outputs.array, NULL),
@@ -182,6 +186,47 @@ static void refuses_a_variance_that_overflows(const target *on) {
     assert_invalid(markov_network_predict(lesson_network(on->engine, &given), lesson_inputs(&given),
                                           NULL, &outputs.array, NULL),
                    "observations[3] overflows");
+}
+
+/* The tanh would turn an infinity into a plausible 1. */
+static void refuses_what_its_precision_cannot_hold(const target *on) {
+    const char *const messages[] = {"observations[3][0] (sequence 0, step 3) is -1e+39",
+                                    "weights_0[1][0] is -1e+39"};
+    for (int i = 0; i < COUNT(messages); ++i) {
+        const lesson given = random_lesson("dense:2,tanh", CLASSES, WIDTH, LENGTHS(ROWS));
+        *(i == 0 ? &given.values[6] : &given.parameters[2]) = -1e39;
+        const markov_network *network = lesson_network(on->engine, &given);
+        if (is_narrow(on)) {
+            assert_inputs_refused(network, lesson_inputs(&given), lesson_targets(&given),
+                                  messages[i]);
+        } else {
+            assert_true(isfinite(network_loss(network, &given)));
+        }
+    }
+}
+
+static void refuses_results_beyond_a_float32_array(const target *on) {
+    const lesson given = small_lesson(REAL_TARGETS);
+    given.parameters[0] = 1;
+    given.values[6] = 1e60;
+    const markov_network *network = lesson_network(on->engine, &given);
+    const markov_observations *inputs = lesson_inputs(&given);
+    const buffer narrow = new_buffer(MARKOV_FLOAT32, C_ORDER, ROWS, WIDTH);
+    assert_invalid(markov_network_predict(network, inputs, NULL, &narrow.array, NULL),
+                   "outputs[3][0] is 1e+60", "float32");
+    assert_invalid(markov_network_input_gradient(network, inputs, lesson_targets(&given), NULL,
+                                                 &narrow.array, NULL),
+                   "gradient[3][0]", "float32");
+}
+
+/* The loss and the gradient are finite, but Adam would divide by infinity, and never move. */
+static void refuses_a_gradient_whose_square_overflows(const target *on) {
+    const lesson given = small_lesson(REAL_TARGETS);
+    given.parameters[0] = 1;
+    given.values[6] = is_narrow(on) ? 1e15 : 1e100;
+    assert_training_refused(lesson_network(on->engine, &given), lesson_inputs(&given),
+                            lesson_targets(&given), (markov_train_options){0},
+                            "the square of a gradient overflowed");
 }
 
 static int32_t cancel(void *unused, const markov_progress *progress) {
@@ -201,13 +246,18 @@ static void is_cancelled_by_progress(const target *on) {
 }
 
 int main(void) {
-    const int each_backend = EVERY_TARGET | BEST_INSTRUCTION_SET | FLOAT64_ONLY;
-    const target_test tests[] = {TEST_ON(each_backend, refuses_bad_inputs),
-                                 TEST_ON(each_backend, refuses_bad_targets),
-                                 TEST_ON(each_backend, refuses_bad_outputs),
-                                 TEST_ON(each_backend, refuses_bad_training),
-                                 TEST_ON(EVERY_TARGET, names_the_row_that_overflows),
-                                 TEST_ON(each_backend, refuses_a_variance_that_overflows),
-                                 TEST_ON(each_backend, is_cancelled_by_progress)};
+    const int both_precisions = EVERY_TARGET | BEST_INSTRUCTION_SET;
+    const int each_backend = both_precisions | FLOAT64_ONLY;
+    const target_test tests[] = {
+        TEST_ON(each_backend, refuses_bad_inputs),
+        TEST_ON(each_backend, refuses_bad_targets),
+        TEST_ON(each_backend, refuses_bad_outputs),
+        TEST_ON(each_backend, refuses_bad_training),
+        TEST_ON(EVERY_TARGET, names_the_row_that_overflows),
+        TEST_ON(each_backend, refuses_a_variance_that_overflows),
+        TEST_ON(both_precisions, refuses_what_its_precision_cannot_hold),
+        TEST_ON(each_backend, refuses_results_beyond_a_float32_array),
+        TEST_ON(both_precisions, refuses_a_gradient_whose_square_overflows),
+        TEST_ON(each_backend, is_cancelled_by_progress)};
     return RUN_TESTS(tests);
 }

@@ -17,8 +17,8 @@ static markov_network *create(const target *on, markov_network_spec spec) {
 
 static void describes_itself(const target *on) {
     const markov_network_info info = network_info(create(
-        on, (markov_network_spec){.inputs = 3,
-                                  .layers = " recurrent: 4, batch_norm,leaky_relu:0.5 ,dense:2"}));
+        on, (markov_network_spec){
+                .inputs = 3, .layers = " recurrent: 4,\n\tbatch_norm,leaky_relu:0.5 ,dense:2"}));
     assert_int_equal(info.inputs, 3);
     assert_int_equal(info.outputs, 2);
     assert_string_equal(info.layers, "recurrent:4,batch_norm,leaky_relu:0.5,dense:2");

@@ -1,4 +1,5 @@
 /* markov_fit_hybrid, from labelled and from partly labelled rows. */
+#include "support/lessons.h"
 #include "support/named.h"
 
 /** Three Gaussian states of unit variance, whose means lie on a circle. They stay with 0.967. */
@@ -152,6 +153,36 @@ static void the_first_round_is_plain_training(const target *on) {
 }
 
 /** No two labels adjoin, so the stickiness too must come from the unlabelled rows. */
+/* So wide a window sends an epoch's picks to the back end in several groups. */
+static void the_widest_window_is_its_rows_side_by_side(const target *on) {
+    enum { ROWS = 1200, LENGTH = ROWS / 2, REACH = 1024, INPUTS = 2 * (2 * REACH + 1) };
+    exercise *task = new_exercise(ROWS, 1, 1);
+    task->options.before = task->options.after = REACH;
+    markov_network *networks[3] = {NULL};
+    assert_ok(markov_model_network(fit_hybrid(on, task), &networks[0]));
+
+    const double *rows = named_observations(&task->truth).values.data;
+    double *windows = SCRATCH(double, (int64_t)ROWS *INPUTS);
+    for (int64_t row = 0; row < ROWS; ++row) {
+        for (int64_t at = 0; at < INPUTS; ++at) {
+            const int64_t step = row % LENGTH - REACH + at / 2;
+            const int64_t within = step < 0 ? 0 : step < LENGTH ? step : LENGTH - 1;
+            windows[row * INPUTS + at] = rows[2 * (row - row % LENGTH + within) + at % 2];
+        }
+    }
+    const markov_observations inputs = {.struct_size = sizeof inputs,
+                                        .values =
+                                            markov_matrix(windows, MARKOV_FLOAT64, ROWS, INPUTS)};
+    const markov_network_spec spec = {sizeof spec, INPUTS, .layers = "dense:3"};
+    assert_ok(markov_network_create(on->engine, &spec, &networks[1]));
+    assert_ok(markov_network_train(networks[1], &inputs, &task->label_array, &task->training,
+                                   &networks[2], NULL, NULL));
+    assert_true(have_same_bits(networks[0], networks[2]));
+    for (int i = 0; i < 3; ++i) {
+        markov_network_destroy(networks[i]);
+    }
+}
+
 static void unlabelled_rows_help(const target *on) {
     exercise *task = new_exercise(3000, 50, 0.8);
     const markov_network_spec spec = {.inputs = 2, .layers = "dense:16,relu,dense:3"};
@@ -311,6 +342,7 @@ int main(void) {
     const target_test tests[] = {
         TEST_ON(BACK_ENDS, whole_labels_are_counted),
         TEST_ON(REFERENCE | FLOAT64_ONLY, the_first_round_is_plain_training),
+        TEST_ON(ONCE, the_widest_window_is_its_rows_side_by_side),
         TEST_ON(BACK_ENDS, unlabelled_rows_help),
         TEST_ON(ONCE, the_defaults_do_not_collapse),
         TEST_ON(ONCE, allowed_sets_narrow_the_targets),

@@ -179,6 +179,9 @@ static void refuses_bad_options(const target *on) {
         {false, OPTIONS(.running_mean = VECTOR(0, 0, 0), .running_variance = ones),
          "running_mean has shape"},
         {false, OPTIONS(.training = 1, .running_rate = 1.5), "options.running_rate is 1.5"},
+        {false, OPTIONS(.training = 1, .running_rate = 0.5), "running_rate needs"},
+        {false, OPTIONS(.running_mean = ones, .running_variance = ones, .running_rate = 0.5),
+         "running_rate needs"},
         {false, OPTIONS(.training = 1, .epsilon = NAN), "options.epsilon is"},
         {false, OPTIONS(.training = 1, .batch_variance = &whole.array), "batch_variance"},
         {true, OPTIONS(.epsilon = -1), "options.epsilon is -1"},
@@ -246,6 +249,34 @@ static void refuses_bad_arrays(const target *on) {
     assert_untouched(&whole);
 }
 
+static void refuses_results_that_overflow(const target *on) {
+    markov_engine *engine = on->engine;
+    float values[] = {0, 0, 0, 3e37F};
+    const markov_array input = markov_matrix(values, MARKOV_FLOAT32, 2, 2);
+    const buffer output = new_buffer(MARKOV_FLOAT32, C_ORDER, 2, 2);
+    const markov_array *out = &output.array;
+    const markov_array *zeros = VECTOR(0, 0);
+    assert_invalid(markov_batch_norm(engine, &input,
+                                     OPTIONS(.running_mean = zeros, .running_variance = zeros), out,
+                                     NULL, NULL),
+                   "output[1][1] overflows float32");
+
+    const markov_array flat = markov_matrix((float[4]){0}, MARKOV_FLOAT32, 2, 2);
+    const markov_norm_gradients wanted = {sizeof wanted, .input = out};
+    assert_invalid(markov_layer_norm_backward(engine, &flat, &input, NULL, &wanted, NULL, NULL),
+                   "gradients.input[1][0] overflows float32");
+
+    float variances[] = {1, 1};
+    const markov_array running = markov_vector(variances, MARKOV_FLOAT32, 2);
+    assert_invalid(markov_batch_norm(
+                       engine, &input,
+                       OPTIONS(.training = 1, .running_mean = zeros, .running_variance = &running),
+                       out, NULL, NULL),
+                   "running_variance[1] overflows float32");
+    assert_all_near(zeros->data, REALS(0, 0), 2, 0);
+    assert_near(variances[0], 1, 0);
+}
+
 int main(void) {
     const target_test tests[] = {
         TEST_ON(EVERY_TARGET, has_variance_one_at_an_offset_plus_or_minus_one),
@@ -253,6 +284,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET, gives_the_shift_for_a_constant),
         TEST_ON(EVERY_TARGET, takes_every_layout),
         TEST_ON(EVERY_TARGET, needs_no_optional_array),
+        TEST_ON(EVERY_TARGET | BEST_INSTRUCTION_SET, refuses_results_that_overflow),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY | BEST_INSTRUCTION_SET, refuses_bad_options),
         TEST_ON(EVERY_TARGET | FLOAT64_ONLY | BEST_INSTRUCTION_SET, refuses_bad_arrays)};
     return RUN_TESTS(tests);

@@ -2,6 +2,8 @@
 #include "base/softmax.hpp"
 #include "capi/network.hpp"
 
+#include <cfloat>
+
 using namespace markov;
 
 namespace {
@@ -52,6 +54,14 @@ private:
     StructOutput<markov_report> report_;
 };
 
+void write_result(const ArrayView &output, Index row, std::span<const double> values) {
+    for (Index at = 0; output.type() == MARKOV_FLOAT32 && at < std::ssize(values); ++at)
+        if (std::abs(values[at]) > FLT_MAX)
+            reject(output.name(), "[", row, "][", at, "] is ", values[at],
+                   ", but the array is float32, which cannot hold it");
+    output.write_row(row, values.data());
+}
+
 } // namespace
 
 markov_status markov_network_predict(const markov_network *network,
@@ -65,7 +75,7 @@ markov_status markov_network_predict(const markov_network *network,
             visit_outputs(common..., [&](Index row, std::span<double> values) {
                 if (call.network().loss() == Loss::cross_entropy)
                     apply_softmax(values);
-                output.write_row(row, values.data());
+                write_result(output, row, values);
             });
         });
     });
@@ -95,7 +105,7 @@ markov_status markov_network_input_gradient(const markov_network *network,
             reject("gradient overlaps the targets, which are read while it is written");
         call.run([&](auto &&...common) {
             visit_input_gradients(common..., wanted, [&](Index row, std::span<double> values) {
-                output.write_row(row, values.data());
+                write_result(output, row, values);
             });
         });
     });

@@ -26,12 +26,15 @@ Index count_or(Index usual, Index given, std::string_view name, Index most = lar
 Training read_training(const markov_train_options &options, const Network &network,
                        const Stopwatch &stopwatch) {
     const Optimiser optimiser = parse_optimiser(optional_text(options.optimiser));
-    if (optimiser == Optimiser::sgd && options.momentum != 0)
+    // Since 0 means the default, the least positive number stands for none.
+    if (optimiser == Optimiser::sgd && options.momentum > std::numeric_limits<double>::min())
         reject("options.momentum is ", options.momentum, ", but the optimiser sgd has none");
     if (options.momentum == 1)
         reject("options.momentum is 1, but must be below 1");
     if (options.span != 0 && !network.has(Layer::Kind::recurrent))
         reject("options.span is ", options.span, ", but the network has no recurrent layer");
+    if (options.running_rate != 0 && !network.has(Layer::Kind::batch_norm))
+        reject("options.running_rate is set, but the network has no batch_norm layer");
     Training training{.optimiser = optimiser,
                       .learning_rate = positive_or(optimiser == Optimiser::adam ? 1e-3 : 1e-2,
                                                    options.learning_rate, "options.learning_rate"),

@@ -46,6 +46,8 @@ void read_moments(const markov_norm_options &options, bool is_forward, Normalisa
     job.running_variance = read_running(options.running_variance, "running_variance", each);
     job.running_rate =
         positive_or(default_running_rate, options.running_rate, "options.running_rate", 1);
+    if (options.running_rate != 0 && !(is_training && job.running_mean))
+        reject("options.running_rate needs options.training and the running statistics");
     job.batch_mean = output_if_given(options.batch_mean, "batch_mean", each);
     job.batch_variance = output_if_given(options.batch_variance, "batch_variance", each);
 }

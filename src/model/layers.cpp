@@ -16,8 +16,9 @@ constexpr Index most_layers = 1024;
 constexpr double default_slope = 0.01;
 
 std::string_view trimmed(std::string_view words) {
-    const auto first = words.find_first_not_of(' ');
-    return first == words.npos ? "" : words.substr(first, words.find_last_not_of(' ') + 1 - first);
+    constexpr std::string_view gaps = " \t\r\n";
+    const auto first = words.find_first_not_of(gaps);
+    return first == words.npos ? "" : words.substr(first, words.find_last_not_of(gaps) + 1 - first);
 }
 
 /// One entry of a list: a name, and perhaps a number after a colon.

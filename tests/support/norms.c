@@ -84,8 +84,7 @@ static markov_norm_options options_of(const norm_problem *given, norm_layout lay
                                  &per_channel(given, layout, given->shift)->array,
                                  given->epsilon,
                                  given->channels_first,
-                                 given->kind == TRAINING_NORM,
-                                 .running_rate = given->running_rate};
+                                 .training = given->kind == TRAINING_NORM};
 }
 
 norm_results run_norm(markov_engine *engine, const norm_problem *given, norm_layout layout,
@@ -102,6 +101,7 @@ norm_results run_norm(markov_engine *engine, const norm_problem *given, norm_lay
         options.running_variance = &variance->array;
     }
     if (options.training) {
+        options.running_rate = given->running_rate;
         options.batch_mean = &batch_mean->array;
         options.batch_variance = &batch_variance->array;
     }

@@ -1,5 +1,7 @@
 #include "algorithm/network/batch.hpp"
 
+#include <cfloat>
+
 namespace markov {
 
 Batch::Batch(std::span<Stretch> pieces) {
@@ -22,7 +24,13 @@ Index piece_length(const Network &network, Index span) {
 
 Feed::Feed(Calculator &calculator, const Examples &examples, const Targets *targets, Stretch range)
     : calculator_(calculator), examples_(examples), first_target_(range.begin) {
-    const ArrayView &values = examples.data.value.values();
+    const Data &data = examples.data.value;
+    // An activation could hide the infinity that such a value would become.
+    if (calculator.precision() == Precision::float32 &&
+        std::max(-data.range().least, data.range().most) > FLT_MAX)
+        data.reject_first([](double value) { return std::abs(value) > FLT_MAX; },
+                          "float32 cannot hold it; scale the inputs down, or use float64");
+    const ArrayView &values = data.values();
     if (examples.is_kept) {
         const Home home = calculator.home();
         inputs_ = examples.data.copies.get<std::unique_ptr<Table>>(

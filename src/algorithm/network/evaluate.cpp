@@ -24,8 +24,7 @@ std::shared_ptr<const HeldValues> held_values(Calculator &calculator, const Plac
     const Home home = calculator.home();
     return placed.copies.get<HeldValues>(home.owner, home.variant, [&] {
         HeldValues held;
-        if (!placed.network.values().empty())
-            held.row = held.room.hold(calculator, placed.network.values());
+        held.row = hold_values(calculator, placed.network, held.room);
         return held;
     });
 }

@@ -1,5 +1,7 @@
 #include "algorithm/network/pass.hpp"
 
+#include <cfloat>
+
 namespace markov {
 namespace {
 
@@ -10,6 +12,20 @@ Factor transposed(const Tensor &tensor) {
 }
 
 } // namespace
+
+Tensor hold_values(Calculator &calculator, const Network &network, Scratch &room) {
+    if (calculator.precision() == Precision::float32)
+        for (const Network::Place &place : network.places()) {
+            const std::span values(&network.values()[place.offset], place.rows() * place.columns());
+            const auto bad = std::ranges::find_if(
+                values, [](double value) { return std::abs(value) > FLT_MAX; });
+            if (bad != values.end())
+                reject(ArrayView(values.data(), MARKOV_FLOAT64, place.shape, place.name)
+                           .place(bad - values.begin()),
+                       " is ", *bad, ", but float32 cannot hold it; use float64");
+        }
+    return network.values().empty() ? Tensor() : room.hold(calculator, network.values());
+}
 
 Pass::Pass(Calculator &calculator, Progress &progress, const Network &network, const Tensor &values,
            std::optional<Learning> learning)

@@ -6,6 +6,10 @@
 
 namespace markov {
 
+/// The network's values as one row in `room`, absent if it has none. Refuses one that the
+/// calculator's precision cannot hold.
+Tensor hold_values(Calculator &calculator, const Network &network, Scratch &room);
+
 /// Each member after forward() works on that call's batch, which must live until then.
 class Pass {
 public:

@@ -8,11 +8,21 @@ namespace {
 
 /// The batches whose picks cross to a device together, and whose losses come back together.
 constexpr Index batches_per_group = 256;
+/// Wide windows end a group sooner, since a row has a pick for each of its neighbours.
+constexpr Index picks_per_group = Index{1} << 21;
 
 constexpr double adam_decay = 0.999;
 constexpr double adam_epsilon = 1e-8;
 
-constexpr std::string_view divergence_advice = "; lower the learning rate, or scale the data";
+std::string divergence_advice(const Network &network) {
+    return text("; lower the learning rate, ",
+                network.has(Layer::Kind::recurrent) ? "set a shorter span, " : "",
+                "or scale the data");
+}
+
+bool are_finite(const std::vector<double> &values) {
+    return std::ranges::all_of(values, [](double value) { return std::isfinite(value); });
+}
 
 std::vector<Stretch> pieces_with_targets(const Examples &examples, const Targets &targets,
                                          Index length) {
@@ -34,11 +44,11 @@ public:
     Trainer(Calculator &calculator, Progress &progress, const Network &start,
             const Examples &examples, const Targets &targets, const Training &training)
         : calculator_(calculator), progress_(progress), start_(start), targets_(targets),
-          training_(training),
+          training_(training), window_(examples.window()),
           pieces_(pieces_with_targets(examples, targets, piece_length(start, training.span))),
           per_epoch_(batches_per_epoch(start, std::ssize(pieces_), training.batch_size)),
           feed_(calculator, examples, &targets, {pieces_.front().begin, pieces_.back().end}),
-          values_(value_room_.hold(calculator, start.values())),
+          values_(hold_values(calculator, start, value_room_)),
           gradient_(gradient_room_.zeros(calculator, start.trainable())),
           losses_(loss_room_.take(calculator, batches_per_group, 1)),
           pass_(calculator, progress, start, values_, {{gradient_, training.running_rate}}),
@@ -53,8 +63,12 @@ public:
         for (Index epoch = 0; epoch < training_.epochs && !stopped_; ++epoch)
             run_epoch(training_.first_epoch + epoch);
         std::vector<double> values = values_of(calculator_, values_);
-        if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
-            reject("the parameters ceased to be finite", divergence_advice);
+        if (!are_finite(values))
+            reject("the parameters ceased to be finite", divergence_advice(start_));
+        // An infinite mean square stays so, and makes every later step of its parameter 0.
+        if (training_.optimiser == Optimiser::adam &&
+            !are_finite(values_of(calculator_, descent_.mean_square)))
+            reject("the square of a gradient overflowed", divergence_advice(start_));
         return {start_.with_values(std::move(values)), steps_,
                 epoch_loss_ / static_cast<double>(epoch_rows_), stopped_};
     }
@@ -68,13 +82,16 @@ private:
         epoch_loss_ = 0;
         epoch_rows_ = 0;
         std::vector<Batch> group;
+        Index picks = 0;
         for (Index batch = 0; batch < per_epoch_ && !stopped_; ++batch) {
             const bool is_last = batch + 1 == per_epoch_;
             const auto rest = std::span(order).subspan(batch * training_.batch_size);
-            group.emplace_back(is_last ? rest : rest.first(training_.batch_size));
-            if (is_last || std::ssize(group) == batches_per_group) {
+            picks += window_ *
+                     group.emplace_back(is_last ? rest : rest.first(training_.batch_size)).size();
+            if (is_last || std::ssize(group) == batches_per_group || picks >= picks_per_group) {
                 run_group(epoch, group);
                 group.clear();
+                picks = 0;
             }
         }
     }
@@ -114,7 +131,7 @@ private:
 
     void record(const Batch &batch, const TrainedBatch &done) {
         if (!std::isfinite(done.loss))
-            reject("the loss of batch ", done.batch, " is ", done.loss, divergence_advice);
+            reject("the loss of batch ", done.batch, " is ", done.loss, divergence_advice(start_));
         const Index rows = rows_with_targets(batch);
         epoch_loss_ += done.loss * static_cast<double>(rows);
         epoch_rows_ += rows;
@@ -132,6 +149,7 @@ private:
     const Network &start_;
     const Targets &targets_;
     const Training &training_;
+    Index window_;
     std::vector<Stretch> pieces_;
     Index per_epoch_;
     Feed feed_;
