@@ -53,6 +53,8 @@ INLINE void apply_and_sum(const Norm *norm, local double4 *room, const bool is_r
     }
 }
 
+// For a layer norm. Keeping these sums while the rows' are taken would save another pass, but it
+// needs so many registers that an H100 takes a third longer.
 INLINE void apply_and_sum_columns(const Norm *norm, local double4 *room) {
     apply_and_sum(norm, room, true);
 }
@@ -61,35 +63,5 @@ INLINE void apply_and_sum_channels(const Norm *norm, local double4 *room) {
     apply_and_sum(norm, room, false);
 }
 
-// A whole layer norm whose rows take one turn each. A team goes through many rows, which make up
-// its slab, and each member keeps the sums of its own columns.
-INLINE void whole_norm_and_sum(const Norm *norm, local double4 *room) {
-    const Teams *teams = &norm->teams;
-    double4 sums[TURN][WIDTH] = {{(double4)0}};
-    Seat seat;
-    Turn turn;
-    for (uint group = get_group_id(0); group < teams->groups_per_slab; group += get_num_groups(0)) {
-        take_seat(teams, group, &seat);
-        const real pivot = pivot_of(norm, seat.strip);
-        take_turn(norm, &seat, &turn);
-        double4 own = 0;
-        add_turn(norm, &turn, pivot, &own, 1);
-        Terms terms;
-        settle(norm, &seat, pivot, pool(PLAIN_SUM, own, teams, &seat, room), &terms);
-        UNROLLED (n, TURN)
-            if (n < turn.count)
-                retrace_and_sum(norm, &turn, n, &terms,
-                                load(norm->scale, position_in(norm, &turn, n)), sums[n]);
-    }
-    seat.slab = get_global_id(0) / teams->members;
-    UNROLLED (n, TURN) {
-        const long position = get_local_id(0) % teams->members + n * teams->members;
-        seat.leads = position < teams->length;
-        UNROLLED (lane, WIDTH)
-            hand_in_sums(norm, sums[n][lane], position * WIDTH + lane, norm->recipe.size, &seat);
-    }
-}
-
 STAGE(apply_and_sum_columns_backward, apply_and_sum_columns, true)
 STAGE(apply_and_sum_channels_backward, apply_and_sum_channels, true)
-STAGE(whole_norm_and_sum_backward, whole_norm_and_sum, true)

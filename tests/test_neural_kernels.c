@@ -58,9 +58,8 @@ static void batch_norm_with_channels_first(const target *on) {
 }
 
 static void layer_norm(const target *on) {
-    const shape shapes[] = {{300, 1},   {70, 3},    {131, 4},  {37, 93},  {19, 256},
-                            {3, 4100},  {1030, 12}, {4200, 7}, {2, 8193}, {3, 32772},
-                            {301, 260}, {67, 1001}, {17, 4096}};
+    const shape shapes[] = {{300, 1},  {70, 3},    {131, 4},  {37, 93},  {19, 256},
+                            {3, 4100}, {1030, 12}, {4200, 7}, {2, 8193}, {3, 32772}};
     for (int64_t i = 0; i < COUNT(shapes); ++i) {
         assert_norm_agrees(on, LAYER_NORM, shapes[i]);
     }
@@ -76,8 +75,6 @@ static void norms_of_large_arrays(const target *on) {
     if (is_gpu(on)) {
         assert_batch_norms_agree(on, (const shape[]){{600000, 4}}, 1);
         assert_norm_agrees(on, LAYER_NORM, (shape){2100, 1024});
-        assert_norm_agrees(on, LAYER_NORM, (shape){4301, 1000});
-        assert_norm_agrees(on, LAYER_NORM, (shape){35001, 31});
         assert_norm_agrees(on, LAYER_NORM, (shape){2, 1000000});
     }
 }

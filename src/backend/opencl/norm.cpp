@@ -23,11 +23,6 @@ constexpr Index sums_abreast = 2;
 /// In elements. A shorter run wastes most of a sector, unless its neighbours are read with it.
 constexpr Index least_lone_run = 8;
 
-/// For the kernel whose groups each visit many rows: those that a compute unit's registers hold,
-/// and the visits that repay a group's sums.
-constexpr Index visiting_groups = 2;
-constexpr Index least_visits = 4;
-
 /// The members of Terms in kernels/norm.cl.
 constexpr Index terms_per_set = 5;
 
@@ -91,8 +86,6 @@ public:
     void run() {
         const bool sums_columns = is_by_row() && !first_.is_absent();
         const Index width = widest_pack();
-        if (sums_columns && try_whole_rows(width))
-            return;
         // In one kernel, a pack cannot hold several sets.
         const Index unsplit_width = recipe_.extent > 1 ? width : 1;
         const Teams unsplit = teams_for(unsplit_width);
@@ -108,7 +101,7 @@ public:
             launch("whole_norm", unsplit_width, unsplit);
         if (sums_columns) {
             const Teams teams = column_teams(station_.device(), input_, width);
-            sum_derivatives("apply_and_sum_columns", width, teams, teams.grid(), teams.slabs());
+            sum_derivatives("apply_and_sum_columns", width, teams, teams.slabs());
         } else if (is_split) {
             launch("apply_norm", width, teams_for(width).with_turns(applying_turns));
         }
@@ -153,31 +146,17 @@ private:
     void retrace_running(Index width) {
         settle();
         const Teams teams = teams_for(width).spread_over(station_.device());
-        sum_derivatives("apply_and_sum_channels", width, teams, teams.grid(),
-                        slabs_of(teams, width));
-    }
-
-    /// Retraces a layer norm in one pass, if its rows are many and fit a team's registers.
-    bool try_whole_rows(Index width) {
-        const Index length = recipe_.size / width;
-        const Teams teams({recipe_.sets, length, length}, 1);
-        const Index groups = visiting_groups * station_.device().info().compute_units;
-        if (teams.turns() > 1 || teams.groups_per_slab < least_visits * groups)
-            return false;
-        const Grid grid{groups * sum_group, sum_group};
-        sum_derivatives("whole_norm_and_sum", width, teams, grid, grid.items / teams.members);
-        return true;
+        sum_derivatives("apply_and_sum_channels", width, teams, slabs_of(teams, width));
     }
 
     /// Runs a stage of kernels/norm_derivatives.cl, and adds up its slabs.
-    void sum_derivatives(std::string_view stage, Index width, const Teams &teams, const Grid &grid,
-                         Index slabs) {
+    void sum_derivatives(std::string_view stage, Index width, const Teams &teams, Index slabs) {
         recipe_.slabs = slabs;
         const Index plane = slabs * first_.size();
         partial_ = &none_;
         if (slabs > 1)
             reserve_partial(2 * plane);
-        launch(stage, width, teams, grid);
+        launch(stage, width, teams);
         if (slabs > 1) {
             add_slabs(station_, *partial_, 0, slabs, first_);
             add_slabs(station_, *partial_, plane, slabs, second_);
@@ -189,12 +168,8 @@ private:
     }
 
     void launch(std::string_view stage, Index width, const Teams &teams) {
-        launch(stage, width, teams, teams.grid());
-    }
-
-    void launch(std::string_view stage, Index width, const Teams &teams, const Grid &grid) {
-        station_.launch(width, std::string(stage) + (is_backward_ ? "_backward" : "_forward"), grid,
-                        teams, recipe_, input_, output_, norm_.scale, norm_.shift,
+        station_.launch(width, std::string(stage) + (is_backward_ ? "_backward" : "_forward"),
+                        teams.grid(), teams, recipe_, input_, output_, norm_.scale, norm_.shift,
                         norm_.running_mean, norm_.running_variance, first_, second_, *partial_,
                         *settled_);
     }
