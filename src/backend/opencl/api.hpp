@@ -43,7 +43,13 @@ struct Entry<Result(Arguments...), Name> {
                 return CL_INVALID_OPERATION;
         static const auto function =
             reinterpret_cast<Result (*)(Arguments...)>(find_entry_point(Name.text));
-        return function(arguments...);
+        // A failed release cannot be mended, and the bindings would answer it with a second one.
+        if constexpr (std::string_view(Name.text).starts_with("clRelease")) {
+            function(arguments...);
+            return CL_SUCCESS;
+        } else {
+            return function(arguments...);
+        }
     }
 };
 

@@ -14,7 +14,8 @@ void *PinnedMemory::reserve(Device &device, Index bytes) {
     if (bytes <= bytes_)
         return host_;
     unpin();
-    queue_ = device.queue();
+    // Copy assignment would keep the queue even if retaining it failed, and later release it.
+    queue_ = cl::CommandQueue(device.queue());
     pinned_ = cl::Buffer(device.context(), CL_MEM_ALLOC_HOST_PTR, bytes);
     host_ = queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
     bytes_ = bytes;
