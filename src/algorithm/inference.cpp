@@ -1,13 +1,16 @@
 #include "algorithm/inference.hpp"
 
 #include "algorithm/tabulated.hpp"
+#include "backend/fallback.hpp"
 
 namespace markov {
 
 Outcome infer(const Context &context, const Job &job) {
     job.model.value.check(job.data.value.covariates());
-    Outcome outcome = needs_table(context, job) ? infer_from_table(context, job)
-                                                : context.backend.infer(context, job);
+    Outcome outcome = with_fallback(context, [&] {
+        return needs_table(context, job) ? infer_from_table(context, job)
+                                         : context.backend.infer(context, job);
+    });
     const Data &data = job.data.value;
     const bool has_rows = job.task != Task::score && job.task != Task::expect;
     const double spoilt = job.task == Task::decode ? -1 : not_a_number;

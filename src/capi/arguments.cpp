@@ -51,7 +51,7 @@ void write_report(const StructOutput<markov_report> &report, const Context &cont
     value.wide_range_lanes = trace.wide_range_lanes;
     value.warm_up = trace.warm_up;
     value.impossible_sequences = trace.impossible_sequences;
-    value.device_failed = context.device_failed;
+    value.device_failed = has_fallen_back(context) ? 1 : 0;
     report.write(value);
 }
 

@@ -4,6 +4,8 @@
 #include "capi/chain_call.hpp"
 #include "model/classes.hpp"
 
+#include <utility>
+
 using namespace markov;
 
 markov_status markov_converge(const markov_chain *chain, const markov_array *start,
@@ -18,21 +20,26 @@ markov_status markov_converge(const markov_chain *chain, const markov_array *sta
         const ArrayView output = checked_output(distribution, "distribution", 1, states);
         const StructOutput how_it_ended(converge_report, "converge_report");
         const StructOutput what_ran(report, "report");
-        std::vector<double> weights(states, 1 / static_cast<double>(states));
-        if (start != nullptr) {
+        const auto read_start = [&] {
+            if (start == nullptr)
+                return std::vector(states, 1 / static_cast<double>(states));
             const ArrayView view(start, "start");
             view.require_shape({states});
-            weights = read_weights(view, output);
-        }
+            return read_weights(view, output);
+        };
+        std::vector<double> weights = read_start();
 
         Progress progress(given.progress, given.user_data);
         progress.notify();
-        const Context context = chain->engine->context(workload_of(value, rules), progress);
-        const auto [solved, is_periodic] = converge(context, value, std::move(weights), rules);
-
-        output.write_row(0, solved.values.data());
-        how_it_ended.write(converge_report_of(solved.convergence, is_periodic));
-        write_report(what_ran, context, solved.convergence.trace);
+        chain->engine->run(workload_of(value, rules), progress, [&](const Context &context) {
+            if (has_fallen_back(context))
+                weights = read_start();
+            const auto [solved, is_periodic] =
+                converge(context, value, std::exchange(weights, {}), rules);
+            output.write_row(0, solved.values.data());
+            how_it_ended.write(converge_report_of(solved.convergence, is_periodic));
+            write_report(what_ran, context, solved.convergence.trace);
+        });
     });
 }
 
@@ -49,12 +56,13 @@ markov_status markov_stationary(const markov_chain *chain, const markov_converge
 
         Progress progress(given.progress, given.user_data);
         progress.notify();
-        const Context context = chain->engine->context(workload_of(value, rules), progress);
-        const Solved solved = stationary_distributions(context, value, rules);
-        const bool is_periodic = !damping_suffices(value, rules) && value.classes().is_periodic();
-
-        output.write_row(0, solved.values.data());
-        how_it_ended.write(converge_report_of(solved.convergence, is_periodic));
-        write_report(what_ran, context, solved.convergence.trace);
+        chain->engine->run(workload_of(value, rules), progress, [&](const Context &context) {
+            const Solved solved = stationary_distributions(context, value, rules);
+            const bool is_periodic =
+                !damping_suffices(value, rules) && value.classes().is_periodic();
+            output.write_row(0, solved.values.data());
+            how_it_ended.write(converge_report_of(solved.convergence, is_periodic));
+            write_report(what_ran, context, solved.convergence.trace);
+        });
     });
 }

@@ -49,7 +49,7 @@ public:
     void run(bool wants_report, const Deliver &deliver) {
         const bool searches = given_.start == nullptr;
         std::optional<Fleet> fleet;
-        std::optional<Context> context;
+        std::optional<Placement> placement;
         executor_.together([&] {
             // A kept share has its copy on the device, and serves unless the E-step is centred on
             // the data's moments.
@@ -58,23 +58,24 @@ public:
             fleet.emplace(executor_, census_, needs_whole ? *data_ : *share_, base_,
                           given_.progress, given_.user_data);
             fleet->progress().notify();
-            context.emplace(engine_->context(base_, workload(searches), fleet->progress()));
+            placement.emplace(engine_->place(base_, workload(searches), fleet->progress()));
         });
+        const Context &context = placement->context;
         require_same(executor_, std::array{setting("the engine's precision",
-                                                   context->precision == Precision::float32)});
+                                                   context.precision == Precision::float32)});
         options_.checkpoints = open_checkpoints(executor_, given_, settings_, share_->value, base_);
         double readers =
             wants_report || given_.progress != nullptr || options_.checkpoints.write ? 1 : 0;
         executor_.sum({&readers, 1});
         options_.scores_result = readers > 0;
 
-        Fit fit = fleet->run(*context, [&] {
-            return searches ? fit_by_search(*context, *fleet, base_, *data_, rows_, options_)
-                            : fit_from(*context, *fleet, given_.start->resident, *data_, rows_,
-                                       options_);
+        Fit fit = fleet->run(context, [&] {
+            return searches
+                       ? fit_by_search(context, *fleet, base_, *data_, rows_, options_)
+                       : fit_from(context, *fleet, given_.start->resident, *data_, rows_, options_);
         });
         fit.model.names = std::move(names_);
-        executor_.together([&] { deliver(engine_, *context, fit); });
+        executor_.together([&] { deliver(engine_, context, fit); });
     }
 
 private:

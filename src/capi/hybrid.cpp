@@ -77,12 +77,13 @@ markov_status markov_fit_hybrid(const markov_network *network,
         workload.bytes = observations->data != nullptr ? 0 : values.size() * values.element_bytes();
         Progress progress(training.progress, training.user_data);
         progress.notify();
-        const Context context = engine->context(workload, progress);
-        const auto calculator = context.backend.calculator(context);
-        HybridFit fit = fit_hybrid(context, *calculator, start, examples, plan);
-        summary.write({0, fit.batches, fit.loss, stopwatch.seconds(), fit.stopped});
-        write_report(what_ran, context, {.shape = {}, .precision = calculator->precision()});
-        result = new markov_model(engine, std::move(fit.model));
+        engine->run(workload, progress, [&](const Context &context) {
+            const auto calculator = context.backend.calculator(context);
+            HybridFit fit = fit_hybrid(context, *calculator, start, examples, plan);
+            summary.write({0, fit.batches, fit.loss, stopwatch.seconds(), fit.stopped});
+            write_report(what_ran, context, {.shape = {}, .precision = calculator->precision()});
+            result = new markov_model(engine, std::move(fit.model));
+        });
     });
 }
 

@@ -49,8 +49,8 @@ Context InferenceCall::begin(Task task, Index visits, Index other_work) {
     progress_.expect_work(all_visits * static_cast<double>(data_->value.rows()) +
                           static_cast<double>(other_work));
     progress_.notify();
-    return model_.engine->context(
-        model().value, workload_of(task, model().value, data_->value, data_is_kept_), progress_);
+    const Workload workload = workload_of(task, model().value, data_->value, data_is_kept_);
+    return placement_.emplace(model_.engine->place(model().value, workload, progress_)).context;
 }
 
 void InferenceCall::write_results(const Context &context, const Outcome &outcome) const {

@@ -22,7 +22,7 @@ public:
                      Index columns) const;
 
     /// Begins the work: `task` on the device, and in all so many `visits` to each row, with
-    /// `other_work` that counts like so many rows.
+    /// `other_work` that counts like so many rows. The context must not outlive this object.
     Context begin(Task task, Index visits = 1, Index other_work = 0);
     void write_results(const Context &context, const Outcome &outcome) const;
     /// Throws for an impossible sequence, unless the caller has asked for the steps instead.
@@ -39,6 +39,7 @@ private:
     markov_sequence_results each_;
     StructOutput<markov_report> report_;
     Progress progress_;
+    std::optional<Placement> placement_;
 };
 
 } // namespace markov

@@ -18,7 +18,7 @@ markov_status markov_reversibility(const markov_chain *chain, double tolerance,
         Progress progress(call.progress, call.user_data);
         progress.notify();
         const Imbalance worst =
-            stationary_imbalance(chain->engine->context({}, progress), source, allowed);
+            stationary_imbalance(chain->engine->context(progress), source, allowed);
         markov_balance value{};
         value.reversible = worst.share <= allowed ? 1 : 0;
         value.imbalance = worst.share;
@@ -50,7 +50,7 @@ markov_status markov_eigenvalues(const markov_chain *chain, int64_t count,
 
         Progress progress(given.progress, given.user_data);
         progress.notify();
-        const Context context = chain->engine->context({}, progress);
+        const Context context = chain->engine->context(progress);
         const Spectrum found = leading_eigenvalues(context, source, count, rules);
         for (Index row = 0; output && row < count; ++row) {
             output->set(row, 0, found.values[row].real());
@@ -85,12 +85,12 @@ markov_status markov_mixing_time(const markov_chain *chain, double threshold,
         constexpr Index typical_products = 12;
         // More states than this are refused for their memory, and could overflow.
         const Index states = std::min(source.states(), Index{1} << 20);
-        const Context context =
-            chain->engine->context({states, typical_products * states, typical_products,
-                                    3 * typical_products * states * states * Index{sizeof(double)}},
-                                   progress);
-        const MixingTime found = mixing_time(context, source, threshold > 0 ? threshold : 0.25);
-        result = found.steps;
-        write_report(what_ran, context, found.trace);
+        const Workload workload{states, typical_products * states, typical_products,
+                                3 * typical_products * states * states * Index{sizeof(double)}};
+        chain->engine->run(workload, progress, [&](const Context &context) {
+            const MixingTime found = mixing_time(context, source, threshold > 0 ? threshold : 0.25);
+            result = found.steps;
+            write_report(what_ran, context, found.trace);
+        });
     });
 }

@@ -38,12 +38,13 @@ public:
         Progress progress(options_.progress, options_.user_data);
         progress.expect_work(static_cast<double>(data_->value.rows()));
         progress.notify();
-        const Context context =
-            handle_.engine->context(workload_of(network(), examples_), progress);
-        const auto calculator = context.backend.calculator(context);
-        evaluate(*calculator, progress, PlacedNetwork{network(), handle_.resident.copies},
-                 examples_);
-        write_report(report_, context, {.shape = {}, .precision = calculator->precision()});
+        handle_.engine->run(
+            workload_of(network(), examples_), progress, [&](const Context &context) {
+                const auto calculator = context.backend.calculator(context);
+                evaluate(*calculator, progress, PlacedNetwork{network(), handle_.resident.copies},
+                         examples_);
+                write_report(report_, context, {.shape = {}, .precision = calculator->precision()});
+            });
     }
 
 private:

@@ -21,6 +21,26 @@ Index count_or(Index usual, Index given, std::string_view name, Index most = lar
     return given > 0 ? given : usual;
 }
 
+/// Tells the caller of each batch once. Training that starts again after a device has failed passes
+/// over those already told, and stops where it was told to.
+struct BatchReporter {
+    markov_train_callback callback;
+    void *user_data;
+    const Stopwatch &stopwatch;
+    Index last_told = -1;
+    bool has_stopped = false;
+
+    bool operator()(const TrainedBatch &done) {
+        if (done.batch > last_told) {
+            const markov_train_batch batch{sizeof batch, done.epoch, done.batch,
+                                           done.batches, done.loss,  stopwatch.seconds()};
+            last_told = done.batch;
+            has_stopped = callback(user_data, &batch) != 0;
+        }
+        return has_stopped && done.batch == last_told;
+    }
+};
+
 } // namespace
 
 Training read_training(const markov_train_options &options, const Network &network,
@@ -47,12 +67,7 @@ Training read_training(const markov_train_options &options, const Network &netwo
                       .running_rate = positive_or(default_running_rate, options.running_rate,
                                                   "options.running_rate", 1)};
     if (options.on_batch != nullptr)
-        training.on_batch = [callback = options.on_batch, user_data = options.user_data,
-                             &stopwatch](const TrainedBatch &done) {
-            const markov_train_batch batch{sizeof batch, done.epoch, done.batch,
-                                           done.batches, done.loss,  stopwatch.seconds()};
-            return callback(user_data, &batch) != 0;
-        };
+        training.on_batch = BatchReporter{options.on_batch, options.user_data, stopwatch};
     return training;
 }
 
@@ -96,11 +111,12 @@ markov_status markov_network_train(const markov_network *network, const markov_o
 
         Progress progress(given.progress, given.user_data);
         progress.notify();
-        const Context context = engine->context(workload_of(start, examples, &training), progress);
-        const auto calculator = context.backend.calculator(context);
-        Trained outcome = train(*calculator, progress, start, examples, wanted, training);
-        summary.write({0, outcome.batches, outcome.loss, stopwatch.seconds(), outcome.stopped});
-        write_report(what_ran, context, {.shape = {}, .precision = calculator->precision()});
-        result = new markov_network(engine, std::move(outcome.network));
+        engine->run(workload_of(start, examples, &training), progress, [&](const Context &context) {
+            const auto calculator = context.backend.calculator(context);
+            Trained outcome = train(*calculator, progress, start, examples, wanted, training);
+            summary.write({0, outcome.batches, outcome.loss, stopwatch.seconds(), outcome.stopped});
+            write_report(what_ran, context, {.shape = {}, .precision = calculator->precision()});
+            result = new markov_network(engine, std::move(outcome.network));
+        });
     });
 }

@@ -83,7 +83,7 @@ void run(markov_engine *engine, const Normalisation &job, markov_norm_report *no
     const StructOutput what_ran(report, "report");
     Progress progress;
     // Crossing to a device takes longer than the arithmetic, so "auto" stays on the CPU.
-    Context context = required(engine, "engine").engine->context(Workload(), progress);
+    Context context = required(engine, "engine").engine->context(progress);
     if (job.input.type() != MARKOV_FLOAT32)
         context.precision = Precision::float64;
     const auto calculator = context.backend.calculator(context);

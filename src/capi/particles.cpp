@@ -64,10 +64,10 @@ public:
         progress_.notify();
     }
 
-    Context choose_device(Engine &engine) {
+    Placement choose_device(Engine &engine) {
         if (!built_in_)
-            return callback_context(engine.context(Workload(), progress_));
-        return engine.context(
+            return {nullptr, callback_context(engine.context(progress_))};
+        return engine.place(
             {.states = plan_.dimensions, .products = plan_.steps, .particles = share().count},
             progress_);
     }
@@ -75,7 +75,8 @@ public:
     /// Collective. Refuses ranks whose input differs, and gathers the moments that any of them
     /// wants. Back ends round differently, so ranks that chose differently take the CPU if they
     /// may.
-    Context agree(Engine &engine, const Context &chosen) {
+    Context agree(Engine &engine, const Placement &placement) {
+        const Context &chosen = placement.context;
         if (executor_.ranks() == 1)
             return chosen;
         constexpr std::array subjects{"observations", "model", "particles", "seed",
@@ -87,6 +88,7 @@ public:
                              fingerprint(&plan_.seed, 1),
                              plan_.resample_below,
                              static_cast<double>(plan_.moments),
+                             placement.fallback ? 1.0 : 0.0,
                              fingerprint(backend.data(), backend.size())};
         const std::vector<double> all = executor_.gather(own);
         bool devices_differ = false;
@@ -98,13 +100,21 @@ public:
                            ", which must be the same on all");
             plan_.moments = std::max(
                 plan_.moments, static_cast<Moments>(static_cast<int>(theirs[subjects.size()])));
+            all_may_fall_back_ &= theirs[subjects.size() + 1] != 0;
             devices_differ |= theirs[own.size() - 1] != own.back();
         }
-        return devices_differ ? engine.context(Workload(), progress_) : chosen;
+        return devices_differ && placement.fallback ? engine.context(progress_) : chosen;
     }
 
-    /// Collective. It writes the outputs only once nothing can fail.
+    /// Collective. One rank's failure is thrown on all, so all start again or none may.
     markov_particle_report run(const Context &context) {
+        const auto work = [&] { return filter(context); };
+        return all_may_fall_back_ ? with_fallback(context, work) : work();
+    }
+
+private:
+    /// Collective. It writes the outputs only once nothing can fail.
+    markov_particle_report filter(const Context &context) {
         std::unique_ptr<Swarm> swarm;
         executor_.together([&] {
             swarm = built_in_ ? context.backend.swarm(context, built_in_->dynamics(), share())
@@ -136,7 +146,6 @@ public:
                 std::ranges::min(filtered.effective_sizes)};
     }
 
-private:
     SwarmShare share() const { return share_of(executor_, plan_); }
 
     void read_rows(const ArrayView &values) {
@@ -215,6 +224,7 @@ private:
     markov_particle_options options_;
     Progress progress_;
     ParticlePlan plan_;
+    bool all_may_fall_back_ = true;
     Index columns_ = 0;
     std::vector<double> rows_;
     std::optional<StateSpace> built_in_;
@@ -238,7 +248,7 @@ markov_status markov_particle_filter(markov_engine *engine, const markov_particl
         std::optional<StructOutput<markov_particle_report>> summary;
         std::optional<StructOutput<markov_report>> what_ran;
         std::optional<ParticleCall> call;
-        std::optional<Context> chosen;
+        std::optional<Placement> chosen;
         executor.together([&] {
             summary.emplace(particle_report, "particle_report");
             what_ran.emplace(report, "report");

@@ -29,7 +29,7 @@ private:
     std::vector<double> values_;
 };
 
-/// Reads the options, runs work(solver) and reports on it.
+/// Reads the options, runs work(solver) and reports on it. It runs again if a device fails.
 template <class Work>
 void solve_and_report(const markov_chain &chain, const markov_converge_options *options,
                       markov_converge_report *converge_report, markov_report *report,
@@ -40,12 +40,13 @@ void solve_and_report(const markov_chain &chain, const markov_converge_options *
     const StructOutput what_ran(report, "report");
     Progress progress(given.progress, given.user_data);
     progress.notify();
-    const Context context = chain.engine->context(workload_of(chain.value, rules), progress);
-    Solver solver(context, chain.value, rules);
-    work(solver);
-    how_it_ended.write(
-        converge_report_of(solver.convergence(), chain.value.classes().is_periodic()));
-    write_report(what_ran, context, solver.convergence().trace);
+    chain.engine->run(workload_of(chain.value, rules), progress, [&](const Context &context) {
+        Solver solver(context, chain.value, rules);
+        work(solver);
+        how_it_ended.write(
+            converge_report_of(solver.convergence(), chain.value.classes().is_periodic()));
+        write_report(what_ran, context, solver.convergence().trace);
+    });
 }
 
 /// Over the states of the chain's graph. No state may be among the `targets` too.
@@ -122,9 +123,8 @@ markov_status markov_visits(const markov_chain *chain, const markov_array *start
         const Index vectors = count_vectors(given, states);
         require_room_for_table(vectors, states, "visits", "give fewer starts");
         const ArrayView output = checked_output(visits, "visits", vectors, states);
-        std::vector<double> weights = read_weights(given, output);
-        solve_and_report(*chain, options, converge_report, report, [&](Solver &solver) {
-            output.write_all(mean_visits(solver, std::move(weights)));
-        });
+        const std::vector<double> weights = read_weights(given, output);
+        solve_and_report(*chain, options, converge_report, report,
+                         [&](Solver &solver) { output.write_all(mean_visits(solver, weights)); });
     });
 }

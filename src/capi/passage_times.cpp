@@ -15,8 +15,7 @@ markov_status markov_passage_times(const markov_chain *chain, const markov_call_
 
         Progress progress(call.progress, call.user_data);
         progress.notify();
-        const Matrix<double> found =
-            passage_times(chain->engine->context(Workload(), progress), chain->value);
+        const Matrix<double> found = passage_times(chain->engine->context(progress), chain->value);
         for (Index from = 0; from < states; ++from)
             output.write_row(from, &found.view()(from, 0));
     });

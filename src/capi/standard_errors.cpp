@@ -38,8 +38,8 @@ markov_status markov_standard_errors(const markov_model *model,
         Workload workload =
             workload_of(Task::score, hmm, data->value, observations->data != nullptr);
         workload.passes = 1 + freedom * freedom;
-        const Context context = model->engine->context(hmm, workload, progress);
-        const Surface surface(context, model->resident, *data, constraints);
+        const Placement placement = model->engine->place(hmm, workload, progress);
+        const Surface surface(placement.context, model->resident, *data, constraints);
         const StandardErrors result = standard_errors(surface);
 
         error_view.write_all(result.errors);
@@ -47,6 +47,6 @@ markov_status markov_standard_errors(const markov_model *model,
             estimate_view->write_all(
                 std::vector<double>(result.estimates.begin(), result.estimates.end()));
         error_output.write(result.report);
-        write_report(output, context, surface.centre().trace);
+        write_report(output, placement.context, surface.centre().trace);
     });
 }

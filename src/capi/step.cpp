@@ -38,10 +38,14 @@ markov_status markov_step(const markov_chain *chain, const markov_array *start, 
 
         Progress progress(call.progress, call.user_data);
         progress.notify();
-        const Context context =
-            chain->engine->context(step_workload(chain->value, vectors, steps), progress);
-        const Trace trace = step(context, chain->value, weights, steps);
-        write_weights(weights, output, workers);
-        write_report(what_ran, context, trace);
+        const Workload workload = step_workload(chain->value, vectors, steps);
+        chain->engine->run(workload, progress, [&](const Context &context) {
+            // The device may have left them part of the way.
+            if (has_fallen_back(context))
+                read_weights(given, output, weights, workers);
+            const Trace trace = step(context, chain->value, weights, steps);
+            write_weights(weights, output, workers);
+            write_report(what_ran, context, trace);
+        });
     });
 }

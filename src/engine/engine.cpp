@@ -16,6 +16,8 @@ namespace markov {
 namespace {
 
 constexpr Index most_threads = 4096;
+/// After so many in a row, "auto" wastes no more time on its GPU.
+constexpr int most_gpu_failures = 3;
 
 std::string_view environment(const char *name) {
     const char *value = std::getenv(name);
@@ -58,16 +60,12 @@ KernelShape parse_shape(std::string_view name) {
     return static_cast<KernelShape>(found - shape_names.begin());
 }
 
-/// Null if there is none that works. OpenCL on a processor never beats the CPU back end.
+/// Null if there is none with float64. OpenCL on a processor never beats the CPU back end.
 std::unique_ptr<OpenClBackend> open_gpu(Index node_rank) {
-    try {
-        const auto devices = list_opencl_devices();
-        return !devices.empty() && devices.front().kind == "gpu"
-                   ? make_opencl_backend(gpu_in_turn(devices, node_rank))
-                   : nullptr;
-    } catch (const Error &) {
-        return nullptr;
-    }
+    const auto devices = list_opencl_devices();
+    return !devices.empty() && devices.front().kind == "gpu" && devices.front().has_float64
+               ? make_opencl_backend(gpu_in_turn(devices, node_rank))
+               : nullptr;
 }
 
 } // namespace
@@ -131,21 +129,44 @@ Index Engine::device_memory() const {
     return opencl_ ? opencl_->held_bytes() : 0;
 }
 
-Backend &Engine::choose(const Workload &workload) {
-    if (!is_auto_)
-        return host_ ? *host_ : *opencl_;
+bool Engine::would_gain_from_gpu(const Workload &workload) const {
     const auto pays = [&](GpuState state) { return favours_gpu(workload, pool_.threads(), state); };
-    if (opencl_ ? !pays(GpuState::open)
-                : !pays(GpuState::closed) || !(pays(GpuState::unbuilt) || has_cached_programs()))
-        return *host_;
-    if (!std::exchange(has_sought_gpu_, true))
-        opencl_ = open_gpu(node_rank_);
-    return opencl_ && opencl_->is_usable() ? *opencl_ : *host_;
+    if (opencl_)
+        return opencl_->is_usable() && pays(GpuState::open);
+    return !lacks_gpu_ && pays(GpuState::closed) &&
+           (pays(GpuState::unbuilt) || has_cached_programs());
 }
 
-Context Engine::context(const Workload &workload, Progress &progress) {
+OpenClBackend *Engine::working_gpu() {
+    if (gpu_failures_ >= most_gpu_failures)
+        return nullptr;
+    try {
+        if (!opencl_)
+            opencl_ = open_gpu(node_rank_);
+        lacks_gpu_ = !opencl_;
+    } catch (const Error &) {
+        ++gpu_failures_;
+    }
+    return opencl_.get();
+}
+
+Context Engine::context(Progress &progress) {
     const std::lock_guard lock(mutex_);
-    return {choose(workload), precision_, tuning_, pool_, progress};
+    return {host_ ? *host_ : *opencl_, precision_, tuning_, pool_, progress};
+}
+
+Placement Engine::place(const Workload &workload, Progress &progress) {
+    Context usual = context(progress);
+    const std::lock_guard lock(mutex_);
+    if (is_auto_ && would_gain_from_gpu(workload)) {
+        if (OpenClBackend *const gpu = working_gpu()) {
+            auto fallback = std::make_unique<Fallback>(*gpu, *host_, gpu_failures_);
+            Backend &backend = *fallback;
+            return {std::move(fallback), {backend, precision_, tuning_, pool_, progress}};
+        }
+        usual.device_failed = !lacks_gpu_;
+    }
+    return {nullptr, std::move(usual)};
 }
 
 } // namespace markov
