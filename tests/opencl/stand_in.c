@@ -85,6 +85,7 @@ static void *created(void *object, cl_int status, cl_int *error) {
     return object;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, and lists in parentheses
 /* Each defines an entry point that changes the references by `change`. */
 #define CALL(name, change, parameters, arguments)                                                  \
     cl_int name parameters {                                                                       \
@@ -104,6 +105,7 @@ static void *created(void *object, cl_int status, cl_int *error) {
 #define COUNTED(kind, type, change)                                                                \
     CALL(clRetain##kind, change, (type object), (object))                                          \
     CALL_ANYWAY(clRelease##kind, -(change), (type object), (object))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define INFO_PARAMETERS size_t room, void *value, size_t *bytes
 #define INFO room, value, bytes
