@@ -92,7 +92,7 @@ std::optional<Checkpoint> checkpoint_from_json(std::string_view source, std::str
             reject("the checkpoint comes from other data");
         if (read_string(fields.take("options"), "options") != fingerprint_text(identity.options))
             reject("the checkpoint comes from a fit with other options");
-        const Json given = fields.take("stage");
+        const Json &given = fields.take("stage");
         const std::string stage = read_string(given, "stage");
         std::optional<Checkpoint> saved;
         if (stage == "running" || stage == "final")

@@ -17,31 +17,31 @@ constexpr std::array<std::pair<std::string_view, double>, 3> special_numbers{
 } // namespace
 
 Fields::Fields(std::string_view source, std::string_view kind) : object_(parse_json(source)) {
-    if (!object_.is_object())
-        reject_json(object_, "the document", "an object");
-    if (const Json format = take("format"); read_string(format, "format") != format_name)
+    if (!object_->is_object())
+        reject_json(*object_, "the document", "an object");
+    if (const Json &format = take("format"); read_string(format, "format") != format_name)
         reject_json(format, "format", json_string(format_name));
-    const Json version = take("version");
+    const Json &version = take("version");
     if (!version.is_number_unsigned() || version.get<std::uint64_t>() == 0)
         reject_json(version, "version", "a whole number from 1");
     if (version.get<std::uint64_t>() > format_version)
         reject("version is ", version.dump(), ", which needs a newer libmarkov; this one reads ",
                "up to version ", format_version);
-    if (const Json given = take("kind"); read_string(given, "kind") != kind)
+    if (const Json &given = take("kind"); read_string(given, "kind") != kind)
         reject_json(given, "kind", json_string(kind));
 }
 
-Json Fields::take(const std::string &key) {
+const Json &Fields::take(const std::string &key) {
     if (!has(key))
         reject("the key \"", key, "\" is missing");
-    Json value = std::move(object_[key]);
-    object_.erase(key);
-    return value;
+    taken_.insert(key);
+    return object_->at(key);
 }
 
 void Fields::require_none_left() const {
-    if (!object_.empty())
-        reject("the key ", json_string(object_.begin().key()), " is unknown");
+    for (const auto &entry : object_->items())
+        if (!taken_.contains(entry.key()))
+            reject("the key ", json_string(entry.key()), " is unknown");
 }
 
 std::string read_string(const Json &value, std::string_view place) {
@@ -77,7 +77,7 @@ double read_number(const Json &value, std::string_view place) {
 }
 
 std::vector<double> take_list(Fields &fields, const std::string &key) {
-    const Json list = fields.take(key);
+    const Json &list = fields.take(key);
     if (!list.is_array())
         reject_json(list, key, "an array of numbers");
     std::vector<double> values;
@@ -87,7 +87,7 @@ std::vector<double> take_list(Fields &fields, const std::string &key) {
 }
 
 Index take_count(Fields &fields, const std::string &key) {
-    const Json count = fields.take(key);
+    const Json &count = fields.take(key);
     if (!count.is_number_unsigned() || count.get<std::uint64_t>() > std::uint64_t{1} << 62)
         reject_json(count, key, "a whole number from 0 to 2^62");
     return count.get<Index>();
@@ -109,7 +109,7 @@ std::string field_line(std::string_view key, std::string_view value) {
 }
 
 std::vector<Parameter> take_parameters(Fields &fields) {
-    const Json object = fields.take("parameters");
+    const Json &object = fields.take("parameters");
     if (!object.is_object())
         reject_json(object, "parameters", "an object");
     std::vector<Parameter> parameters;

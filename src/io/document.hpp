@@ -3,6 +3,8 @@
 
 #include "io/json.hpp"
 
+#include <set>
+
 namespace markov {
 
 /// The keys of the document, each taken once, so that the unknown ones are left over.
@@ -12,12 +14,15 @@ public:
     /// broken.
     Fields(std::string_view source, std::string_view kind);
 
-    bool has(const std::string &key) const { return object_.contains(key); }
-    Json take(const std::string &key);
+    bool has(const std::string &key) const {
+        return object_->contains(key) && !taken_.contains(key);
+    }
+    const Json &take(const std::string &key);
     void require_none_left() const;
 
 private:
-    Json object_;
+    OwnedJson object_;
+    std::set<std::string> taken_;
 };
 
 std::string read_string(const Json &value, std::string_view place);

@@ -138,14 +138,29 @@ void write_numbers(std::span<const double> values, std::span<const Index> shape,
     result += is_innermost ? "]" : "\n" + indent + "]";
 }
 
+void remove_children(Json &value) noexcept {
+    if (auto *const array = value.get_ptr<Json::array_t *>())
+        for (Json &child : *array)
+            remove_children(child);
+    if (auto *const object = value.get_ptr<Json::object_t *>())
+        for (auto &[key, child] : *object)
+            remove_children(child);
+    value.clear();
+}
+
 } // namespace
 
-Json parse_json(std::string_view source) {
+void DeleteJson::operator()(Json *value) const noexcept {
+    remove_children(*value);
+    delete value;
+}
+
+OwnedJson parse_json(std::string_view source) {
     // The parser would take it for the end, and overlook whatever follows.
     if (const auto nul = source.find('\0'); nul != std::string_view::npos)
         reject_at(source, nul, "a NUL byte, which JSON cannot hold");
-    Json root;
-    StrictBuilder builder(source, root);
+    OwnedJson root(new Json);
+    StrictBuilder builder(source, *root);
     Json::sax_parse(source, &builder);
     return root;
 }

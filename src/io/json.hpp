@@ -9,8 +9,15 @@ namespace markov {
 
 using Json = nlohmann::json;
 
+/// Json's destructor allocates if the value has children, and so ends the process when memory has
+/// run out. This removes them first. For the same reason, never copy an array or an object.
+struct DeleteJson {
+    void operator()(Json *value) const noexcept;
+};
+using OwnedJson = std::unique_ptr<Json, DeleteJson>;
+
 /// Beyond JSON's own rules, refuses duplicate keys and deep nesting.
-Json parse_json(std::string_view source);
+OwnedJson parse_json(std::string_view source);
 
 /// Rejects `value`, saying what it is and that it must be `wanted`.
 [[noreturn]] void reject_json(const Json &value, std::string_view place, std::string_view wanted);

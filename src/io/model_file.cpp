@@ -8,7 +8,9 @@ namespace {
 constexpr std::string_view hmm_kind = "hmm";
 
 std::vector<std::string> take_names(Fields &fields, const std::string &key) {
-    const Json list = fields.has(key) ? fields.take(key) : Json::array();
+    if (!fields.has(key))
+        return {};
+    const Json &list = fields.take(key);
     if (!list.is_array())
         reject_json(list, key, "an array of strings");
     std::vector<std::string> names;
