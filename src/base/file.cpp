@@ -19,8 +19,9 @@ namespace fs = std::filesystem;
 /// Passes on the result of a system call, or throws its error.
 template <class Result>
 Result checked(Result result) {
-    if (result < 0)
-        throw std::system_error(errno, std::generic_category());
+    // Allocating the exception may change errno.
+    if (const int reason = errno; result < 0)
+        throw std::system_error(reason, std::generic_category());
     return result;
 }
 
@@ -102,6 +103,7 @@ void copy_owner_and_mode(const struct stat &old, int descriptor) {
 void replace(const fs::path &target, const struct stat *old, std::string_view content) {
     if (old != nullptr) // A rename alone would replace a file that is protected from writing.
         checked(::faccessat(AT_FDCWD, target.c_str(), W_OK, AT_EACCESS));
+    const fs::path folder_path = folder_of(target);
     fs::path temporary;
     Descriptor file(create_temporary(target, old != nullptr ? 0600 : 0666, temporary));
     try {
@@ -116,7 +118,7 @@ void replace(const fs::path &target, const struct stat *old, std::string_view co
         throw;
     }
     // The new file is in place, so a folder that cannot be synchronised is no failure.
-    const Descriptor folder(open_file(folder_of(target), O_RDONLY | O_DIRECTORY));
+    const Descriptor folder(open_file(folder_path, O_RDONLY | O_DIRECTORY));
     if (folder.number() >= 0)
         ::fsync(folder.number());
 }

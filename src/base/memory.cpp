@@ -1,5 +1,7 @@
 #include "base/memory.hpp"
 
+#include "base/per_thread.hpp"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -56,9 +58,6 @@ void free_block(void *memory, std::size_t bytes) {
         ::operator delete(memory, alignment_for(bytes));
 }
 
-/// Handles may be destroyed after this thread's store has gone, as a process exits.
-thread_local bool store_has_gone = false;
-
 /// The blocks given back most recently, the oldest first.
 class Store {
 public:
@@ -69,7 +68,6 @@ public:
     ~Store() {
         while (count_ > 0)
             free_oldest();
-        store_has_gone = true;
     }
 
     void *take(std::size_t bytes) {
@@ -110,24 +108,24 @@ private:
     std::size_t bytes_ = 0;
 };
 
-thread_local Store store;
-
-bool is_kept(std::size_t size) {
-    return size >= least_kept_block && size <= most_kept_block && !store_has_gone;
+/// Null if a block of this size is not to be kept.
+Store *store_for(std::size_t size) {
+    return size >= least_kept_block && size <= most_kept_block ? per_thread<Store>() : nullptr;
 }
 
 } // namespace
 
 void *take_memory(std::size_t bytes) {
     const std::size_t size = block_size(bytes);
-    void *kept = is_kept(size) ? store.take(size) : nullptr;
+    Store *const store = store_for(size);
+    void *kept = store != nullptr ? store->take(size) : nullptr;
     return kept != nullptr ? kept : new_block(size);
 }
 
 void give_memory(void *memory, std::size_t bytes) noexcept {
     const std::size_t size = block_size(bytes);
-    if (is_kept(size))
-        store.keep(memory, size);
+    if (Store *const store = store_for(size))
+        store->keep(memory, size);
     else
         free_block(memory, size);
 }

@@ -5,7 +5,6 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -29,7 +28,7 @@ public:
         try {
             for (int worker = 0; worker < workers; ++worker)
                 workers_.emplace_back([this] { serve(); });
-        } catch (const std::system_error &) {
+        } catch (const std::exception &) {
             // Results do not depend on the thread count, so carry on with those that started.
         }
     }

@@ -1,5 +1,6 @@
 #include "capi/stream.hpp"
 #include "base/file.hpp"
+#include "base/per_thread.hpp"
 #include "capi/arguments.hpp"
 #include "io/stream_file.hpp"
 
@@ -135,10 +136,15 @@ markov_status markov_stream_load(const markov_model *model, const char *path,
 
 markov_status markov_stream_to_json(const markov_stream *stream, const char **json) {
     return guard([&] {
-        thread_local std::string latest;
+        struct Latest {
+            std::string json;
+        };
+        auto *const latest = per_thread<Latest>();
+        if (latest == nullptr)
+            throw std::bad_alloc();
         auto &result = required(json, "json");
-        latest = json_of(required(stream, "stream"));
-        result = latest.c_str();
+        latest->json = json_of(required(stream, "stream"));
+        result = latest->json.c_str();
     });
 }
 

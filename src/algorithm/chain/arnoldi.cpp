@@ -143,7 +143,9 @@ private:
         if (!schur)
             return false;
         schur_ = std::move(*schur);
-        coupling_ = schur_.vectors.transpose() * projection_.row(size_).head(size_).transpose();
+        // Moved in, since Eigen 3.4 frees a block twice if it runs out of memory while resizing.
+        coupling_ =
+            VectorXd(schur_.vectors.transpose() * projection_.row(size_).head(size_).transpose());
         values_.clear();
         for (const Complex value : schur_.values)
             values_.push_back(eigenvalue_of(value));
