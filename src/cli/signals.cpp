@@ -36,6 +36,8 @@ void handle_signals() {
         if (number == SIGPIPE || inherited.sa_handler != SIG_IGN)
             sigaction(number, &action, nullptr);
     }
+    // A write past the limit on file sizes then fails as on a full disk, and its draft is removed.
+    std::signal(SIGXFSZ, SIG_IGN);
 }
 
 void defer_interrupt() {

@@ -47,16 +47,38 @@ class Files(ToolTest):
 
     def test_a_write_that_fails_midway_leaves_the_old_file(self):
         def limit_file_size():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (20, 20))
 
+        self.write("x\n1\n5\n2\n6\n")
+        self.write("sky\nsun\nrain\nsun\nsun\n", "days.csv")
+        self.write("old", "out")
+        before = self.files()
+        on_data = ["decode", "filter", "smooth", "residuals", "forecast", "report"]
+        for command in [
+            *([name, "m.json", "data.csv"] for name in on_data),
+            ["sample", "m.json", "--rows", 50000],
+            ["fit", NILE, "--states", 2],
+            ["estimate", "days.csv", "--columns", "sky"],
+        ]:
+            with self.subTest(command[0]):
+                options = {"stderr": subprocess.PIPE, "preexec_fn": limit_file_size}
+                process = self.start(*command, "-o", "out", **options)
+                self.assertRegex(process.communicate()[1], 'cannot write "?out')
+                self.assertEqual(process.returncode, 1)
+                self.assertEqual(self.files(), before)
+
+    def test_a_kill_while_writing_leaves_the_old_file(self):
         self.write("old", "out.csv")
         before = self.files()
-        command = ["sample", "m.json", "--rows", 50000, "-o", "out.csv"]
-        process = self.start(*command, stderr=subprocess.PIPE, preexec_fn=limit_file_size)
-        self.assertIn("cannot write out.csv", process.communicate()[1])
-        self.assertEqual(process.returncode, 1)
-        self.assertEqual(self.files(), before)
+        for number in [signal.SIGTERM, signal.SIGKILL]:
+            process = self.start("sample", "m.json", "--rows", 3_000_000, "-o", "out.csv")
+            while not any(draft.stat().st_size for draft in self.folder.glob("*.tmp")):
+                self.assertIsNone(process.poll())
+            process.send_signal(number)
+            self.assertEqual(process.wait(), -number)
+            self.assertEqual((self.folder / "out.csv").read_text(), "old")
+            if number == signal.SIGTERM:
+                self.assertEqual(self.files(), before)
 
     def test_a_closed_pipe_ends_quietly(self):
         # Python ignores SIGPIPE, and here passes that on.
