@@ -34,6 +34,7 @@ if(CMOCKA_LIBRARY AND CMOCKA_INCLUDE_DIR)
         endif()
     endforeach()
 
+    add_subdirectory(memory)
     add_subdirectory(opencl)
     add_subdirectory(mpi)
 else()

@@ -83,14 +83,14 @@ static void kill_while_saving(const target *on, file_kind kind, rlim_t limit) {
 
 static void put_old_file(void) {
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
+    assert_that(file != NULL, "cannot open the file");
     assert_true(fputs(old_text, file) >= 0 && fclose(file) == 0);
 }
 
 static const char *content(void) {
     char *text = SCRATCH(char, ROOM);
     FILE *file = fopen(path, "r");
-    assert_non_null(file);
+    assert_that(file != NULL, "cannot open the file");
     assert_true(fread(text, 1, ROOM, file) < ROOM);
     (void)fclose(file);
     return text;
@@ -100,7 +100,7 @@ static const char *content(void) {
 static int clear_folder(void) {
     int files = 0;
     DIR *folder = opendir(".");
-    assert_non_null(folder);
+    assert_that(folder != NULL, "cannot open the folder");
     for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder)) {
         files += unlink(entry->d_name) == 0;
     }
