@@ -64,8 +64,9 @@ void Run::take_plain_round(Estimate next) {
     evaluate_round(next);
     gain_ = next.objective - estimate_.objective;
     // A start may lie below a floor, and then the first round loses likelihood far from any
-    // optimum. So may any round under a prior that has no density.
-    if (rounds_ == 1 || !problem_->rules.priors.keep_rounds_monotone())
+    // optimum. So may the first that uses such a state, and any under a prior that has no density.
+    const bool meets_given_floor = problem_->rules.variance_floor > 0 && next.floored_states > 0;
+    if (rounds_ == 1 || meets_given_floor || !problem_->rules.priors.keep_rounds_monotone())
         gain_ = std::abs(gain_);
     if (rounds_ == 1 && is_settled_by_labels(*problem_, next))
         gain_ = 0;

@@ -122,17 +122,25 @@ public:
                 continue;
             const auto matrix =
                 std::span(covariances.values).subspan(index * side * side, side * side);
+            const auto old = std::span(parameters()[1].values).subspan(index * side * side);
+            const auto best = std::span(scatter).subspan(index * side * side, side * side);
             bool is_floored = false;
+            bool is_old_allowed = true;
             for (Index a = 0; a < side; ++a) {
                 for (Index b = 0; b <= a; ++b)
-                    matrix[a * side + b] = matrix[b * side + a] =
-                        scatter[(index * side + a) * side + b] / weights[index];
+                    matrix[a * side + b] = matrix[b * side + a] = best[b * side + a] =
+                        best[a * side + b] /= weights[index];
                 const double floor = variance_floor(data, rules, a);
                 is_floored = is_floored || matrix[a * side + a] < floor;
+                is_old_allowed = is_old_allowed && old[a * side + a] >= floor;
                 matrix[a * side + a] = std::max(matrix[a * side + a], floor);
             }
+            const bool is_ridged = add_ridge_if_singular(matrix, side);
             update.floored_states += is_floored ? sharers() : 0;
-            update.ridged_states += add_ridge_if_singular(matrix, side) ? sharers() : 0;
+            update.ridged_states += is_ridged ? sharers() : 0;
+            // With correlations, a raised diagonal is not the best matrix that the floor allows.
+            if (is_floored && !is_ridged && is_old_allowed && explains_better(index, matrix, best))
+                std::ranges::copy(old.first(matrix.size()), matrix.begin());
         }
         update.emission = make_correlated_gaussian(kind(), means, covariances);
         return update;
@@ -203,6 +211,17 @@ private:
 
     Index matrix_index(Index state) const {
         return kind() == Covariance::tied ? state / sharers() : state;
+    }
+
+    /// Whether rows of this `spread` are likelier under matrix `index` than under `other`.
+    bool explains_better(Index index, std::span<const double> other,
+                         std::span<const double> spread) const {
+        const auto mean_log_density = [&](const Marginal &marginal) {
+            return marginal.log_normaliser - 0.5 * whitened_trace(marginal, spread, columns());
+        };
+        const auto rival = marginalise(other, columns(), all_columns_);
+        // Rounding must not choose between two that tie.
+        return rival && mean_log_density(complete_[index]) > mean_log_density(*rival) + 1e-12;
     }
 
     std::vector<Marginal> factorise(const std::vector<Index> &observed) const {

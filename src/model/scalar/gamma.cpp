@@ -135,24 +135,38 @@ private:
 
     Step maximise_positive(double ratio, double mean_deviance, const ColumnRules &rules) const {
         const double average = ratio * mean_;
-        const double spread = recentred(mean_deviance, poisson_deviance(1, ratio));
         const auto scale_for = [&](double shape) {
             return rules.is_fixed[1] ? scale_
                                      : std::clamp(average / shape, least_scale, largest_scale);
         };
         if (rules.is_fixed[0])
             return {{shape_, scale_for(shape_)}};
-        const auto objective = [&](double shape) {
-            const double scale = scale_for(shape);
-            // The shape would magnify the rounding of a quotient that should be 1.
-            const double excess = scale == average / shape ? 1 : average / (shape * scale);
-            return Foothold{gamma_peak(shape) - shape * (spread + poisson_deviance(1, excess)),
-                            shape * (log_less_digamma(shape) - spread + std::log(excess))};
-        };
         const double most = 1 / rules.unit_free_floor(rules.mean * rules.mean);
-        const double shape =
-            climb(objective, rules.is_fixed[1] ? shape_ : 0.5 / spread, {least_shape, most});
-        return {{shape, scale_for(shape)}, shape == most};
+        // The spread is the logarithm of the arithmetic mean over the geometric one.
+        const auto best_shape = [&](double spread) {
+            const auto objective = [&](double shape) {
+                const double scale = scale_for(shape);
+                // The shape would magnify the rounding of a quotient that should be 1.
+                const double excess = scale == average / shape ? 1 : average / (shape * scale);
+                return Foothold{gamma_peak(shape) - shape * (spread + poisson_deviance(1, excess)),
+                                shape * (log_less_digamma(shape) - spread + std::log(excess))};
+            };
+            return climb(objective, rules.is_fixed[1] ? shape_ : 0.5 / spread, {least_shape, most});
+        };
+        const double shift = poisson_deviance(1, ratio);
+        if (!rules.is_fixed[1]) {
+            const double shape = best_shape(recentred(mean_deviance, shift));
+            return {{shape, scale_for(shape)}, shape == most};
+        }
+        // Far below the data the spread cancels, and no gain from the scale makes up for that. So
+        // the shape rises only as far as the greatest spread allows, and falls likewise.
+        const double doubt = 1e-13 * mean_deviance;
+        const double spread = std::max(mean_deviance - shift, 0.0);
+        double shape =
+            best_shape(std::min(spread + doubt, std::log(average / rules.range.least_positive)));
+        if (shape < shape_)
+            shape = std::min(best_shape(std::max(spread - doubt, 0.0)), shape_);
+        return {{shape, scale_}, shape == most};
     }
 
     double shape_;
