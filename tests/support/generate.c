@@ -1,9 +1,11 @@
 #include "support/generate.h"
 
-#include "support/random.h"
-
 static const char *const dynamics_labels[DYNAMICS_COUNT] = {
     "sticky", "dense", "with zeros", "slow", "left-to-right", "periodic", "identity"};
+
+const char *dynamics_label(model_dynamics dynamics) {
+    return dynamics_labels[dynamics];
+}
 
 /** Reshapes the weight of a move in a random matrix. Rows are normalised afterwards. */
 static double shaped_weight(const recipe *from, int64_t state, int64_t next, double weight) {
@@ -47,7 +49,7 @@ static void draw_dynamics(const recipe *from, rng *random, const hmm *model) {
 }
 
 /** Diagonal dominance makes it positive definite. */
-static void draw_covariance_matrix(rng *random, int64_t width, double *matrix) {
+void random_covariance(rng *random, int64_t width, double *matrix) {
     for (int64_t i = 0; i < width; ++i) {
         matrix[i * width + i] = 1 + random_uniform(random);
         for (int64_t j = 0; j < i; ++j) {
@@ -73,7 +75,7 @@ static void draw_emissions(const recipe *from, rng *random, const hmm *model) {
     const bool matrices = model->family == GAUSSIAN_FULL || model->family == GAUSSIAN_TIED;
     const int64_t side = matrices ? width : 1;
     for (int64_t i = 0; i < covariance_count(model); i += side * side) {
-        draw_covariance_matrix(random, side, model->covariances + i);
+        random_covariance(random, side, model->covariances + i);
     }
 }
 

@@ -3,6 +3,7 @@
 #define MARKOV_TESTS_GENERATE_H
 
 #include "support/problem.h"
+#include "support/random.h"
 
 /** How a model's states move, and so how soon it forgets where it began. */
 typedef enum model_dynamics {
@@ -19,6 +20,8 @@ typedef enum model_dynamics {
     IDENTITY,
     DYNAMICS_COUNT
 } model_dynamics;
+
+const char *dynamics_label(model_dynamics dynamics);
 
 typedef struct recipe {
     emission_family family;
@@ -41,5 +44,8 @@ problem random_problem(recipe from, const int64_t *lengths, int64_t sequences);
 
 /** `sequences` lengths from 0 to `longest`; the last is `longest`. */
 const int64_t *random_lengths(uint64_t seed, int64_t sequences, int64_t longest);
+
+/** Fills a positive definite matrix, with variances from 1 to 2. */
+void random_covariance(rng *random, int64_t width, double *matrix);
 
 #endif

@@ -18,7 +18,7 @@ named_problem new_named_problem(const char *family, const char *covariance, int6
     return given;
 }
 
-static int64_t size_of(const markov_array *array) {
+int64_t entries_in(const markov_array *array) {
     int64_t size = 1;
     for (int32_t axis = 0; axis < array->rank; ++axis) {
         size *= array->shape[axis];
@@ -30,9 +30,9 @@ double *add_parameter(named_problem *given, const char *name, double *values, co
                       int64_t rank) {
     markov_array array = {.type = MARKOV_FLOAT64, .rank = (int32_t)rank};
     memcpy(array.shape, shape, (size_t)rank * sizeof *shape);
-    array.data = SCRATCH(double, size_of(&array));
+    array.data = SCRATCH(double, entries_in(&array));
     if (values) {
-        memcpy(array.data, values, (size_t)size_of(&array) * sizeof *values);
+        memcpy(array.data, values, (size_t)entries_in(&array) * sizeof *values);
     }
     given->parameters[given->parameter_count++] = (markov_parameter){name, array};
     return array.data;
@@ -191,7 +191,7 @@ void assert_agrees_with_covariates(const target *on, named_problem given) {
 void assert_recovered(const markov_model *model, const named_problem *given, const char *name,
                       double tolerance) {
     const markov_array *truth = find_array(given->parameters, given->parameter_count, name);
-    check_all_near(__FILE__, __LINE__, name, values_of(model, name), truth->data, size_of(truth),
+    check_all_near(__FILE__, __LINE__, name, values_of(model, name), truth->data, entries_in(truth),
                    tolerance);
 }
 

@@ -26,6 +26,8 @@ typedef struct named_problem {
 named_problem new_named_problem(const char *family, const char *covariance, int64_t states,
                                 int64_t columns, const int64_t *lengths, int64_t sequences);
 
+int64_t entries_in(const markov_array *array);
+
 /** Takes its shape as LENGTHS(...). NULL `values` means zeros. Returns the values. */
 double *add_parameter(named_problem *given, const char *name, double *values, const int64_t *shape,
                       int64_t rank);
