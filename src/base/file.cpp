@@ -8,6 +8,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstring>
 #include <filesystem>
 #include <utility>
 
@@ -134,6 +135,9 @@ std::string read_text_file(const std::string &path) try {
             uninterrupted([&] { return ::read(file.number(), block.data(), block.size()); }));
         content.append(block, 0, bytes);
         if (bytes == 0 || content.find('\0', content.size() - bytes) != std::string::npos)
+            return content;
+        // 0xEF begins a byte-order mark.
+        if (content.size() >= block.size() && !std::strchr("{[ \t\r\n\xEF", content[0]))
             return content;
     }
 } catch (const std::system_error &error) {

@@ -6,7 +6,8 @@
 
 namespace markov {
 
-/// Stops soon after a NUL byte, which no text holds, so that an endless device cannot fill memory.
+/// For JSON. Stops soon after a NUL byte or a first character that opens no object or array, so
+/// that an endless device or a large file of another kind cannot fill memory.
 std::string read_text_file(const std::string &path);
 
 /// Replaces the file whole or not at all, keeping its mode and any symbolic links to it. What

@@ -10,6 +10,8 @@ namespace {
 constexpr Index default_max_rounds = 10'000;
 /// The search holds several transition matrices for each start.
 constexpr Index most_searched_states = 8192;
+/// A search holds them all at once.
+constexpr Index most_starts = 1'000'000;
 
 void require_not_negative(Index value, std::string_view name) {
     if (value < 0)
@@ -101,6 +103,8 @@ FitOptions read_fit_options(const markov_fit_options &given) {
     require_not_negative(given.starts, "options.starts");
     require_not_negative(given.max_rounds, "options.max_rounds");
     require_not_negative(given.checkpoint_rounds, "options.checkpoint_rounds");
+    if (given.starts > most_starts)
+        reject("options.starts is ", given.starts, ", but the limit is ", most_starts);
     if (given.checkpoint != nullptr && *given.checkpoint == '\0')
         reject("options.checkpoint is empty");
     if (given.resume != 0 && given.checkpoint == nullptr && executor_of(given.executor).rank() == 0)

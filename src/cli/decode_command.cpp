@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/inference.hpp"
+#include "cli/limits.hpp"
 #include "cli/messages.hpp"
 #include "cli/segments.hpp"
 
@@ -28,10 +29,8 @@ void write_several_paths(const Arguments &arguments, Inference &inference) {
     const int64_t rows = inference.series.rows();
     const int64_t sequences = std::ssize(inference.scores);
     int64_t count = ranks ? arguments.best_paths : arguments.sampled_paths;
-    std::vector<int32_t> paths;
-    if (std::cmp_greater(count, paths.max_size() / std::max<int64_t>(rows, 1)))
-        throw Failure(counted(count, "path") + " of " + counted(rows, "row") + " cannot be held");
-    paths.resize(count * rows);
+    limit_output(ranks ? "--best" : "--samples", {count, rows});
+    std::vector<int32_t> paths(count * rows);
     std::vector<double> scores(ranks ? count * sequences : 0);
     const markov_array path_array = markov_matrix(paths.data(), MARKOV_INT32, count, rows);
     const markov_array score_array = markov_matrix(scores.data(), MARKOV_FLOAT64, count, sequences);

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/inference.hpp"
+#include "cli/limits.hpp"
 #include "cli/messages.hpp"
 
 #include <array>
@@ -56,8 +57,7 @@ std::vector<Part> forecast_parts(const Arguments &arguments, Inference &inferenc
     const markov_model_info &model = inference.info;
     const int64_t sequences = std::ssize(inference.scores);
     const int64_t steps = arguments.answer.horizon;
-    if (steps > (int64_t{1} << 40) / sequences / (model.states + model.columns + model.symbols))
-        throw UsageError("--steps asks for more than can be held");
+    limit_output("--steps", {steps, sequences, model.states + model.columns + model.symbols});
     const int64_t entries = sequences * steps * model.columns;
     Part states{"probabilities", "state_", numbered("", model.states),
                 std::vector<double>(sequences * steps * model.states)};

@@ -245,7 +245,7 @@ Matrix read_matrix(const Table &table, MatrixRules rules) {
 
 Matrix read_npy_matrix(const Source &source, MatrixRules rules) {
     const std::string &path = source.name();
-    NpyArray array = parse_npy(path, source.head(source.size()));
+    NpyArray array = read_npy(source);
     const size_t states = array.rows;
     if (array.columns != states)
         throw Failure(path + ": the array is " + std::to_string(states) + " by " +

@@ -104,10 +104,12 @@ private:
             fail("a transition matrix has as many rows as columns");
         entries_ = is_array_ ? states_ * (is_symmetric_ ? states_ + 1 : 2 * states_) / 2
                              : whole(2, 1, int64_t{1} << 53);
-        if (std::cmp_greater(entries_, text_.size()))
+        // Each cell takes a digit and a separator.
+        if (std::cmp_greater(entries_, text_.size() / (is_array_ ? 2 : 4)))
             fail("the file is too short for " + std::to_string(entries_) + " entries");
         if (states_ > 2 * entries_ + most_unused_states)
-            fail("there are far more states than the entries could join");
+            fail("there are far more states than the entries could join; the limit is " +
+                 std::to_string(most_unused_states) + " more");
     }
 
     std::vector<std::string> names() const {
@@ -137,7 +139,7 @@ private:
     }
 
     Edges read_coordinates() {
-        Edges edges{names(), {}, {}, {}};
+        Edges edges;
         std::vector<double> out_of(states_);
         std::vector<double> into(states_);
         const auto add = [&](int64_t source, int64_t target, double weight) {
@@ -164,6 +166,7 @@ private:
                 fail("a symmetric matrix has entries on one side of the diagonal only");
         }
         expect_end();
+        edges.names = names();
         if (!is_pattern_)
             point_out_misses(out_of, check_sums(out_of, into, rules_, text_.name(), state_place()));
         return edges;

@@ -1,5 +1,6 @@
 #include "cli/npy.hpp"
 
+#include "cli/limits.hpp"
 #include "cli/messages.hpp"
 
 #include <algorithm>
@@ -12,6 +13,10 @@
 
 namespace markov::cli {
 namespace {
+
+constexpr size_t longest_header = 1 << 20;
+/// The magic string, the version and the length, at their longest.
+constexpr size_t longest_preamble = 12;
 
 /// The Python dictionary that describes the array.
 class Header {
@@ -32,6 +37,9 @@ public:
         size_t length = 0;
         for (int byte = 0; byte < (version == 1 ? 2 : 4); ++byte)
             length |= size_t{static_cast<unsigned char>(take(1)[0])} << (8 * byte);
+        if (length > longest_header)
+            fail("the NumPy header claims " + std::to_string(length) + " bytes, but the limit is " +
+                 std::to_string(longest_header));
         text_ = take(length);
     }
 
@@ -137,8 +145,12 @@ constexpr std::array element_types{
 
 } // namespace
 
-NpyArray parse_npy(const std::string &path, std::string_view bytes) {
-    const Header header(path, bytes);
+NpyArray read_npy(const Source &source) {
+    const std::string head = source.head(longest_preamble + longest_header);
+    std::string_view rest = head;
+    const Header header(source.name(), rest);
+    const size_t start = head.size() - rest.size();
+    const uint64_t size = source.size() - start;
     const std::string_view type_name = header.type();
     const auto *const type =
         std::ranges::find(element_types, type_name.substr(1), &ElementType::code);
@@ -155,12 +167,17 @@ NpyArray parse_npy(const std::string &path, std::string_view bytes) {
     if (array.rows == 0 || array.columns == 0)
         header.fail("the array is empty");
     // Dividing first keeps a false shape from overflowing.
-    if (array.rows > bytes.size() / type->size / array.columns ||
-        array.rows * array.columns * type->size != bytes.size())
+    if (array.rows > size / type->size / array.columns ||
+        array.rows * array.columns * type->size != size)
         header.fail("the header promises " + std::to_string(array.rows) + " x " +
                     std::to_string(array.columns) + " values of " +
                     counted(static_cast<int64_t>(type->size), "byte") + ", but the file holds " +
-                    counted(std::ssize(bytes), "byte") + " after it");
+                    counted(static_cast<int64_t>(size), "byte") + " after it");
+    if (array.columns > most_cells)
+        header.fail("the array has " + std::to_string(array.columns) +
+                    " columns, but the limit is " + std::to_string(most_cells));
+    std::vector<char> bytes(size);
+    source.read(start, bytes);
 
     const bool swaps = type_name[0] == (std::endian::native == std::endian::little ? '>' : '<');
     const bool by_column = header.is_fortran_order();

@@ -1,7 +1,8 @@
 // NumPy's .npy files.
 #pragma once
 
-#include <string>
+#include "cli/reading/source.hpp"
+
 #include <string_view>
 #include <vector>
 
@@ -21,8 +22,8 @@ inline bool is_npy(std::string_view bytes) {
     return bytes.starts_with("\x93NUMPY");
 }
 
-/// Reads a whole file's bytes: a vector or a matrix of at least one real, integer or boolean.
-/// Anything else is a Failure that begins with `path`.
-NpyArray parse_npy(const std::string &path, std::string_view bytes);
+/// Reads a vector or a matrix of at least one real, integer or boolean. Anything else is a Failure
+/// that begins with the source's name, and comes before any value is read.
+NpyArray read_npy(const Source &source);
 
 } // namespace markov::cli

@@ -1,5 +1,6 @@
 #include "cli/row_stream.hpp"
 
+#include "cli/limits.hpp"
 #include "cli/messages.hpp"
 #include "cli/reading/columns.hpp"
 #include "cli/reading/footer.hpp"
@@ -28,8 +29,11 @@ struct RowStream::State {
         int byte = std::getc(file.get());
         if (byte == '\n' && after_return)
             byte = std::getc(file.get());
-        for (; byte != EOF && byte != '\n' && byte != '\r'; byte = std::getc(file.get()))
+        for (; byte != EOF && byte != '\n' && byte != '\r'; byte = std::getc(file.get())) {
             bytes += static_cast<char>(byte);
+            if (bytes.size() == longest_line)
+                refuse_long_line(line_place(name, lines + 1));
+        }
         if (std::ferror(file.get()))
             throw Failure("cannot read " + name + ": " + std::strerror(errno));
         after_return = byte == '\r';
@@ -55,16 +59,24 @@ struct RowStream::State {
         return read_line();
     }
 
+    /// Reads up to a line that could close an open quotation; false if there is none in reach.
+    bool read_to_quote() {
+        for (size_t seen = text.size(); seen <= longest_line && read_line(); seen = text.size())
+            if (text.find('"', seen) != std::string::npos)
+                return true;
+        return false;
+    }
+
     void finish_record() {
         const size_t first_line = lines;
         do
-            block.assign(text, first_line, dialect);
-        while (record().kind == Record::Kind::open_quote && read_line());
+            block.assign(name, text, first_line, dialect);
+        while (record().kind == Record::Kind::open_quote && read_to_quote());
     }
 
     char guess_delimiter() {
         for (const char delimiter : {'\t', ';', ',', '|', runs_of_spaces}) {
-            block.assign(text, lines, {delimiter, options.comments});
+            block.assign(name, text, lines, {delimiter, options.comments});
             if (record().count < 2 || record().kind == Record::Kind::text_after_quote)
                 continue;
             if (record().kind != Record::Kind::cells || !spelling_of(trim(whole_line()), options))

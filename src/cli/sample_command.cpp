@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/inference.hpp"
+#include "cli/limits.hpp"
 #include "cli/messages.hpp"
 
 #include <array>
@@ -41,8 +42,7 @@ Draws planned_draws(const Arguments &arguments, const markov_model_info &model,
         draws.lengths = like->series.lengths;
         draws.sequence_names = like->series.sequence_names;
     } else {
-        if (asked.rows > (int64_t{1} << 40) / asked.sequences / model.columns)
-            throw UsageError("--rows and --sequences ask for more than can be held");
+        limit_output("--rows and --sequences", {asked.rows, asked.sequences, model.columns});
         draws.lengths.assign(asked.sequences, asked.rows);
         draws.sequence_names = numbered("", asked.sequences > 1 ? asked.sequences : 0);
     }

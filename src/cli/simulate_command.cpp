@@ -1,5 +1,6 @@
 #include "cli/chain_file.hpp"
 #include "cli/commands.hpp"
+#include "cli/limits.hpp"
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
@@ -42,9 +43,8 @@ void write_json(const StateNames &names, const std::vector<int32_t> &states, int
 } // namespace
 
 std::string simulate(const Arguments &arguments) {
-    constexpr int64_t most_draws = int64_t{1} << 40;
-    if (arguments.path_steps >= most_draws / arguments.paths)
-        throw UsageError("--steps and --paths ask for more states than can be printed");
+    limit_output("--steps and --paths",
+                 {std::min(arguments.path_steps, most_output_values) + 1, arguments.paths});
     const NamedChain chain = load_chain(arguments);
     const std::vector<double> start = chain.names.distribution(arguments.start);
     const markov_array start_array = array_of(start);

@@ -1,16 +1,15 @@
 #include "cli/reading/records.hpp"
 
 #include "cli/formula.hpp"
+#include "cli/limits.hpp"
 #include "cli/reading/cell.hpp"
+#include "cli/reading/columns.hpp"
 
 #include <algorithm>
 #include <array>
 
 namespace markov::cli::reading {
 namespace {
-
-/// A quotation that runs on for longer is taken never to close.
-constexpr size_t longest_quotation = 16 << 20;
 
 bool is_line_end(char byte) {
     return byte == '\n' || byte == '\r';
@@ -27,12 +26,12 @@ public:
             stops_['\t'] = true;
     }
 
-    /// Appends the next record's cells.
+    /// Appends the next record's cells, or one more than the most that it may have.
     Record::Kind read(std::vector<std::string_view> &cells) {
         const bool by_spaces = dialect_.delimiter == runs_of_spaces;
         const bool is_comment = starts_comment();
         auto kind = is_comment ? Record::Kind::comment : Record::Kind::cells;
-        for (;; ++at) {
+        for (size_t count = 0; count <= most_cells; ++count, ++at) {
             char *const start = past_padding(at);
             if (by_spaces)
                 at = start;
@@ -138,7 +137,8 @@ std::optional<char> declared_delimiter(std::string_view line) {
     return line[4];
 }
 
-void Block::split(size_t size, size_t line, Dialect dialect, bool is_last) {
+void Block::split(const std::string &name, size_t size, size_t line, Dialect dialect,
+                  bool is_last) {
     records.clear();
     cells_.clear();
     text_[size] = '\n';
@@ -149,9 +149,15 @@ void Block::split(size_t size, size_t line, Dialect dialect, bool is_last) {
     while (splitter.at < end) {
         const auto first = static_cast<uint32_t>(cells_.size());
         auto kind = splitter.read(cells_);
+        const auto count = static_cast<uint32_t>(cells_.size() - first);
+        const size_t taken = std::min(splitter.at, end) - text_.data();
+        if (count > most_cells)
+            throw Failure(line_place(name, next_line) + ": the row has more than the limit of " +
+                          std::to_string(most_cells) + " cells");
         if (kind == Record::Kind::open_quote && !is_last)
             break;
-        const auto count = static_cast<uint32_t>(cells_.size() - first);
+        if (kind != Record::Kind::open_quote && taken - bytes > longest_line)
+            refuse_long_line(line_place(name, next_line));
         if (kind == Record::Kind::cells && trim(cells_[first]).empty() &&
             filled({&cells_[first], count}) == 0)
             kind = Record::Kind::blank;
@@ -160,7 +166,7 @@ void Block::split(size_t size, size_t line, Dialect dialect, bool is_last) {
         record.first_cell = first;
         record.count = count;
         record.kind = kind;
-        bytes = std::min(splitter.at, end) - text_.data();
+        bytes = taken;
         next_line = splitter.line;
     }
     has_quotes = splitter.has_quotes;
@@ -173,16 +179,19 @@ void Block::load(const Source &source, uint64_t offset, size_t size, size_t line
         source.read(offset, {text_.data(), size});
         const bool is_last = offset + size == source.size();
         const size_t whole = is_last ? size : whole_lines({text_.data(), size});
-        split(whole, line, dialect, is_last || whole > longest_quotation);
+        // A quotation that runs on for longer than a line may is taken never to close.
+        split(source.name(), whole, line, dialect, is_last || size > longest_line);
         if (is_last || !records.empty())
             return;
+        if (size > longest_line)
+            refuse_long_line(line_place(source.name(), line));
     }
 }
 
-void Block::assign(std::string_view text, size_t line, Dialect dialect) {
+void Block::assign(const std::string &name, std::string_view text, size_t line, Dialect dialect) {
     text_.assign(text.begin(), text.end());
     text_.push_back('\n');
-    split(text.size(), line, dialect, true);
+    split(name, text.size(), line, dialect, true);
 }
 
 size_t filled(Cells cells) {

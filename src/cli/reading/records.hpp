@@ -43,7 +43,8 @@ struct Record {
     bool is_faulty() const { return kind >= Kind::open_quote; }
 };
 
-/// The records of a stretch of text. Cells are views of its own copy of the text.
+/// The records of a stretch of text. Cells are views of its own copy of the text. A record
+/// that is too long or has too many cells is refused.
 class Block {
 public:
     Block() = default;
@@ -53,7 +54,7 @@ public:
 
     /// Takes the whole records in about `size` bytes from `offset`: at least one, if any is left.
     void load(const Source &source, uint64_t offset, size_t size, size_t line, Dialect dialect);
-    void assign(std::string_view text, size_t line, Dialect dialect);
+    void assign(const std::string &name, std::string_view text, size_t line, Dialect dialect);
 
     Cells cells(const Record &record) const {
         return {cells_.data() + record.first_cell, record.count};
@@ -66,7 +67,7 @@ public:
     bool has_quotes = false;
 
 private:
-    void split(size_t size, size_t line, Dialect dialect, bool is_last);
+    void split(const std::string &name, size_t size, size_t line, Dialect dialect, bool is_last);
 
     std::vector<char> text_;
     std::vector<std::string_view> cells_;

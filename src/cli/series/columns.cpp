@@ -47,8 +47,8 @@ private:
 class ArrayColumns final : public Columns {
 public:
     explicit ArrayColumns(const Source &source)
-        : path_(source.name()), array_(parse_npy(path_, source.head(source.size()))),
-          digits_(array_.columns), cells_(array_.columns) {
+        : path_(source.name()), array_(read_npy(source)), digits_(array_.columns),
+          cells_(array_.columns) {
         for (size_t column = 0; column < array_.columns; ++column)
             names_.push_back("column_" + std::to_string(column + 1));
     }

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::array<std::string_view, 4> covariance_names{"full", "diag", "spherical", "tied"};
 constexpr double relative_variance_floor = 1e-12;
+/// In a search. One such matrix takes 512 MiB.
+constexpr Index most_correlated_columns = 8192;
 
 /// The column's variance; for a constant column, something in its units.
 double variance_scale(const Data &data, Index column) {
@@ -36,6 +38,9 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
     check_finite(data);
     const Covariance kind = parse_covariance(form.covariance);
     const Index columns = data.columns();
+    if (holds_matrices(kind) && columns > most_correlated_columns)
+        reject("observations has ", columns, " columns, but the limit for a full or tied ",
+               "covariance is ", most_correlated_columns, "; diag and spherical have none");
     const Index side = holds_matrices(kind) ? columns + 1 : 1;
     std::vector<double> one_covariance(kind == Covariance::spherical ? 1
                                                                      : (columns - 1) * side + 1);
