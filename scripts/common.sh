@@ -34,7 +34,7 @@ generate swig               has_program swig
 generate python3            has_program python3
 lint  git                   has_program git
 lint  clang-format          has_program clang-format
-lint  clang-tidy            has_program clang-tidy
+lint  clang-tidy-22         has_program clang-tidy-22
 lint  shellcheck            has_program shellcheck
 lint  python3-venv          python3 -m ensurepip --version
 TABLE

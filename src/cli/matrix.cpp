@@ -196,6 +196,7 @@ private:
         if (heading_.empty())
             return of_rows;
         std::vector<std::string> of_columns;
+        of_columns.reserve(columns_.size());
         for (const size_t column : columns_)
             of_columns.push_back(heading_[column]);
         const auto exact = positions(

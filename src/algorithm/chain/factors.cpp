@@ -77,8 +77,8 @@ void Factors<Number>::eliminate_sparse(const HostContext &context, const Subchai
             outward += entering * outward_[*next];
             onward_.for_each(*next, [&](Index to, Number value) { row[to] += entering * value; });
             if (is_sparse)
-                for (Index entry = onward_.starts[*next + 1];
-                     entry-- > onward_.starts[*next] && onward_.columns[entry] > place;)
+                for (Index entry = onward_.starts[*next + 1] - 1;
+                     entry >= onward_.starts[*next] && onward_.columns[entry] > place; --entry)
                     note_later(onward_.columns[entry]);
             work += onward_.starts[*next + 1] - onward_.starts[*next];
         }

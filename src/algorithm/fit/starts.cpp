@@ -83,9 +83,11 @@ std::vector<Index> draw_labels(const std::vector<double> &probabilities, Index s
     for (Index row = 0; row < std::ssize(labels); ++row) {
         draw = row % rows_per_draw == 0 ? random.uniform() : draw;
         Index &state = labels[row];
-        for (double left = draw; state + 1 < states; ++state)
-            if ((left -= probabilities[row * states + state]) < 0)
+        for (double left = draw; state + 1 < states; ++state) {
+            left -= probabilities[row * states + state];
+            if (left < 0)
                 break;
+        }
     }
     return labels;
 }
@@ -223,6 +225,7 @@ std::vector<Allocation::Division> Starts::try_divisions(const std::vector<Index>
         });
     }
     std::vector<Allocation::Division> divisions;
+    divisions.reserve(states_);
     for (Index state = 0; state < states_; ++state)
         divisions.push_back({state, criterion, gains[state]});
     return divisions;

@@ -155,8 +155,9 @@ private:
                 run_stripe(stripe);
         else
             context_.pool.run(stripes, context_.progress, run_stripe);
-        for (const Statistics &part : parts)
-            sweep.statistics->add(part);
+        if (sweep.statistics != nullptr)
+            for (const Statistics &part : parts)
+                sweep.statistics->add(part);
     }
 
     GroupSetup<Real> setup(const Sweep &sweep, Across across) const {

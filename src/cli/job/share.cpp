@@ -56,6 +56,7 @@ void unite_symbols(const Team &team, std::vector<Input> &parts) {
         if (series.symbols == symbols)
             continue;
         std::vector<double> indices;
+        indices.reserve(series.symbols.size());
         for (const std::string &symbol : series.symbols)
             indices.push_back(index_of[symbol]);
         for (size_t at = listed_symbol_column(series.family).value_or(0); at < series.values.size();
