@@ -37,3 +37,4 @@ include(${PROJECT_SOURCE_DIR}/src/backend/opencl/opencl.cmake)
 
 install(TARGETS markov EXPORT markov-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/markov TYPE INCLUDE PATTERN mpi.h EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE TYPE DOC)

@@ -8,8 +8,9 @@ Gem::Specification.new do |spec|
   spec.version = Markov::VERSION
   spec.summary = 'Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices'
   spec.authors = ['The libmarkov project']
+  spec.license = 'MIT'
   spec.platform = Gem::Platform::CURRENT
-  spec.files = Dir['lib/**/*.rb', 'sig/*.rbs'] + ['README.md', 'lib/markov/libmarkov.so']
+  spec.files = Dir['lib/**/*.rb', 'sig/*.rbs'] + %w[README.md LICENSE NOTICE lib/markov/libmarkov.so]
   spec.required_ruby_version = '>= 3.1'
   spec.add_dependency 'ffi', '~> 1.15'
   spec.metadata['rubygems_mfa_required'] = 'true'
