@@ -43,7 +43,7 @@ static int64_t state_at(int64_t number, int64_t step) {
 static path_list list_paths(const subject *given, int64_t sequence) {
     path_list list = {.length =
                           given->input.lengths ? given->input.lengths[sequence] : given->rows};
-    for (int64_t before = 0; before < sequence; ++before) {
+    for (int64_t before = 0; given->input.lengths && before < sequence; ++before) {
         list.first += given->input.lengths[before];
     }
     list.count = (int64_t)pow(STATES, (double)list.length);

@@ -42,7 +42,10 @@ struct RowStream::State {
         if (++lines == 1 && bytes.starts_with("\xEF\xBB\xBF"))
             bytes.erase(0, 3);
         auto line = to_utf8(bytes, options.encoding.empty() ? "UTF-8" : options.encoding);
-        if (!line && options.encoding.empty() && (line = to_utf8(bytes, "Windows-1252"))) {
+        const bool may_guess = !line && options.encoding.empty();
+        if (may_guess)
+            line = to_utf8(bytes, "Windows-1252");
+        if (may_guess && line) {
             options.encoding = "Windows-1252";
             notice(line_place(name, lines) +
                    ": not UTF-8, so the rest is read as Windows-1252; --encoding names another");

@@ -51,7 +51,7 @@ double estimate_relaxation_time(const Transitions &transitions) {
     std::vector<double> probe(states);
     std::ranges::generate(probe, [&] { return random.uniform(); });
     std::vector<double> next(states);
-    const Index row_length = transitions.entries() / states;
+    const Index row_length = transitions.entries() / std::max<Index>(states, 1);
     std::vector<double> spreads{spread(probe)};
     while (std::ssize(spreads) <= most_products && spreads.back() > decay_sought * spreads[0]) {
         transitions.workers().for_each_block(states, row_length, [&](Index begin, Index end) {

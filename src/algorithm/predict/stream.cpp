@@ -16,7 +16,7 @@ const Hmm &checked_for_stream(const Hmm &model, Index lag) {
              ", but a stream cannot see later rows");
     if (lag < 0 || lag > most_stream_lag)
         reject("lag is ", lag, ", but must be from 0 to ", most_stream_lag);
-    return model; // NOLINT(bugprone-return-const-ref-from-parameter): it is never a temporary
+    return model;
 }
 
 bool is_distribution(std::span<const Ranged> values) {

@@ -221,6 +221,7 @@ std::vector<ColumnSurvey> survey_columns(const Columns &file, std::optional<size
                                          bool is_thorough) {
     std::vector<Sample> samples = take_samples(file, sequence);
     std::vector<ColumnSurvey> surveys;
+    surveys.reserve(samples.size());
     for (size_t column = 0; column < samples.size(); ++column)
         surveys.push_back(judge(samples[column], file.names()[column]));
     if (is_thorough)

@@ -45,6 +45,7 @@ void Tally::add(const Tally &other) {
 
 std::vector<Tally> tally_columns(const Series &series) {
     std::vector<Tally> tallies;
+    tallies.reserve(series.columns.size());
     for (size_t column = 0; column < series.columns.size(); ++column)
         tallies.push_back(tally_column(series, column));
     return tallies;

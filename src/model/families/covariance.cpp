@@ -62,8 +62,9 @@ bool add_ridge_if_singular(std::span<double> covariance, Index side) {
     // One ridge is enough, unless float32 statistics have left the matrix slightly indefinite.
     double ridge = 2 * least_correlation_eigenvalue;
     bool added = false;
-    for (; ridge < 1 && !is_safe(); ridge *= 10) {
+    while (ridge < 1 && !is_safe()) {
         whole.diagonal() *= 1 + ridge;
+        ridge *= 10;
         added = true;
     }
     return added;
