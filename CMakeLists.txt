@@ -3,11 +3,13 @@ project(markov VERSION 0.0.1 LANGUAGES C CXX
         DESCRIPTION "Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices")
 
 option(MARKOV_OPENCL "Build the OpenCL back end" ON)
+option(MARKOV_AVX512 "Build the AVX-512 kernels on x86-64" ON)
 option(MARKOV_MPI "Build libmarkov_mpi, if MPI is found" ON)
 option(MARKOV_BUILD_TOOL "Build the markov tool" ON)
 option(MARKOV_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MARKOV_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MARKOV_WERROR "Treat compiler warnings as errors" OFF)
+set(MARKOV_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -28,6 +30,11 @@ enable_testing()
 function(markov_warnings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${MARKOV_WERROR}>:-Werror>)
 endfunction()
+
+if(MARKOV_SANITIZE)
+    add_compile_options(-fsanitize=${MARKOV_SANITIZE} -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=${MARKOV_SANITIZE})
+endif()
 
 include(src/library.cmake)
 

@@ -12,9 +12,15 @@
 namespace markov {
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+/// Padding a block or keeping it would hide overruns and uses after release.
+constexpr std::size_t least_kept_block = 0;
+constexpr std::size_t most_kept_block = 0;
+#else
 /// The system's allocator reuses smaller blocks well enough.
 constexpr std::size_t least_kept_block = std::size_t{16} << 10;
 constexpr std::size_t most_kept_block = std::size_t{16} << 20;
+#endif
 /// With room for small blocks beside the largest, which they would otherwise push out.
 constexpr std::size_t most_kept_bytes = std::size_t{20} << 20;
 

@@ -17,10 +17,12 @@ std::vector<const cpu::InstructionSet *> find_instruction_sets() {
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi2")) {
         sets.push_back(&cpu::avx2_kernels);
+#ifndef MARKOV_WITHOUT_AVX512
         if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
             __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") &&
             __builtin_cpu_supports("avx512cd"))
             sets.push_back(&cpu::avx512_kernels);
+#endif
     }
 #endif
     return sets;
@@ -36,7 +38,8 @@ const cpu::InstructionSet &instruction_set_named(std::string_view name) {
             return *set;
     if (name != "avx2" && name != "avx512")
         reject("instruction_set is \"", name, "\", but must be auto, baseline, avx2 or avx512");
-    fail(MARKOV_ERROR_UNSUPPORTED, "instruction_set is \"", name, "\", which this processor lacks");
+    fail(MARKOV_ERROR_UNSUPPORTED, "instruction_set is \"", name,
+         "\", which this processor or this build lacks");
 }
 
 class CpuBackend final : public LaneBackend {

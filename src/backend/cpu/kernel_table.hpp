@@ -10,8 +10,12 @@ template <class Table>
 const Table &kernels_for([[maybe_unused]] std::string_view wanted) {
 #ifdef MARKOV_HAS_X86_KERNELS
     const std::string_view name = chosen_instruction_set(wanted);
-    if (name != "baseline")
-        return name == "avx2" ? Table::avx2 : Table::avx512;
+    if (name == "avx2")
+        return Table::avx2;
+#ifndef MARKOV_WITHOUT_AVX512
+    if (name == "avx512")
+        return Table::avx512;
+#endif
 #endif
     return Table::baseline;
 }

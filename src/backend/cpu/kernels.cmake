@@ -28,9 +28,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
         DEFINITIONS MARKOV_HIGHWAY_TARGET=HWY_SSSE3)
     markov_add_instruction_set(avx2 FLAGS -march=x86-64-v3
         DEFINITIONS MARKOV_HIGHWAY_TARGET=HWY_AVX2 HWY_DISABLE_PCLMUL_AES)
-    markov_add_instruction_set(avx512 FLAGS -march=x86-64-v4
-        DEFINITIONS MARKOV_HIGHWAY_TARGET=HWY_AVX3 HWY_DISABLE_PCLMUL_AES)
     target_compile_definitions(markov PRIVATE MARKOV_HAS_X86_KERNELS)
+    if(MARKOV_AVX512)
+        markov_add_instruction_set(avx512 FLAGS -march=x86-64-v4
+            DEFINITIONS MARKOV_HIGHWAY_TARGET=HWY_AVX3 HWY_DISABLE_PCLMUL_AES)
+    else()
+        target_compile_definitions(markov PRIVATE MARKOV_WITHOUT_AVX512)
+    endif()
 else()
     markov_add_instruction_set(baseline)
 endif()
