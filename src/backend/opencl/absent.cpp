@@ -11,8 +11,9 @@ bool has_cached_programs() {
     return false;
 }
 
-std::unique_ptr<OpenClBackend> make_opencl_backend(Index) {
-    fail(MARKOV_ERROR_DEVICE, "this build of libmarkov has no OpenCL back end");
+std::unique_ptr<OpenClBackend> make_opencl_backend(Index index) {
+    fail(MARKOV_ERROR_DEVICE, "there is no device opencl:", index,
+         ", since this build of libmarkov has no OpenCL back end");
 }
 
 } // namespace markov
