@@ -10,7 +10,8 @@ Gem::Specification.new do |spec|
   spec.authors = ['The libmarkov project']
   spec.license = 'MIT'
   spec.platform = Gem::Platform::CURRENT
-  spec.files = Dir['lib/**/*.rb', 'sig/*.rbs'] + %w[README.md LICENSE NOTICE lib/markov/libmarkov.so]
+  spec.files = Dir['lib/**/*.rb', 'sig/*.rbs'] +
+               %w[README.md LICENSE NOTICE lib/markov/libmarkov.so]
   spec.required_ruby_version = '>= 3.1'
   spec.add_dependency 'ffi', '~> 1.15'
   spec.metadata['rubygems_mfa_required'] = 'true'

@@ -188,9 +188,9 @@ static void particles(const target *on) {
 
 static void norms_in_one_stage_and_in_three(const target *on) {
     const norm_problem outlines[] = {
-        {LAYER_NORM, false, .shape = {3, 20}},      {LAYER_NORM, false, .shape = {1030, 5}},
-        {TRAINING_NORM, true, .shape = {3, 3, 12}}, {TRAINING_NORM, true, .shape = {350, 5, 3}},
-        {TRAINING_NORM, false, .shape = {1030, 20}}};
+        {LAYER_NORM, false, .shape = {3, 20}},       {LAYER_NORM, false, .shape = {1030, 5}},
+        {RUNNING_NORM, true, .shape = {350, 5, 3}},  {TRAINING_NORM, true, .shape = {3, 3, 12}},
+        {TRAINING_NORM, true, .shape = {350, 5, 3}}, {TRAINING_NORM, false, .shape = {1030, 20}}};
     for (int64_t i = 0; i < COUNT(outlines); ++i) {
         const norm_problem given = random_norm_problem(outlines[i]);
         const norm_results actual = run_norm(on->engine, &given, native_layout(on), NULL);
