@@ -8,16 +8,17 @@
 enum { MOST_ENTRIES = 32 };
 
 #define ERROR_OPTIONS(...)                                                                         \
-    ((markov_error_options){.struct_size = sizeof(markov_error_options), __VA_ARGS__})
+    ((markov_standard_error_options){.struct_size = sizeof(markov_standard_error_options),         \
+                                     __VA_ARGS__})
 
 typedef struct assessment {
     double errors[MOST_ENTRIES];
     int32_t estimates[MOST_ENTRIES];
-    markov_error_report report;
+    markov_standard_error_report report;
 } assessment;
 
 static markov_status try_assess(const markov_model *model, markov_observations observations,
-                                markov_error_options options, assessment *result) {
+                                markov_standard_error_options options, assessment *result) {
     SIZED(markov_model_info, info);
     assert_ok(markov_model_describe(model, &info));
     int64_t entries = 0;
@@ -36,7 +37,8 @@ static markov_status try_assess(const markov_model *model, markov_observations o
                                   &result->report, NULL);
 }
 
-static assessment assess(const target *on, const problem *given, markov_error_options options) {
+static assessment assess(const target *on, const problem *given,
+                         markov_standard_error_options options) {
     assessment result;
     assert_ok(try_assess(create_model(on->engine, &given->model), observations_of(given), options,
                          &result));
@@ -49,10 +51,10 @@ static void assert_errors(const assessment *actual, const double *expected, int6
     int64_t undetermined = 0;
     for (int64_t entry = 0; entry < count; ++entry) {
         const double error = expected[entry];
-        const markov_estimate estimate = isnan(error)   ? MARKOV_ESTIMATE_BOUNDARY
-                                         : isinf(error) ? MARKOV_ESTIMATE_UNDETERMINED
-                                         : error == 0   ? MARKOV_ESTIMATE_FIXED
-                                                        : MARKOV_ESTIMATE_REGULAR;
+        const markov_entry_kind estimate = isnan(error)   ? MARKOV_ENTRY_BOUNDARY
+                                           : isinf(error) ? MARKOV_ENTRY_UNDETERMINED
+                                           : error == 0   ? MARKOV_ENTRY_FIXED
+                                                          : MARKOV_ENTRY_REGULAR;
         assert_that(actual->estimates[entry] == (int32_t)estimate &&
                         is_near(actual->errors[entry], error, isfinite(error) ? 1e-3 * error : 0),
                     "entry %d has estimate %d and error %g, not %g", (int)entry,

@@ -15,8 +15,8 @@ static arrival blank_arrival(int64_t n, int64_t ends) {
 }
 
 static arrival absorb(const markov_chain *chain, int64_t n, int32_t method) {
-    SIZED(markov_structure, structure);
-    assert_ok(markov_classify(chain, NULL, NULL, NULL, &structure));
+    SIZED(markov_structure_report, structure);
+    assert_ok(markov_classify(chain, NULL, NULL, NULL, NULL, &structure));
     const int64_t ends = structure.closed_classes;
     arrival found = blank_arrival(n, ends);
     const markov_array probabilities = markov_matrix(found.probabilities, MARKOV_FLOAT64, n, ends);
@@ -150,8 +150,8 @@ static void jumps_take_one_step(const target *on) {
         const int64_t n = 2 + trial % 8;
         const markov_chain *sparse = random_jumping_chain(on, &random, n);
         const markov_chain *dense = chain_in_form(on, DENSE, n, matrix_of(sparse, n));
-        SIZED(markov_structure, structure);
-        assert_ok(markov_classify(dense, NULL, NULL, NULL, &structure));
+        SIZED(markov_structure_report, structure);
+        assert_ok(markov_classify(dense, NULL, NULL, NULL, NULL, &structure));
         arrival found = absorb(sparse, n, MARKOV_CONVERGE_AUTO);
         arrival expected = absorb(dense, n, MARKOV_CONVERGE_AUTO);
         assert_all_close(found.probabilities, expected.probabilities, n * structure.closed_classes,

@@ -151,7 +151,7 @@ static void steps_in_bands(const target *on) {
     const graph given = skewed_graph(30001, 200000);
     const int64_t band_states[] = {20000, 7000, 1};
     for (int64_t i = 0; i < COUNT(band_states); ++i) {
-        force_number(on, "chunk_length", band_states[i]);
+        force_number(on, "band_states", band_states[i]);
         check_steps(on, given, (markov_chain_options){.damping = 0.9}, 2, 3);
     }
     free_graph(given);

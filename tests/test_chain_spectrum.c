@@ -3,11 +3,12 @@
 
 typedef struct found_spectrum {
     double *values;
-    markov_spectrum whole;
+    markov_spectrum_report whole;
 } found_spectrum;
 
 static found_spectrum spectrum_within(const markov_chain *chain, int64_t count, int64_t max_steps) {
-    found_spectrum found = {SCRATCH(double, 2 * count), {.struct_size = sizeof(markov_spectrum)}};
+    found_spectrum found = {SCRATCH(double, 2 * count),
+                            {.struct_size = sizeof(markov_spectrum_report)}};
     const markov_array values = markov_matrix(found.values, MARKOV_FLOAT64, count, 2);
     const markov_spectrum_options options = {.struct_size = sizeof options, .max_steps = max_steps};
     assert_ok(markov_eigenvalues(chain, count, &options, &values, &found.whole, NULL));
@@ -100,7 +101,7 @@ static void solves_a_large_urn(const target *on) {
 
 static void admits_a_gap_that_is_lost_in_rounding(const target *on) {
     const double nearly_periodic[] = {1e-17, 1, 1, 1e-17};
-    const markov_spectrum found =
+    const markov_spectrum_report found =
         spectrum_within(chain_in_form(on, DENSE, 2, nearly_periodic), 1, 0).whole;
     assert_true(!found.converged || is_near(found.gap, 2e-17, 1e-20));
 }

@@ -6,7 +6,7 @@ typedef struct classified {
     int32_t *classes;
     int32_t *kinds;
     int32_t *periods;
-    markov_structure whole;
+    markov_structure_report whole;
 } classified;
 
 static classified classify(const markov_chain *chain, int64_t n) {
@@ -15,7 +15,7 @@ static classified classify(const markov_chain *chain, int64_t n) {
     const markov_array classes = markov_vector(found.classes, MARKOV_INT32, n);
     const markov_array kinds = markov_vector(found.kinds, MARKOV_INT32, n);
     const markov_array periods = markov_vector(found.periods, MARKOV_INT32, n);
-    assert_ok(markov_classify(chain, &classes, &kinds, &periods, &found.whole));
+    assert_ok(markov_classify(chain, NULL, &classes, &kinds, &periods, &found.whole));
     return found;
 }
 
@@ -75,7 +75,7 @@ static void check_by_enumeration(const markov_chain *chain, const double *matrix
         for (int j = 0; j < n; ++j)
             mates[i] |= (reach[i] >> j & reach[j] >> i & 1U) << j;
     const classified found = classify(chain, n);
-    SIZED(markov_structure, whole);
+    SIZED(markov_structure_report, whole);
     for (int closed = 1; closed >= 0; --closed)
         for (int i = 0; i < n; ++i) {
             if ((mates[i] == reach[i]) != closed)
@@ -91,7 +91,7 @@ static void check_by_enumeration(const markov_chain *chain, const double *matrix
             whole.absorbing_states += absorbs;
             whole.periodic |= closed && periods[i] > 1;
         }
-    assert_memory_equal(&found.whole, &whole, offsetof(markov_structure, periodic));
+    assert_memory_equal(&found.whole, &whole, offsetof(markov_structure_report, periodic));
     assert_int_equal(found.whole.periodic, whole.periodic);
 }
 
@@ -132,15 +132,16 @@ static void refuses_outputs_that_cannot_hold_the_structure(const target *on) {
     const buffer kinds = new_buffer(MARKOV_INT8, C_ORDER, 300, AS_VECTOR);
     const buffer narrow = new_buffer(MARKOV_UINT8, C_ORDER, 300, AS_VECTOR);
     const buffer few = new_buffer(MARKOV_INT32, C_ORDER, 299, AS_VECTOR);
-    assert_invalid(markov_classify(path, &narrow.array, &kinds.array, NULL, NULL), "classes",
+    assert_invalid(markov_classify(path, NULL, &narrow.array, &kinds.array, NULL, NULL), "classes",
                    "299");
-    assert_invalid(markov_classify(path, NULL, &kinds.array, &few.array, NULL), "periods", "300");
-    assert_invalid(markov_classify(NULL, NULL, NULL, NULL, NULL), "chain");
+    assert_invalid(markov_classify(path, NULL, NULL, &kinds.array, &few.array, NULL), "periods",
+                   "300");
+    assert_invalid(markov_classify(NULL, NULL, NULL, NULL, NULL, NULL), "chain");
     assert_untouched(&kinds);
 }
 
-static markov_balance balance_of(const markov_chain *chain, double tolerance) {
-    SIZED(markov_balance, balance);
+static markov_balance_report balance_of(const markov_chain *chain, double tolerance) {
+    SIZED(markov_balance_report, balance);
     assert_ok(markov_reversibility(chain, tolerance, NULL, &balance));
     return balance;
 }
@@ -152,7 +153,7 @@ static void finds_reversible_chains(const target *on) {
     /* The stationary probabilities span 95,000 powers of ten. */
     assert_near(balance_of(line_walk(on, 100000, .1, .9, false), 0).imbalance, 0, 1e-15);
     assert_near(balance_of(line_walk(on, 100000, .9, .1, false), 0).imbalance, 0, 1e-15);
-    const markov_balance absorbing = balance_of(line_walk(on, 5, .5, .5, true), 0);
+    const markov_balance_report absorbing = balance_of(line_walk(on, 5, .5, .5, true), 0);
     assert_true(absorbing.reversible && absorbing.source == -1 && absorbing.target == -1);
 }
 
@@ -162,7 +163,7 @@ static void measures_the_current_around_a_ring(const target *on) {
                            .5 + bias, .5 + bias, .5 - bias, 0};
     for (int form = 0; form < FORMS; ++form) {
         const markov_chain *chain = chain_in_form(on, form, 3, ring);
-        const markov_balance found = balance_of(chain, 0);
+        const markov_balance_report found = balance_of(chain, 0);
         assert_false(found.reversible);
         assert_near(found.imbalance, 2 * bias / (.5 + bias), 1e-14);
         assert_int_equal(found.target, (found.source + 1) % 3);
@@ -179,7 +180,7 @@ static void finds_a_current_where_probabilities_underflow(const target *on) {
     }
     push_edge(&edges, n - 3, n - 1, 1);
     push_edge(&edges, n - 1, n - 3, 1);
-    const markov_balance found = balance_of(chain_of_edges(on, &edges, NULL), 0);
+    const markov_balance_report found = balance_of(chain_of_edges(on, &edges, NULL), 0);
     assert_true(!found.reversible && found.source >= n - 3 && found.target >= n - 3);
 }
 
@@ -204,7 +205,7 @@ static void finds_the_worst_pair_of_all(const target *on) {
         for (int64_t place = 0; place < n * n; ++place)
             worst = fmax(worst, excess_flow(matrix, weights, n, place / n, place % n));
         for (int64_t form = 0; form < COUNT(chains); ++form) {
-            const markov_balance found = balance_of(chains[form], 0);
+            const markov_balance_report found = balance_of(chains[form], 0);
             assert_near(found.imbalance, worst, 1e-12);
             assert_int_equal(found.reversible, worst <= 1e-9);
             if (!found.reversible)
@@ -217,7 +218,7 @@ static void finds_the_worst_pair_of_all(const target *on) {
 
 static void refuses_bad_questions_of_balance(const target *on) {
     const markov_chain *chain = ehrenfest_urn(on, 3, 1);
-    SIZED(markov_balance, balance);
+    SIZED(markov_balance_report, balance);
     assert_invalid(markov_reversibility(chain, -1, NULL, &balance), "tolerance", "-1");
     assert_invalid(markov_reversibility(chain, NAN, NULL, &balance), "tolerance");
     assert_invalid(markov_reversibility(chain, 0, NULL, NULL), "balance");

@@ -205,8 +205,8 @@ static void assert_posterior_calls_agree(const target *on, markov_model *models[
         const markov_observations *data = &observations[i];
         counts.data = of[i].counts;
         assert_ok(
-            markov_best_paths(models[i], data, NULL, PATHS, &best, &scores, NULL, NULL, NULL));
-        assert_ok(markov_sample_paths(models[i], data, NULL, PATHS, 1, &drawn, NULL, NULL, NULL));
+            markov_best_paths(models[i], data, PATHS, NULL, &best, &scores, NULL, NULL, NULL));
+        assert_ok(markov_sample_paths(models[i], data, PATHS, 1, NULL, &drawn, NULL, NULL, NULL));
         assert_ok(markov_transition_counts(models[i], data, NULL, &counts, NULL, NULL, NULL));
         assert_ok(markov_emission_gradient(models[i], data, NULL, &gradient, NULL, NULL, NULL));
         if (data->covariates == NULL) {

@@ -125,7 +125,7 @@ static ranking best_paths(const target *on, const subject *given, int64_t count)
     const markov_array paths = markov_matrix(best.paths, MARKOV_INT32, count, given->rows);
     const markov_array scores = markov_matrix(best.scores, MARKOV_FLOAT64, count, sequences);
     SIZED(markov_report, report);
-    assert_ok(markov_best_paths(given->model, &given->input, NULL, count, &paths, &scores, NULL,
+    assert_ok(markov_best_paths(given->model, &given->input, count, NULL, &paths, &scores, NULL,
                                 NULL, &report));
     assert_ran_on(on, &report);
     assert_int_equal(report.precision, MARKOV_PRECISION_FLOAT64);
@@ -135,7 +135,7 @@ static ranking best_paths(const target *on, const subject *given, int64_t count)
 static int32_t *sample_paths(const subject *given, int64_t count, uint64_t seed) {
     int32_t *drawn = SCRATCH(int32_t, (count * given->rows));
     const markov_array paths = markov_matrix(drawn, MARKOV_INT32, count, given->rows);
-    assert_ok(markov_sample_paths(given->model, &given->input, NULL, count, seed, &paths, NULL,
+    assert_ok(markov_sample_paths(given->model, &given->input, count, seed, NULL, &paths, NULL,
                                   NULL, NULL));
     return drawn;
 }
@@ -359,13 +359,13 @@ static void an_impossible_sequence_spoils_only_itself(const target *on) {
                  MARKOV_ERROR_IMPOSSIBLE, "sequence 0", "step 1");
     assert_untouched(&table);
 
-    assert_ok(markov_sample_paths(model, &input, NULL, 2, 0, &paths.array, NULL, &each, NULL));
+    assert_ok(markov_sample_paths(model, &input, 2, 0, NULL, &paths.array, NULL, &each, NULL));
     assert_all_near(drain_buffer(&paths), REALS(-1, -1, 2, -1, -1, 2), 6, 0);
     assert_true(steps[0] == 1 && steps[1] == -1);
-    assert_fails(markov_sample_paths(model, &input, NULL, 2, 0, &paths.array, NULL, NULL, NULL),
+    assert_fails(markov_sample_paths(model, &input, 2, 0, NULL, &paths.array, NULL, NULL, NULL),
                  MARKOV_ERROR_IMPOSSIBLE, "sequence 0");
     assert_fails(
-        markov_best_paths(model, &input, NULL, 2, &paths.array, &scores.array, NULL, NULL, NULL),
+        markov_best_paths(model, &input, 2, NULL, &paths.array, &scores.array, NULL, NULL, NULL),
         MARKOV_ERROR_IMPOSSIBLE, "sequence 0");
     assert_all_near(drain_buffer(&paths), REALS(-1, -1, 2, -1, -1, -1), 6, 0);
     assert_all_near(drain_buffer(&scores), REALS(-INFINITY, -log(3), -INFINITY, -INFINITY), 4,
@@ -378,12 +378,12 @@ static void bad_outputs_are_refused(const target *on) {
     const markov_observations input = observations_of(&given);
     const buffer paths = new_buffer(MARKOV_INT32, C_ORDER, 2, 4);
     const buffer reals = new_buffer(MARKOV_FLOAT64, C_ORDER, 2, 4);
-    assert_invalid(markov_sample_paths(model, &input, NULL, 0, 0, &paths.array, NULL, NULL, NULL),
+    assert_invalid(markov_sample_paths(model, &input, 0, 0, NULL, &paths.array, NULL, NULL, NULL),
                    "count is 0");
-    assert_invalid(markov_sample_paths(model, &input, NULL, 3, 0, &paths.array, NULL, NULL, NULL),
+    assert_invalid(markov_sample_paths(model, &input, 3, 0, NULL, &paths.array, NULL, NULL, NULL),
                    "paths", "3 x 4");
     assert_invalid(
-        markov_best_paths(model, &input, NULL, 2, &paths.array, &reals.array, NULL, NULL, NULL),
+        markov_best_paths(model, &input, 2, NULL, &paths.array, &reals.array, NULL, NULL, NULL),
         "log_probabilities", "2 x 1");
     assert_invalid(markov_transition_counts(model, &input, NULL, &reals.array, NULL, NULL, NULL),
                    "counts", "3 x 3");

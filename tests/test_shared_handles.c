@@ -131,11 +131,11 @@ static markov_status make_call(int call, const handles *in, double *out) {
     case 3:
         return markov_viterbi(in->model, seen, NULL, WHOLES_AT(0, ROWS), NULL, NULL, NULL);
     case 4:
-        return markov_best_paths(in->model, seen, NULL, 2, WHOLE_ROWS(2, ROWS),
+        return markov_best_paths(in->model, seen, 2, NULL, WHOLE_ROWS(2, ROWS),
                                  VIEW(markov_matrix(out + ROWS, MARKOV_FLOAT64, 2, 2)), NULL, NULL,
                                  NULL);
     case 5:
-        return markov_sample_paths(in->model, seen, NULL, 2, 1, WHOLE_ROWS(2, ROWS), NULL, NULL,
+        return markov_sample_paths(in->model, seen, 2, 1, NULL, WHOLE_ROWS(2, ROWS), NULL, NULL,
                                    NULL);
     case 6:
         return markov_transition_counts(in->model, seen, NULL, REAL_ROWS(STATES, STATES), NULL,
@@ -170,8 +170,8 @@ static markov_status make_call(int call, const handles *in, double *out) {
     case 19:
         return markov_stationary(in->chain, NULL, REALS_AT(0, PLACES), NULL, NULL);
     case 20:
-        return markov_classify(in->chain, WHOLES_AT(0, PLACES), NULL, NULL,
-                               WITH(markov_structure, .classes = 0));
+        return markov_classify(in->chain, NULL, WHOLES_AT(0, PLACES), NULL, NULL,
+                               WITH(markov_structure_report, .classes = 0));
     case 21:
         return markov_hitting(in->chain, &first, NULL, NULL, REALS_AT(0, PLACES),
                               REALS_AT(PLACES, PLACES), NULL, NULL);

@@ -19,7 +19,7 @@ typedef enum markov_state_kind {
     MARKOV_STATE_ABSORBING = 2
 } markov_state_kind;
 
-typedef struct markov_structure {
+typedef struct markov_structure_report {
     uint64_t struct_size;
     /** The communicating classes. A chain with one is irreducible. */
     int64_t classes;
@@ -29,16 +29,18 @@ typedef struct markov_structure {
     int64_t absorbing_states;
     /** Non-zero if a closed class has a period above 1. */
     int32_t periodic;
-} markov_structure;
+} markov_structure_report;
 
 /**
  * Gives each state's communicating class, its markov_state_kind, and its period, which is 0 if it
  * cannot return to itself. Each output is a vector of N, or NULL. The closed classes are numbered
  * first and then the others, both in the order of their lowest states.
  */
-MARKOV_API markov_status markov_classify(const markov_chain *chain, const markov_array *classes,
-                                         const markov_array *kinds, const markov_array *periods,
-                                         markov_structure *structure);
+MARKOV_API markov_status markov_classify(const markov_chain *chain,
+                                         const markov_call_options *options,
+                                         const markov_array *classes, const markov_array *kinds,
+                                         const markov_array *periods,
+                                         markov_structure_report *structure);
 
 /**
  * Finds the stationary distribution of each closed class. No two share a state, so one vector of N
@@ -50,7 +52,7 @@ MARKOV_API markov_status markov_stationary(const markov_chain *chain,
                                            markov_converge_report *converge_report,
                                            markov_report *report);
 
-typedef struct markov_balance {
+typedef struct markov_balance_report {
     uint64_t struct_size;
     /** Non-zero if `imbalance` is within the tolerance. */
     int32_t reversible;
@@ -62,12 +64,12 @@ typedef struct markov_balance {
     /** The pair of states that has it, with the larger flow from `source`; or -1 if it is 0. */
     int64_t source;
     int64_t target;
-} markov_balance;
+} markov_balance_report;
 
 /** Tests detailed balance in every closed class. A `tolerance` of 0 means 1e-9. */
 MARKOV_API markov_status markov_reversibility(const markov_chain *chain, double tolerance,
                                               const markov_call_options *options,
-                                              markov_balance *balance);
+                                              markov_balance_report *balance);
 
 /* ---- Passage --------------------------------------------------------------------------------- */
 
@@ -129,7 +131,7 @@ typedef struct markov_spectrum_options {
     int64_t max_steps;
 } markov_spectrum_options;
 
-typedef struct markov_spectrum {
+typedef struct markov_spectrum_report {
     uint64_t struct_size;
     /** Non-zero if every eigenvalue was found. Not converging is no error. */
     int32_t converged;
@@ -139,7 +141,7 @@ typedef struct markov_spectrum {
     double gap;
     /** 1 / gap. */
     double relaxation_time;
-} markov_spectrum;
+} markov_spectrum_report;
 
 /**
  * The `count` eigenvalues of largest modulus, from 1 to N of them, as a row each of the real and
@@ -149,7 +151,8 @@ typedef struct markov_spectrum {
 MARKOV_API markov_status markov_eigenvalues(const markov_chain *chain, int64_t count,
                                             const markov_spectrum_options *options,
                                             const markov_array *eigenvalues,
-                                            markov_spectrum *spectrum, markov_report *report);
+                                            markov_spectrum_report *spectrum,
+                                            markov_report *report);
 
 /**
  * The fewest steps after which, from every state, the total-variation distance to the stationary

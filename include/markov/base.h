@@ -32,7 +32,7 @@ typedef enum markov_status {
     MARKOV_ERROR_IO = 6,
     /** A model file or string is broken, or is from a newer release. */
     MARKOV_ERROR_FORMAT = 7,
-    /** The progress callback returned non-zero. Numeric outputs may be partly written. */
+    /** A callback cancelled the call. Numeric outputs may be partly written. */
     MARKOV_ERROR_CANCELLED = 8,
     /** A fault in the library. */
     MARKOV_ERROR_INTERNAL = 9
@@ -112,9 +112,18 @@ typedef struct markov_progress {
     double log_likelihood;
 } markov_progress;
 
-/** Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
- * also before and after every round of the last run. A non-zero result cancels the call, except
- * that in a fit a negative one stops it and keeps the best model so far.
+/** What a progress callback returns. Any other value counts as the one that has its sign. */
+typedef enum markov_reply {
+    MARKOV_REPLY_CONTINUE = 0,
+    /** The call fails with MARKOV_ERROR_CANCELLED. */
+    MARKOV_REPLY_CANCEL = 1,
+    /** A fit or a training succeeds with what it has learnt so far. Any other call is cancelled. */
+    MARKOV_REPLY_STOP = -1
+} markov_reply;
+
+/**
+ * Runs on the calling thread: once before the work, then about 20 times a second, and in a fit also
+ * before and after every round of the last run. It returns a markov_reply.
  */
 typedef int32_t (*markov_progress_callback)(void *user_data, const markov_progress *progress);
 

@@ -62,8 +62,8 @@ MARKOV_API void markov_engine_destroy(markov_engine *engine);
  * - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
  * - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
  *   16, medium 128) is unsupported.
- * - "chunk_length": the most steps in a time chunk; on OpenCL also the states in a sparse
- *   chain's band.
+ * - "chunk_length": the most steps in a time chunk.
+ * - "band_states": on OpenCL, the states in each band in which a sparse chain's vector is read.
  * - "warm_up": the steps by which a chunk begins early, at least 1.
  * - "device_memory": the bytes of device memory that one call may use for data and scratch.
  */

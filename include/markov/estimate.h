@@ -11,6 +11,8 @@ extern "C" {
 
 typedef struct markov_estimate_options {
     uint64_t struct_size;
+    markov_progress_callback progress;
+    void *user_data;
     /** Added to every count. A sparse chain adds it only to the transitions that were seen. */
     double pseudo_count;
     /** Optional, for a dense chain: states x states, also added to the counts. */

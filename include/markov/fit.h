@@ -126,6 +126,8 @@ typedef struct markov_fit_report {
     int64_t ridged_states;
     /** Those of `rounds` that a checkpoint had already taken. */
     int64_t resumed_rounds;
+    /** Non-zero if the progress callback stopped it. */
+    int32_t stopped;
 } markov_fit_report;
 
 /**

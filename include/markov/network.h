@@ -107,8 +107,7 @@ typedef struct markov_train_batch {
     double seconds;
 } markov_train_batch;
 
-/** Runs on the calling thread. A non-zero result stops the training and keeps what it has learnt.
- */
+/** Runs on the calling thread, and returns a markov_reply. */
 typedef int32_t (*markov_train_callback)(void *user_data, const markov_train_batch *batch);
 
 typedef struct markov_train_options {
@@ -147,7 +146,7 @@ typedef struct markov_train_report {
     /** The mean loss over the last epoch's batches, or as many of them as ran. */
     double loss;
     double seconds;
-    /** Non-zero if `on_batch` stopped it. */
+    /** Non-zero if a callback stopped it. */
     int32_t stopped;
 } markov_train_report;
 

@@ -16,6 +16,8 @@ extern "C" {
  */
 typedef struct markov_norm_options {
     uint64_t struct_size;
+    markov_progress_callback progress;
+    void *user_data;
     /** Each C. The defaults are ones and zeros. */
     const markov_array *scale;
     const markov_array *shift;

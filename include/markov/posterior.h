@@ -19,8 +19,8 @@ extern "C" {
  * equal log-probabilities are in order of their last state, then of the one before, and so on.
  */
 MARKOV_API markov_status
-markov_best_paths(const markov_model *model, const markov_observations *observations,
-                  const markov_call_options *options, int64_t count, const markov_array *paths,
+markov_best_paths(const markov_model *model, const markov_observations *observations, int64_t count,
+                  const markov_call_options *options, const markov_array *paths,
                   const markov_array *log_probabilities, double *log_probability,
                   const markov_sequence_results *each, markov_report *report);
 
@@ -29,10 +29,12 @@ markov_best_paths(const markov_model *model, const markov_observations *observat
  * of a signed type). A larger count only adds rows. It runs in float64, and treats an impossible
  * sequence as markov_viterbi() does.
  */
-MARKOV_API markov_status markov_sample_paths(
-    const markov_model *model, const markov_observations *observations,
-    const markov_call_options *options, int64_t count, uint64_t seed, const markov_array *paths,
-    double *log_likelihood, const markov_sequence_results *each, markov_report *report);
+MARKOV_API markov_status markov_sample_paths(const markov_model *model,
+                                             const markov_observations *observations, int64_t count,
+                                             uint64_t seed, const markov_call_options *options,
+                                             const markov_array *paths, double *log_likelihood,
+                                             const markov_sequence_results *each,
+                                             markov_report *report);
 
 /**
  * Gives the expected number of times that each transition was taken, summed over the sequences.

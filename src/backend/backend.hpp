@@ -29,6 +29,7 @@ struct Tuning {
     Index chunk_length = 0;
     Index warm_up = 0;
     Index device_memory = 0;
+    Index band_states = 0;
 };
 
 /// The shape that runs this many states. Refuses a forced one that cannot.

@@ -39,9 +39,9 @@ markov_state_kind kind_of(const Chain &chain, Index state) {
 
 } // namespace
 
-markov_status markov_classify(const markov_chain *chain, const markov_array *classes,
-                              const markov_array *kinds, const markov_array *periods,
-                              markov_structure *structure) {
+markov_status markov_classify(const markov_chain *chain, const markov_call_options *options,
+                              const markov_array *classes, const markov_array *kinds,
+                              const markov_array *periods, markov_structure_report *structure) {
     return guard([&] {
         const Chain &source = required(chain, "chain").value;
         const StructOutput summary(structure, "structure");
@@ -57,7 +57,7 @@ markov_status markov_classify(const markov_chain *chain, const markov_array *cla
         for (const WholeOutput &output : outputs)
             output.write();
 
-        markov_structure value{};
+        markov_structure_report value{};
         value.classes = count_real_classes(source);
         value.closed_classes = found.closed_count();
         for (Index state = 0; state < states; ++state) {

@@ -6,7 +6,8 @@
 using namespace markov;
 
 markov_status markov_reversibility(const markov_chain *chain, double tolerance,
-                                   const markov_call_options *options, markov_balance *balance) {
+                                   const markov_call_options *options,
+                                   markov_balance_report *balance) {
     return guard([&] {
         const Chain &source = required(chain, "chain").value;
         if (!(tolerance >= 0 && tolerance < 1))
@@ -19,7 +20,7 @@ markov_status markov_reversibility(const markov_chain *chain, double tolerance,
         progress.notify();
         const Imbalance worst =
             stationary_imbalance(chain->engine->context(progress), source, allowed);
-        markov_balance value{};
+        markov_balance_report value{};
         value.reversible = worst.share <= allowed ? 1 : 0;
         value.imbalance = worst.share;
         value.source = worst.source;
@@ -30,7 +31,7 @@ markov_status markov_reversibility(const markov_chain *chain, double tolerance,
 
 markov_status markov_eigenvalues(const markov_chain *chain, int64_t count,
                                  const markov_spectrum_options *options,
-                                 const markov_array *eigenvalues, markov_spectrum *spectrum,
+                                 const markov_array *eigenvalues, markov_spectrum_report *spectrum,
                                  markov_report *report) {
     return guard([&] {
         const Chain &source = required(chain, "chain").value;
@@ -56,7 +57,7 @@ markov_status markov_eigenvalues(const markov_chain *chain, int64_t count,
             output->set(row, 0, found.values[row].real());
             output->set(row, 1, found.values[row].imag());
         }
-        markov_spectrum value{};
+        markov_spectrum_report value{};
         value.converged = found.converged ? 1 : 0;
         value.steps = found.products;
         value.gap = found.gap;

@@ -16,7 +16,7 @@ ArrayView checked_paths(const InferenceCall &call, const markov_array *paths, In
 } // namespace
 
 markov_status markov_best_paths(const markov_model *model, const markov_observations *observations,
-                                const markov_call_options *options, int64_t count,
+                                int64_t count, const markov_call_options *options,
                                 const markov_array *paths, const markov_array *log_probabilities,
                                 double *log_probability, const markov_sequence_results *each,
                                 markov_report *report) {
@@ -33,8 +33,8 @@ markov_status markov_best_paths(const markov_model *model, const markov_observat
 }
 
 markov_status markov_sample_paths(const markov_model *model,
-                                  const markov_observations *observations,
-                                  const markov_call_options *options, int64_t count, uint64_t seed,
+                                  const markov_observations *observations, int64_t count,
+                                  uint64_t seed, const markov_call_options *options,
                                   const markov_array *paths, double *log_likelihood,
                                   const markov_sequence_results *each, markov_report *report) {
     return guard([&] {

@@ -5,9 +5,10 @@ using namespace markov;
 
 markov_status markov_standard_errors(const markov_model *model,
                                      const markov_observations *observations,
-                                     const markov_error_options *options,
-                                     const markov_array *errors, const markov_array *estimates,
-                                     markov_error_report *error_report, markov_report *report) {
+                                     const markov_standard_error_options *options,
+                                     const markov_array *errors, const markov_array *kinds,
+                                     markov_standard_error_report *error_report,
+                                     markov_report *report) {
     return guard([&] {
         const Hmm &hmm = required(model, "model").resident.value;
         if (!hmm.emission->layers().empty())
@@ -27,9 +28,9 @@ markov_status markov_standard_errors(const markov_model *model,
         error_view.require_reals();
         error_view.require_shape({entries});
         std::optional<ArrayView> estimate_view;
-        if (estimates != nullptr) {
-            estimate_view = ArrayView::output(estimates, "estimates");
-            estimate_view->require_integers_up_to(MARKOV_ESTIMATE_UNDETERMINED);
+        if (kinds != nullptr) {
+            estimate_view = ArrayView::output(kinds, "kinds");
+            estimate_view->require_integers_up_to(MARKOV_ENTRY_UNDETERMINED);
             estimate_view->require_shape({entries});
         }
 

@@ -13,7 +13,8 @@ Analysis::Analysis(const Arguments &given)
     const markov_array class_array = array_of(classes);
     const markov_array kind_array = array_of(kinds);
     const markov_array period_array = array_of(periods);
-    check(markov_classify(chain.get(), &class_array, &kind_array, &period_array, &structure));
+    check(markov_classify(chain.get(), nullptr, &class_array, &kind_array, &period_array,
+                          &structure));
     members.resize(structure.classes);
     for (int64_t state = 0; state < states(); ++state) {
         members[classes[state]].push_back(state);

@@ -16,7 +16,7 @@ public:
     const Arguments &arguments;
     const NamedChain chain;
     const markov_converge_options options;
-    markov_structure structure = sized<markov_structure>();
+    markov_structure_report structure = sized<markov_structure_report>();
     /// For each state, as markov_classify() gives them.
     std::vector<int64_t> classes;
     std::vector<int64_t> kinds;

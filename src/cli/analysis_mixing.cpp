@@ -19,7 +19,7 @@ constexpr int64_t affordable_spectrum_entries = 4'000'000;
 constexpr int64_t affordable_mixing_states = 1'000;
 
 void find_reversibility(Analysis &analysis) {
-    auto balance = sized<markov_balance>();
+    auto balance = sized<markov_balance_report>();
     const auto options = with_progress("checking reversibility");
     check(markov_reversibility(analysis.chain.get(), 0, &options, &balance));
     analysis.object["reversible"] = balance.reversible != 0;
@@ -41,7 +41,7 @@ void find_eigenvalues(Analysis &analysis) {
     auto options = with_progress<markov_spectrum_options>("finding eigenvalues");
     options.tolerance = analysis.arguments.tolerance;
     options.max_steps = analysis.arguments.max_steps;
-    auto spectrum = sized<markov_spectrum>();
+    auto spectrum = sized<markov_spectrum_report>();
     check(markov_eigenvalues(analysis.chain.get(), count, &options, &array, &spectrum, nullptr));
     analysis.note_convergence("the eigenvalues", spectrum.converged != 0);
     analysis.object["eigenvalues"] = json_array(parts.data(), std::array{count, int64_t{2}});

@@ -37,7 +37,7 @@ void add_structure_keys(Analysis &analysis) {
 void add_structure(Analysis &analysis) {
     if (analysis.arguments.json)
         return add_structure_keys(analysis);
-    const markov_structure &structure = analysis.structure;
+    const markov_structure_report &structure = analysis.structure;
     analysis.facts = {{"states", std::to_string(analysis.states()) + " (" +
                                      std::to_string(structure.transient_states) + " transient, " +
                                      std::to_string(structure.absorbing_states) + " absorbing)"},

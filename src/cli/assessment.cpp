@@ -91,9 +91,9 @@ StandardErrors::StandardErrors(const Model &model, const markov_observations &ob
     for (const markov_parameter &parameter : parameters)
         errors_.resize(errors_.size() + entries_of(parameter));
     const markov_array errors = markov_vector(errors_.data(), MARKOV_FLOAT64, std::ssize(errors_));
-    auto options = with_progress<markov_error_options>("finding standard errors");
+    auto options = with_progress<markov_standard_error_options>("finding standard errors");
     options.initial = initial;
-    auto report = sized<markov_error_report>();
+    auto report = sized<markov_standard_error_report>();
     const markov_status status = markov_standard_errors(model.get(), &observations, &options,
                                                         &errors, nullptr, &report, nullptr);
     if (status == MARKOV_ERROR_CANCELLED) {

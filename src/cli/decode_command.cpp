@@ -35,9 +35,9 @@ void write_several_paths(const Arguments &arguments, Inference &inference) {
     const markov_array path_array = markov_matrix(paths.data(), MARKOV_INT32, count, rows);
     const markov_array score_array = markov_matrix(scores.data(), MARKOV_FLOAT64, count, sequences);
     inference.run("decoding", [&](auto model, auto observations, auto options, auto... results) {
-        return ranks ? markov_best_paths(model, observations, options, count, &path_array,
+        return ranks ? markov_best_paths(model, observations, count, options, &path_array,
                                          &score_array, results...)
-                     : markov_sample_paths(model, observations, options, count, arguments.seed,
+                     : markov_sample_paths(model, observations, count, arguments.seed, options,
                                            &path_array, results...);
     });
     if (ranks) {

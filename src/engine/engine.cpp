@@ -114,13 +114,16 @@ void Engine::set(std::string_view name, std::string_view value) {
         tuning_.shape = is_auto ? std::nullopt : std::optional(parse_shape(value));
     } else if (name == "chunk_length") {
         tuning_.chunk_length = count();
+    } else if (name == "band_states") {
+        tuning_.band_states = count();
     } else if (name == "warm_up") {
         tuning_.warm_up = count();
     } else if (name == "device_memory") {
         tuning_.device_memory = count();
     } else {
         reject("name is \"", name,
-               "\", but must be instruction_set, shape, chunk_length, warm_up or device_memory");
+               "\", but must be instruction_set, shape, chunk_length, band_states, warm_up or "
+               "device_memory");
     }
 }
 

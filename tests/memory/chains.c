@@ -72,10 +72,10 @@ static void questions(markov_engine *engine, const void *subject) {
                                            : REAL_MATRIX(STATES, STATES)));
     SWEEP(markov_step(chain, &start, 100, NULL, REAL_VECTOR(STATES), NULL));
     SWEEP(markov_converge(chain, &start, options, REAL_VECTOR(STATES), NULL, NULL));
-    SWEEP(markov_classify(chain, WHOLE_VECTOR(STATES), WHOLE_VECTOR(STATES), WHOLE_VECTOR(STATES),
-                          WITH(markov_structure, .classes = 0)));
+    SWEEP(markov_classify(chain, NULL, WHOLE_VECTOR(STATES), WHOLE_VECTOR(STATES),
+                          WHOLE_VECTOR(STATES), WITH(markov_structure_report, .classes = 0)));
     SWEEP(markov_stationary(chain, options, REAL_VECTOR(STATES), NULL, NULL));
-    SWEEP(markov_reversibility(chain, 0, NULL, WITH(markov_balance, .reversible = 0)));
+    SWEEP(markov_reversibility(chain, 0, NULL, WITH(markov_balance_report, .reversible = 0)));
     SWEEP(markov_absorption(chain, options, REAL_MATRIX(STATES, kind->closed_classes),
                             REAL_VECTOR(STATES), NULL, NULL));
     SWEEP(markov_hitting(chain, &goal, NULL, options, REAL_VECTOR(STATES), REAL_VECTOR(STATES),

@@ -128,10 +128,10 @@ static void other_inference(markov_engine *engine, const void *kind) {
     SWEEP(markov_score(model, kept, NULL, number(), NULL, WITH(markov_report, .chunks = 0)));
     SWEEP(markov_executor_score(executor, model, kept, NULL, number(), NULL, NULL));
     SWEEP(markov_filter(model, kept, NULL, REAL_MATRIX(ROWS, STATES), number(), NULL, NULL));
-    SWEEP(markov_best_paths(model, kept, NULL, 2, WHOLE_MATRIX(2, ROWS), REAL_MATRIX(1, 2),
+    SWEEP(markov_best_paths(model, kept, 2, NULL, WHOLE_MATRIX(2, ROWS), REAL_MATRIX(1, 2),
                             number(), NULL, NULL));
     SWEEP(
-        markov_sample_paths(model, kept, NULL, 2, 1, WHOLE_MATRIX(2, ROWS), number(), NULL, NULL));
+        markov_sample_paths(model, kept, 2, 1, NULL, WHOLE_MATRIX(2, ROWS), number(), NULL, NULL));
     SWEEP(markov_transition_counts(model, kept, NULL, REAL_MATRIX(STATES, STATES), number(), NULL,
                                    NULL));
     markov_executor_destroy(executor);

@@ -80,10 +80,10 @@ static buffer *per_channel(const norm_problem *given, norm_layout layout, const 
 
 static markov_norm_options options_of(const norm_problem *given, norm_layout layout) {
     return (markov_norm_options){sizeof(markov_norm_options),
-                                 &per_channel(given, layout, given->scale)->array,
-                                 &per_channel(given, layout, given->shift)->array,
-                                 given->epsilon,
-                                 given->channels_first,
+                                 .scale = &per_channel(given, layout, given->scale)->array,
+                                 .shift = &per_channel(given, layout, given->shift)->array,
+                                 .epsilon = given->epsilon,
+                                 .channels_first = given->channels_first,
                                  .training = given->kind == TRAINING_NORM};
 }
 

@@ -83,7 +83,7 @@ public sealed unsafe partial class Chain
     {
         using var call = new NativeCall(progress, cancellationToken);
         markov_call_options options = call.Options;
-        var balance = new markov_balance();
+        var balance = new markov_balance_report();
         call.Check(markov_reversibility(_handle, tolerance, &options, &balance));
         return new(
             balance.reversible != 0, balance.imbalance, balance.source < 0 ? null : (int)balance.source,

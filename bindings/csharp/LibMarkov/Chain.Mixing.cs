@@ -51,7 +51,7 @@ public sealed unsafe partial class Chain
         int wanted = count ?? Math.Min(States, 6);
         // The library refuses a count that is out of range.
         double[,] parts = new double[Math.Clamp(wanted, 0, States), 2];
-        var spectrum = new markov_spectrum();
+        var spectrum = new markov_spectrum_report();
         var report = new markov_report();
         call.Check(markov_eigenvalues(_handle, wanted, &given, call.PinArray(parts), &spectrum, &report));
         return new(

@@ -44,7 +44,7 @@ public sealed unsafe partial class Chain
         using var call = new NativeCall();
         int[] classOf = new int[States], periods = new int[States];
         var kinds = new StateKind[States];
-        var counts = new markov_structure();
+        var counts = new markov_structure_report();
         call.Check(markov_classify(
             _handle, call.PinArray(classOf), call.PinArray(kinds), call.PinArray(periods), &counts));
         int[][] classes = Members(classOf, counts.classes);
@@ -61,7 +61,7 @@ public sealed unsafe partial class Chain
     {
         using var call = new NativeCall();
         int[] classOf = new int[States];
-        var counts = new markov_structure();
+        var counts = new markov_structure_report();
         call.Check(markov_classify(_handle, call.PinArray(classOf), null, null, &counts));
         return Members(classOf, counts.closed_classes);
     }

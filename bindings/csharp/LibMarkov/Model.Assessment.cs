@@ -6,16 +6,16 @@ namespace LibMarkov;
 public enum Estimate
 {
     /// <summary>It has a standard error.</summary>
-    Regular = markov_estimate.MARKOV_ESTIMATE_REGULAR,
+    Regular = markov_entry_kind.MARKOV_ENTRY_REGULAR,
 
     /// <summary>It was not fitted. Its error is 0.</summary>
-    Fixed = markov_estimate.MARKOV_ESTIMATE_FIXED,
+    Fixed = markov_entry_kind.MARKOV_ENTRY_FIXED,
 
     /// <summary>It is at the edge of its range. Its error is NaN, and the others' take it as known.</summary>
-    Boundary = markov_estimate.MARKOV_ESTIMATE_BOUNDARY,
+    Boundary = markov_entry_kind.MARKOV_ENTRY_BOUNDARY,
 
     /// <summary>The information is singular, or the model is at no maximum. Its error is infinite.</summary>
-    Undetermined = markov_estimate.MARKOV_ESTIMATE_UNDETERMINED,
+    Undetermined = markov_entry_kind.MARKOV_ENTRY_UNDETERMINED,
 }
 
 /// <summary>The standard errors of a fitted model.</summary>
@@ -103,7 +103,7 @@ public sealed unsafe partial class Model
         CancellationToken cancellationToken = default)
     {
         using var call = new NativeCall(progress, cancellationToken);
-        var options = new markov_error_options
+        var options = new markov_standard_error_options
         {
             progress = call.Callback,
             user_data = call.UserData,
@@ -121,7 +121,7 @@ public sealed unsafe partial class Model
         double[] errors = new double[entries];
         int[] codes = new int[entries];
         OutputView errorView = errors, codeView = codes;
-        var summary = new markov_error_report();
+        var summary = new markov_standard_error_report();
         var report = new markov_report();
         fixed (byte* values = observations.Values, pinnedErrors = errorView.View, pinnedCodes = codeView.View)
         {

@@ -109,7 +109,7 @@ class Analysis(Resource):
         count = self._states.count
         classes, periods = np.empty(count, np.int64), np.empty(count, np.int64)
         kinds = np.empty(count, np.int8)
-        found = sized(c.markov_structure)
+        found = sized(c.markov_structure_report)
         outputs = describe(classes), describe(kinds), describe(periods)
         check(lib.markov_classify(self._handle, *outputs, found))
         return Structure(
@@ -234,7 +234,7 @@ class Analysis(Resource):
             max_steps=count_or_default(max_steps, "max_steps"),
         )
         parts = describe(values.view(np.float64).reshape(count, 2))
-        found, report = sized(c.markov_spectrum), sized(c.markov_report)
+        found, report = sized(c.markov_spectrum_report), sized(c.markov_report)
         watch.finish(lib.markov_eigenvalues(self._handle, count, options, parts, found, report))
         return read_struct(Spectrum, found, values=values, _report=report)
 
@@ -242,7 +242,7 @@ class Analysis(Resource):
         self, tolerance: float | None = None, *, progress: ProgressOption = None
     ) -> Balance:
         """Tests detailed balance in every closed class, to a relative `tolerance` (1e-9)."""
-        watch, found = Watch(progress), sized(c.markov_balance)
+        watch, found = Watch(progress), sized(c.markov_balance_report)
         options = watch.options(c.markov_call_options)
         watch.finish(
             lib.markov_reversibility(self._handle, real_or_default(tolerance), options, found)

@@ -4,8 +4,6 @@
 import ctypes
 
 MARKOV_MAX_RANK = 4
-# The most free parameters for which standard errors are worked out.
-MARKOV_MAX_ASSESSED_PARAMETERS = 200
 
 # enum markov_status
 # What became of a call.
@@ -23,7 +21,7 @@ MARKOV_ERROR_OUT_OF_MEMORY = 5
 MARKOV_ERROR_IO = 6
 # A model file or string is broken, or is from a newer release.
 MARKOV_ERROR_FORMAT = 7
-# The progress callback returned non-zero. Numeric outputs may be partly written.
+# A callback cancelled the call. Numeric outputs may be partly written.
 MARKOV_ERROR_CANCELLED = 8
 # A fault in the library.
 MARKOV_ERROR_INTERNAL = 9
@@ -37,6 +35,14 @@ MARKOV_INT32 = 4
 MARKOV_INT16 = 5
 MARKOV_INT8 = 6
 MARKOV_UINT8 = 7
+
+# enum markov_reply
+# What a progress callback returns. Any other value counts as the one that has its sign.
+MARKOV_REPLY_CONTINUE = 0
+# The call fails with MARKOV_ERROR_CANCELLED.
+MARKOV_REPLY_CANCEL = 1
+# A fit or a training succeeds with what it has learnt so far. Any other call is cancelled.
+MARKOV_REPLY_STOP = -1
 
 # enum markov_precision
 # The arithmetic of the recursions. Scores and statistics total in float64 under both.
@@ -87,18 +93,18 @@ MARKOV_INITIAL_UNIFORM = 1
 # Tied to the stationary distribution of the transitions.
 MARKOV_INITIAL_STATIONARY = 2
 
-# enum markov_estimate
+# enum markov_entry_kind
 # What can be said of one entry of a parameter.
 # It has a standard error.
-MARKOV_ESTIMATE_REGULAR = 0
+MARKOV_ENTRY_REGULAR = 0
 # It was not fitted. Its error is 0.
-MARKOV_ESTIMATE_FIXED = 1
+MARKOV_ENTRY_FIXED = 1
 # It is at the edge of its range, as a probability of 0 is, where standard errors do not apply.
 # Its error is NaN, and the others' take it as known.
-MARKOV_ESTIMATE_BOUNDARY = 2
+MARKOV_ENTRY_BOUNDARY = 2
 # It moves along a direction in which the log-likelihood does not curve down: the information
 # is singular, or the model is at no maximum. Its error is infinite.
-MARKOV_ESTIMATE_UNDETERMINED = 3
+MARKOV_ENTRY_UNDETERMINED = 3
 
 # enum markov_residual_kind
 # The observations against which a pseudo-residual judges a row.
@@ -148,9 +154,8 @@ class markov_progress(ctypes.Structure):
     ]
 
 
-# Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
-# also before and after every round of the last run. A non-zero result cancels the call, except
-# that in a fit a negative one stops it and keeps the best model so far.
+# Runs on the calling thread: once before the work, then about 20 times a second, and in a fit also
+# before and after every round of the last run. It returns a markov_reply.
 markov_progress_callback = ctypes.CFUNCTYPE(
     ctypes.c_int32,
     ctypes.c_void_p,  # user_data
@@ -540,7 +545,7 @@ class markov_data_info(ctypes.Structure):
     ]
 
 
-class markov_structure(ctypes.Structure):
+class markov_structure_report(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
         # The communicating classes. A chain with one is irreducible.
@@ -554,7 +559,7 @@ class markov_structure(ctypes.Structure):
     ]
 
 
-class markov_balance(ctypes.Structure):
+class markov_balance_report(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
         # Non-zero if `imbalance` is within the tolerance.
@@ -580,7 +585,7 @@ class markov_spectrum_options(ctypes.Structure):
     ]
 
 
-class markov_spectrum(ctypes.Structure):
+class markov_spectrum_report(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
         # Non-zero if every eigenvalue was found. Not converging is no error.
@@ -597,6 +602,8 @@ class markov_spectrum(ctypes.Structure):
 class markov_estimate_options(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
         # Added to every count. A sparse chain adds it only to the transitions that were seen.
         ("pseudo_count", ctypes.c_double),
         # Optional, for a dense chain: states x states, also added to the counts.
@@ -899,11 +906,13 @@ class markov_fit_report(ctypes.Structure):
         ("ridged_states", ctypes.c_int64),
         # Those of `rounds` that a checkpoint had already taken.
         ("resumed_rounds", ctypes.c_int64),
+        # Non-zero if the progress callback stopped it.
+        ("stopped", ctypes.c_int32),
     ]
 
 
 # How the model was fitted.
-class markov_error_options(ctypes.Structure):
+class markov_standard_error_options(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
         ("progress", markov_progress_callback),
@@ -915,13 +924,13 @@ class markov_error_options(ctypes.Structure):
     ]
 
 
-class markov_error_report(ctypes.Structure):
+class markov_standard_error_report(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
         ("log_likelihood", ctypes.c_double),
-        # The entries that are MARKOV_ESTIMATE_BOUNDARY.
+        # The entries that are MARKOV_ENTRY_BOUNDARY.
         ("boundary_entries", ctypes.c_int64),
-        # The entries that are MARKOV_ESTIMATE_UNDETERMINED.
+        # The entries that are MARKOV_ENTRY_UNDETERMINED.
         ("undetermined_entries", ctypes.c_int64),
         # How far off the maximum of the likelihood seems to be, in standard errors. The errors hold at
         # that maximum, so doubt them if this passes about 0.1.
@@ -1019,7 +1028,7 @@ class markov_train_batch(ctypes.Structure):
     ]
 
 
-# Runs on the calling thread. A non-zero result stops the training and keeps what it has learnt.
+# Runs on the calling thread, and returns a markov_reply.
 markov_train_callback = ctypes.CFUNCTYPE(
     ctypes.c_int32,
     ctypes.c_void_p,  # user_data
@@ -1064,7 +1073,7 @@ class markov_train_report(ctypes.Structure):
         # The mean loss over the last epoch's batches, or as many of them as ran.
         ("loss", ctypes.c_double),
         ("seconds", ctypes.c_double),
-        # Non-zero if `on_batch` stopped it.
+        # Non-zero if a callback stopped it.
         ("stopped", ctypes.c_int32),
     ]
 
@@ -1095,6 +1104,8 @@ class markov_hybrid_options(ctypes.Structure):
 class markov_norm_options(ctypes.Structure):
     _fields_ = [
         ("struct_size", ctypes.c_uint64),
+        ("progress", markov_progress_callback),
+        ("user_data", ctypes.c_void_p),
         # Each C. The defaults are ones and zeros.
         ("scale", ctypes.POINTER(markov_array)),
         ("shift", ctypes.POINTER(markov_array)),
@@ -1274,8 +1285,8 @@ def declare(library: ctypes.CDLL) -> None:
     # - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
     # - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
     #   16, medium 128) is unsupported.
-    # - "chunk_length": the most steps in a time chunk; on OpenCL also the states in a sparse
-    #   chain's band.
+    # - "chunk_length": the most steps in a time chunk.
+    # - "band_states": on OpenCL, the states in each band in which a sparse chain's vector is read.
     # - "warm_up": the steps by which a chunk begins early, at least 1.
     # - "device_memory": the bytes of device memory that one call may use for data and scratch.
     library.markov_engine_set.restype = ctypes.c_int
@@ -1432,10 +1443,11 @@ def declare(library: ctypes.CDLL) -> None:
     library.markov_classify.restype = ctypes.c_int
     library.markov_classify.argtypes = [
         ctypes.c_void_p,  # chain
+        ctypes.POINTER(markov_call_options),  # options
         ctypes.POINTER(markov_array),  # classes
         ctypes.POINTER(markov_array),  # kinds
         ctypes.POINTER(markov_array),  # periods
-        ctypes.POINTER(markov_structure),  # structure
+        ctypes.POINTER(markov_structure_report),  # structure
     ]
 
     # Finds the stationary distribution of each closed class. No two share a state, so one vector of N
@@ -1455,7 +1467,7 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.c_void_p,  # chain
         ctypes.c_double,  # tolerance
         ctypes.POINTER(markov_call_options),  # options
-        ctypes.POINTER(markov_balance),  # balance
+        ctypes.POINTER(markov_balance_report),  # balance
     ]
 
     # From each state, the probability of ending in each closed class (N x closed classes, numbered as
@@ -1517,7 +1529,7 @@ def declare(library: ctypes.CDLL) -> None:
         ctypes.c_int64,  # count
         ctypes.POINTER(markov_spectrum_options),  # options
         ctypes.POINTER(markov_array),  # eigenvalues
-        ctypes.POINTER(markov_spectrum),  # spectrum
+        ctypes.POINTER(markov_spectrum_report),  # spectrum
         ctypes.POINTER(markov_report),  # report
     ]
 
@@ -1742,8 +1754,8 @@ def declare(library: ctypes.CDLL) -> None:
     library.markov_best_paths.argtypes = [
         ctypes.c_void_p,  # model
         ctypes.POINTER(markov_observations),  # observations
-        ctypes.POINTER(markov_call_options),  # options
         ctypes.c_int64,  # count
+        ctypes.POINTER(markov_call_options),  # options
         ctypes.POINTER(markov_array),  # paths
         ctypes.POINTER(markov_array),  # log_probabilities
         ctypes.POINTER(ctypes.c_double),  # log_probability
@@ -1758,9 +1770,9 @@ def declare(library: ctypes.CDLL) -> None:
     library.markov_sample_paths.argtypes = [
         ctypes.c_void_p,  # model
         ctypes.POINTER(markov_observations),  # observations
-        ctypes.POINTER(markov_call_options),  # options
         ctypes.c_int64,  # count
         ctypes.c_uint64,  # seed
+        ctypes.POINTER(markov_call_options),  # options
         ctypes.POINTER(markov_array),  # paths
         ctypes.POINTER(ctypes.c_double),  # log_likelihood
         ctypes.POINTER(markov_sequence_results),  # each
@@ -1797,16 +1809,17 @@ def declare(library: ctypes.CDLL) -> None:
 
     # Gives the standard errors of a model that was fitted to the observations, from the observed
     # information. `errors` is a vector with an element for each entry of each parameter, in the order
-    # of markov_model_describe(). `estimates`, which may be NULL, is a vector of integers that takes
-    # the markov_estimate of each. P free parameters take about P^2 scoring passes, in float64.
+    # of markov_model_describe(). `kinds`, which may be NULL, is a vector of integers that takes
+    # the markov_entry_kind of each. P free parameters take about P^2 scoring passes, in float64, and
+    # more than 200 are refused.
     library.markov_standard_errors.restype = ctypes.c_int
     library.markov_standard_errors.argtypes = [
         ctypes.c_void_p,  # model
         ctypes.POINTER(markov_observations),  # observations
-        ctypes.POINTER(markov_error_options),  # options
+        ctypes.POINTER(markov_standard_error_options),  # options
         ctypes.POINTER(markov_array),  # errors
-        ctypes.POINTER(markov_array),  # estimates
-        ctypes.POINTER(markov_error_report),  # error_report
+        ctypes.POINTER(markov_array),  # kinds
+        ctypes.POINTER(markov_standard_error_report),  # error_report
         ctypes.POINTER(markov_report),  # report
     ]
 

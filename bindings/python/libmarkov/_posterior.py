@@ -29,10 +29,10 @@ _INITIALS = {
     "stationary": c.MARKOV_INITIAL_STATIONARY,
 }
 _ESTIMATES = {
-    c.MARKOV_ESTIMATE_REGULAR: "regular",
-    c.MARKOV_ESTIMATE_FIXED: "fixed",
-    c.MARKOV_ESTIMATE_BOUNDARY: "boundary",
-    c.MARKOV_ESTIMATE_UNDETERMINED: "undetermined",
+    c.MARKOV_ENTRY_REGULAR: "regular",
+    c.MARKOV_ENTRY_FIXED: "fixed",
+    c.MARKOV_ENTRY_BOUNDARY: "boundary",
+    c.MARKOV_ENTRY_UNDETERMINED: "undetermined",
 }
 
 
@@ -96,7 +96,7 @@ class StandardErrors(Reported):
 
 
 def constraint_fields(fixed: str | Iterable[str], initial: Initial) -> dict[str, Any]:
-    """The fields that markov_fit_options and markov_error_options share."""
+    """The fields that markov_fit_options and markov_standard_error_options share."""
     return dict(
         fixed=text(fixed if isinstance(fixed, str) else ",".join(fixed), "fixed"),
         initial=choice(initial, "initial", _INITIALS),
@@ -213,9 +213,9 @@ class PosteriorMethods:
             agreed_covariate_names(given.covariate_names, model.covariate_names)
         ends = np.cumsum([math.prod(shape) for shape in model._shapes.values()])
         errors, codes = np.empty(ends[-1]), np.empty(ends[-1], np.int8)
-        summary, report = sized(c.markov_error_report), sized(c.markov_report)
+        summary, report = sized(c.markov_standard_error_report), sized(c.markov_report)
         watch = Watch(progress)
-        options = watch.options(c.markov_error_options, **constraint_fields(fixed, initial))
+        options = watch.options(c.markov_standard_error_options, **constraint_fields(fixed, initial))
         outputs = describe(errors), describe(codes), summary, report
         watch.finish(lib.markov_standard_errors(model._handle, given.struct, options, *outputs))
 

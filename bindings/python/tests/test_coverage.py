@@ -24,11 +24,11 @@ RECORDS = {
     "markov_report": libmarkov.Report,
     "markov_device_info": libmarkov.Device,
     "markov_converge_report": libmarkov.LongRun,
-    "markov_spectrum": libmarkov.Spectrum,
+    "markov_spectrum_report": libmarkov.Spectrum,
     "markov_fit_report": libmarkov.Fit,
     "markov_train_batch": libmarkov.TrainBatch,
     "markov_train_report": libmarkov.Training,
-    "markov_error_report": libmarkov.StandardErrors,
+    "markov_standard_error_report": libmarkov.StandardErrors,
     "markov_particle_outputs": libmarkov.Filtered,
     "markov_particle_report": libmarkov.Filtered,
 }

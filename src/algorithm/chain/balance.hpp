@@ -7,7 +7,7 @@
 
 namespace markov {
 
-/// As markov_balance.
+/// As markov_balance_report.
 struct Imbalance {
     double share = 0;
     Index source = -1;

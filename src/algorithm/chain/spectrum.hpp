@@ -7,7 +7,7 @@
 
 namespace markov {
 
-/// As markov_eigenvalues() and markov_spectrum.
+/// As markov_eigenvalues() and markov_spectrum_report.
 struct Spectrum {
     std::vector<Complex> values;
     double gap = 0;

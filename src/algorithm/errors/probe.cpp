@@ -92,12 +92,12 @@ AxisFinding examine_axis(const Surface &surface, Index axis) {
     direction[axis] = 1e-3 * (std::isnormal(size) ? size : 1);
     auto probe = probe_along(surface, direction, infinity);
     if (!probe)
-        return {is_held_by_edge(surface, direction) ? MARKOV_ESTIMATE_BOUNDARY
-                                                    : MARKOV_ESTIMATE_UNDETERMINED};
+        return {is_held_by_edge(surface, direction) ? MARKOV_ENTRY_BOUNDARY
+                                                    : MARKOV_ENTRY_UNDETERMINED};
     const double margin = boundary_width / std::sqrt(probe->curvature);
     if (!is_inside_either_way(surface, surface.scaled(probe->step, margin)))
-        return {MARKOV_ESTIMATE_BOUNDARY};
-    return {MARKOV_ESTIMATE_REGULAR, std::move(*probe)};
+        return {MARKOV_ENTRY_BOUNDARY};
+    return {MARKOV_ENTRY_REGULAR, std::move(*probe)};
 }
 
 } // namespace markov

@@ -24,7 +24,7 @@ Probe measure(const Surface &surface, const Offsets &step);
 std::optional<Probe> probe_along(const Surface &surface, const Offsets &direction, double longest);
 
 struct AxisFinding {
-    markov_estimate estimate;
+    markov_entry_kind estimate;
     /// Only if that is regular.
     Probe probe = {};
 };

@@ -94,7 +94,7 @@ public:
         : surface_(surface), per_step_(VectorXd::Zero(surface.dimensions())),
           responses_(MatrixXd::Zero(surface.entries(), surface.dimensions())) {
         result_.errors.resize(surface.entries());
-        result_.estimates.assign(surface.entries(), MARKOV_ESTIMATE_FIXED);
+        result_.estimates.assign(surface.entries(), MARKOV_ENTRY_FIXED);
     }
 
     StandardErrors run() && {
@@ -120,14 +120,14 @@ private:
                    [&](Index axis) { findings[axis] = examine_axis(surface_, axis); });
         std::vector<Probe> probes;
         // An entry on several axes takes the last of these that any of them is.
-        for (const markov_estimate estimate :
-             {MARKOV_ESTIMATE_BOUNDARY, MARKOV_ESTIMATE_REGULAR, MARKOV_ESTIMATE_UNDETERMINED})
+        for (const markov_entry_kind estimate :
+             {MARKOV_ENTRY_BOUNDARY, MARKOV_ENTRY_REGULAR, MARKOV_ENTRY_UNDETERMINED})
             for (Index axis = 0; axis < surface_.dimensions(); ++axis) {
                 if (findings[axis].estimate != estimate)
                     continue;
                 for (const Index entry : surface_.entries_on(axis))
                     result_.estimates[entry] = estimate;
-                if (estimate != MARKOV_ESTIMATE_REGULAR)
+                if (estimate != MARKOV_ENTRY_REGULAR)
                     continue;
                 const Probe &probe = probes.emplace_back(findings[axis].probe);
                 per_step_(axis) = 1 / probe.step[axis];
@@ -155,7 +155,7 @@ private:
         const VectorXd changes = responses_.lazyProduct(in_steps(direction).normalized());
         for (Index entry = 0; entry < surface_.entries(); ++entry)
             if (std::abs(changes(entry)) > least_overlap * responses_.row(entry).stableNorm())
-                result_.estimates[entry] = MARKOV_ESTIMATE_UNDETERMINED;
+                result_.estimates[entry] = MARKOV_ENTRY_UNDETERMINED;
     }
 
     /// The delta method. Sums of squares go by hypot, since a variance's variance can overflow.
@@ -178,10 +178,10 @@ private:
 
     void mark_irregular() {
         for (Index entry = 0; entry < surface_.entries(); ++entry) {
-            if (result_.estimates[entry] == MARKOV_ESTIMATE_BOUNDARY) {
+            if (result_.estimates[entry] == MARKOV_ENTRY_BOUNDARY) {
                 result_.errors[entry] = not_a_number;
                 ++result_.report.boundary_entries;
-            } else if (result_.estimates[entry] == MARKOV_ESTIMATE_UNDETERMINED) {
+            } else if (result_.estimates[entry] == MARKOV_ENTRY_UNDETERMINED) {
                 result_.errors[entry] = infinity;
                 ++result_.report.undetermined_entries;
             }

@@ -9,8 +9,8 @@ namespace markov {
 /// Each list has an element for each entry of each parameter in turn.
 struct StandardErrors {
     std::vector<double> errors;
-    std::vector<markov_estimate> estimates;
-    markov_error_report report = {};
+    std::vector<markov_entry_kind> estimates;
+    markov_standard_error_report report = {};
 };
 
 /// From the observed information, by second differences of scoring passes.

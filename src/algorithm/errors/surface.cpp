@@ -12,6 +12,8 @@
 namespace markov {
 namespace {
 
+constexpr Index max_free_parameters = 200;
+
 /// As far as a distribution may be from summing to 1.
 constexpr double initial_allowance = 1e-6;
 
@@ -76,10 +78,9 @@ std::vector<Axis> free_axes(const Hmm &model, const Constraints &constraints) {
     };
     const Index total =
         std::transform_reduce(parameters.begin(), parameters.end(), Index{0}, std::plus(), freedom);
-    if (total > MARKOV_MAX_ASSESSED_PARAMETERS)
+    if (total > max_free_parameters)
         fail(MARKOV_ERROR_UNSUPPORTED, "the model has ", total,
-             " free parameters, but standard errors are for at most ",
-             MARKOV_MAX_ASSESSED_PARAMETERS);
+             " free parameters, but standard errors are for at most ", max_free_parameters);
     require_initial_rule(model, constraints.initial);
     std::vector<Axis> axes;
     Index first = 0;

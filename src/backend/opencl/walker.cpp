@@ -16,7 +16,7 @@ Index choose_bands(const Device &device, const Context &context, Index states) {
     constexpr Index most_bands = 8;
     const Index usual =
         device.dialect().is_processor ? states : band_bytes / bytes_of(context.precision);
-    const Index forced = context.tuning.chunk_length;
+    const Index forced = context.tuning.band_states;
     return std::min(divide_up(states, forced > 0 ? forced : usual), most_bands);
 }
 

@@ -18,11 +18,11 @@ internal enum markov_dangling {
   MARKOV_DANGLING_STAY = 3
 }
 
-internal enum markov_estimate {
-  MARKOV_ESTIMATE_REGULAR = 0,
-  MARKOV_ESTIMATE_FIXED = 1,
-  MARKOV_ESTIMATE_BOUNDARY = 2,
-  MARKOV_ESTIMATE_UNDETERMINED = 3
+internal enum markov_entry_kind {
+  MARKOV_ENTRY_REGULAR = 0,
+  MARKOV_ENTRY_FIXED = 1,
+  MARKOV_ENTRY_BOUNDARY = 2,
+  MARKOV_ENTRY_UNDETERMINED = 3
 }
 
 internal enum markov_initial {
@@ -41,6 +41,12 @@ internal enum markov_quantity {
   MARKOV_QUANTITY_DENSITY = 1,
   MARKOV_QUANTITY_CDF = 2,
   MARKOV_QUANTITY_SURVIVAL = 3
+}
+
+internal enum markov_reply {
+  MARKOV_REPLY_CONTINUE = 0,
+  MARKOV_REPLY_CANCEL = 1,
+  MARKOV_REPLY_STOP = -1
 }
 
 internal enum markov_residual_kind {
@@ -181,13 +187,13 @@ internal static unsafe partial class NativeMethods {
   public static markov_status markov_data_describe(markov_data data, markov_data_info* info);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
-  public static markov_status markov_classify(markov_chain chain, markov_array* classes, markov_array* kinds, markov_array* periods, markov_structure* structure);
+  public static markov_status markov_classify(markov_chain chain, markov_call_options* options, markov_array* classes, markov_array* kinds, markov_array* periods, markov_structure_report* structure);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_stationary(markov_chain chain, markov_converge_options* options, markov_array* distributions, markov_converge_report* converge_report, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
-  public static markov_status markov_reversibility(markov_chain chain, double tolerance, markov_call_options* options, markov_balance* balance);
+  public static markov_status markov_reversibility(markov_chain chain, double tolerance, markov_call_options* options, markov_balance_report* balance);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_absorption(markov_chain chain, markov_converge_options* options, markov_array* probabilities, markov_array* times, markov_converge_report* converge_report, markov_report* report);
@@ -202,7 +208,7 @@ internal static unsafe partial class NativeMethods {
   public static markov_status markov_passage_times(markov_chain chain, markov_call_options* options, markov_array* times);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
-  public static markov_status markov_eigenvalues(markov_chain chain, long count, markov_spectrum_options* options, markov_array* eigenvalues, markov_spectrum* spectrum, markov_report* report);
+  public static markov_status markov_eigenvalues(markov_chain chain, long count, markov_spectrum_options* options, markov_array* eigenvalues, markov_spectrum_report* spectrum, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_mixing_time(markov_chain chain, double threshold, markov_call_options* options, double* steps, markov_report* report);
@@ -268,10 +274,10 @@ internal static unsafe partial class NativeMethods {
   public static markov_status markov_fit(markov_engine engine, markov_observations* observations, long states, markov_fit_options* options, out markov_model model, markov_fit_report* fit_report, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
-  public static markov_status markov_best_paths(markov_model model, markov_observations* observations, markov_call_options* options, long count, markov_array* paths, markov_array* log_probabilities, double* log_probability, markov_sequence_results* each, markov_report* report);
+  public static markov_status markov_best_paths(markov_model model, markov_observations* observations, long count, markov_call_options* options, markov_array* paths, markov_array* log_probabilities, double* log_probability, markov_sequence_results* each, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
-  public static markov_status markov_sample_paths(markov_model model, markov_observations* observations, markov_call_options* options, long count, ulong seed, markov_array* paths, double* log_likelihood, markov_sequence_results* each, markov_report* report);
+  public static markov_status markov_sample_paths(markov_model model, markov_observations* observations, long count, ulong seed, markov_call_options* options, markov_array* paths, double* log_likelihood, markov_sequence_results* each, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_transition_counts(markov_model model, markov_observations* observations, markov_call_options* options, markov_array* counts, double* log_likelihood, markov_sequence_results* each, markov_report* report);
@@ -280,7 +286,7 @@ internal static unsafe partial class NativeMethods {
   public static markov_status markov_emission_gradient(markov_model model, markov_observations* observations, markov_call_options* options, markov_array* gradient, double* log_likelihood, markov_sequence_results* each, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
-  public static markov_status markov_standard_errors(markov_model model, markov_observations* observations, markov_error_options* options, markov_array* errors, markov_array* estimates, markov_error_report* error_report, markov_report* report);
+  public static markov_status markov_standard_errors(markov_model model, markov_observations* observations, markov_standard_error_options* options, markov_array* errors, markov_array* kinds, markov_standard_error_report* error_report, markov_report* report);
 
   [DllImport("markov", CallingConvention = CallingConvention.Cdecl)] extern
   public static markov_status markov_choose_states(markov_engine engine, markov_observations* observations, long least, long most, markov_fit_options* options, out markov_model model, markov_fit_report* candidates, markov_report* report);
@@ -379,5 +385,4 @@ internal static unsafe partial class NativeMethods {
   public static markov_status markov_layer_norm_backward(markov_engine engine, markov_array* input, markov_array* output_gradient, markov_norm_options* options, markov_norm_gradients* gradients, markov_norm_report* norm_report, markov_report* report);
 
   public const int MARKOV_MAX_RANK = 4;
-  public const int MARKOV_MAX_ASSESSED_PARAMETERS = 200;
 }

@@ -452,7 +452,7 @@ internal unsafe struct markov_data_info
 }
 
 [StructLayout(LayoutKind.Sequential)]
-internal unsafe struct markov_structure
+internal unsafe struct markov_structure_report
 {
     public ulong @struct_size;
     // The communicating classes. A chain with one is irreducible.
@@ -464,11 +464,11 @@ internal unsafe struct markov_structure
     // Non-zero if a closed class has a period above 1.
     public int @periodic;
 
-    public markov_structure() => struct_size = (ulong)sizeof(markov_structure);
+    public markov_structure_report() => struct_size = (ulong)sizeof(markov_structure_report);
 }
 
 [StructLayout(LayoutKind.Sequential)]
-internal unsafe struct markov_balance
+internal unsafe struct markov_balance_report
 {
     public ulong @struct_size;
     // Non-zero if `imbalance` is within the tolerance.
@@ -480,7 +480,7 @@ internal unsafe struct markov_balance
     public long @source;
     public long @target;
 
-    public markov_balance() => struct_size = (ulong)sizeof(markov_balance);
+    public markov_balance_report() => struct_size = (ulong)sizeof(markov_balance_report);
 }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -498,7 +498,7 @@ internal unsafe struct markov_spectrum_options
 }
 
 [StructLayout(LayoutKind.Sequential)]
-internal unsafe struct markov_spectrum
+internal unsafe struct markov_spectrum_report
 {
     public ulong @struct_size;
     // Non-zero if every eigenvalue was found. Not converging is no error.
@@ -510,13 +510,15 @@ internal unsafe struct markov_spectrum
     // 1 / gap.
     public double @relaxation_time;
 
-    public markov_spectrum() => struct_size = (ulong)sizeof(markov_spectrum);
+    public markov_spectrum_report() => struct_size = (ulong)sizeof(markov_spectrum_report);
 }
 
 [StructLayout(LayoutKind.Sequential)]
 internal unsafe struct markov_estimate_options
 {
     public ulong @struct_size;
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
+    public void* @user_data;
     // Added to every count. A sparse chain adds it only to the transitions that were seen.
     public double @pseudo_count;
     // Optional, for a dense chain: states x states, also added to the counts.
@@ -837,13 +839,15 @@ internal unsafe struct markov_fit_report
     public long @ridged_states;
     // Those of `rounds` that a checkpoint had already taken.
     public long @resumed_rounds;
+    // Non-zero if the progress callback stopped it.
+    public int @stopped;
 
     public markov_fit_report() => struct_size = (ulong)sizeof(markov_fit_report);
 }
 
 // How the model was fitted.
 [StructLayout(LayoutKind.Sequential)]
-internal unsafe struct markov_error_options
+internal unsafe struct markov_standard_error_options
 {
     public ulong @struct_size;
     public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
@@ -853,23 +857,23 @@ internal unsafe struct markov_error_options
     // A markov_initial. The model's initial distribution must obey it.
     public int @initial;
 
-    public markov_error_options() => struct_size = (ulong)sizeof(markov_error_options);
+    public markov_standard_error_options() => struct_size = (ulong)sizeof(markov_standard_error_options);
 }
 
 [StructLayout(LayoutKind.Sequential)]
-internal unsafe struct markov_error_report
+internal unsafe struct markov_standard_error_report
 {
     public ulong @struct_size;
     public double @log_likelihood;
-    // The entries that are MARKOV_ESTIMATE_BOUNDARY.
+    // The entries that are MARKOV_ENTRY_BOUNDARY.
     public long @boundary_entries;
-    // The entries that are MARKOV_ESTIMATE_UNDETERMINED.
+    // The entries that are MARKOV_ENTRY_UNDETERMINED.
     public long @undetermined_entries;
     // How far off the maximum of the likelihood seems to be, in standard errors. The errors hold at
     // that maximum, so doubt them if this passes about 0.1.
     public double @distance_to_maximum;
 
-    public markov_error_report() => struct_size = (ulong)sizeof(markov_error_report);
+    public markov_standard_error_report() => struct_size = (ulong)sizeof(markov_standard_error_report);
 }
 
 [StructLayout(LayoutKind.Sequential)]
@@ -1014,7 +1018,7 @@ internal unsafe struct markov_train_report
     // The mean loss over the last epoch's batches, or as many of them as ran.
     public double @loss;
     public double @seconds;
-    // Non-zero if `on_batch` stopped it.
+    // Non-zero if a callback stopped it.
     public int @stopped;
 
     public markov_train_report() => struct_size = (ulong)sizeof(markov_train_report);
@@ -1049,6 +1053,8 @@ internal unsafe struct markov_hybrid_options
 internal unsafe struct markov_norm_options
 {
     public ulong @struct_size;
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> @progress;
+    public void* @user_data;
     // Each C. The defaults are ones and zeros.
     public markov_array* @scale;
     public markov_array* @shift;

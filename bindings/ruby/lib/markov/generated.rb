@@ -11,8 +11,6 @@ module Markov
     ffi_lib Library.path
 
     MARKOV_MAX_RANK = 4
-    # The most free parameters for which standard errors are worked out.
-    MARKOV_MAX_ASSESSED_PARAMETERS = 200
 
     # enum markov_status
     # What became of a call.
@@ -30,7 +28,7 @@ module Markov
     MARKOV_ERROR_IO = 6
     # A model file or string is broken, or is from a newer release.
     MARKOV_ERROR_FORMAT = 7
-    # The progress callback returned non-zero. Numeric outputs may be partly written.
+    # A callback cancelled the call. Numeric outputs may be partly written.
     MARKOV_ERROR_CANCELLED = 8
     # A fault in the library.
     MARKOV_ERROR_INTERNAL = 9
@@ -44,6 +42,14 @@ module Markov
     MARKOV_INT16 = 5
     MARKOV_INT8 = 6
     MARKOV_UINT8 = 7
+
+    # enum markov_reply
+    # What a progress callback returns. Any other value counts as the one that has its sign.
+    MARKOV_REPLY_CONTINUE = 0
+    # The call fails with MARKOV_ERROR_CANCELLED.
+    MARKOV_REPLY_CANCEL = 1
+    # A fit or a training succeeds with what it has learnt so far. Any other call is cancelled.
+    MARKOV_REPLY_STOP = -1
 
     # enum markov_precision
     # The arithmetic of the recursions. Scores and statistics total in float64 under both.
@@ -94,18 +100,18 @@ module Markov
     # Tied to the stationary distribution of the transitions.
     MARKOV_INITIAL_STATIONARY = 2
 
-    # enum markov_estimate
+    # enum markov_entry_kind
     # What can be said of one entry of a parameter.
     # It has a standard error.
-    MARKOV_ESTIMATE_REGULAR = 0
+    MARKOV_ENTRY_REGULAR = 0
     # It was not fitted. Its error is 0.
-    MARKOV_ESTIMATE_FIXED = 1
+    MARKOV_ENTRY_FIXED = 1
     # It is at the edge of its range, as a probability of 0 is, where standard errors do not apply.
     # Its error is NaN, and the others' take it as known.
-    MARKOV_ESTIMATE_BOUNDARY = 2
+    MARKOV_ENTRY_BOUNDARY = 2
     # It moves along a direction in which the log-likelihood does not curve down: the information
     # is singular, or the model is at no maximum. Its error is infinite.
-    MARKOV_ESTIMATE_UNDETERMINED = 3
+    MARKOV_ENTRY_UNDETERMINED = 3
 
     # enum markov_residual_kind
     # The observations against which a pseudo-residual judges a row.
@@ -154,9 +160,8 @@ module Markov
       )
     end
 
-    # Runs on the calling thread: once before the work, then about 20 times a second, and in a fit
-    # also before and after every round of the last run. A non-zero result cancels the call, except
-    # that in a fit a negative one stops it and keeps the best model so far.
+    # Runs on the calling thread: once before the work, then about 20 times a second, and in a fit also
+    # before and after every round of the last run. It returns a markov_reply.
     callback :markov_progress_callback, [
       :pointer, # user_data
       :pointer, # progress
@@ -532,7 +537,7 @@ module Markov
       )
     end
 
-    class MarkovStructure < FFI::Struct
+    class MarkovStructureReport < FFI::Struct
       layout(
         :struct_size, :uint64,
         # The communicating classes. A chain with one is irreducible.
@@ -546,7 +551,7 @@ module Markov
       )
     end
 
-    class MarkovBalance < FFI::Struct
+    class MarkovBalanceReport < FFI::Struct
       layout(
         :struct_size, :uint64,
         # Non-zero if `imbalance` is within the tolerance.
@@ -572,7 +577,7 @@ module Markov
       )
     end
 
-    class MarkovSpectrum < FFI::Struct
+    class MarkovSpectrumReport < FFI::Struct
       layout(
         :struct_size, :uint64,
         # Non-zero if every eigenvalue was found. Not converging is no error.
@@ -589,6 +594,8 @@ module Markov
     class MarkovEstimateOptions < FFI::Struct
       layout(
         :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
         # Added to every count. A sparse chain adds it only to the transitions that were seen.
         :pseudo_count, :double,
         # Optional, for a dense chain: states x states, also added to the counts.
@@ -891,11 +898,13 @@ module Markov
         :ridged_states, :int64,
         # Those of `rounds` that a checkpoint had already taken.
         :resumed_rounds, :int64,
+        # Non-zero if the progress callback stopped it.
+        :stopped, :int32,
       )
     end
 
     # How the model was fitted.
-    class MarkovErrorOptions < FFI::Struct
+    class MarkovStandardErrorOptions < FFI::Struct
       layout(
         :struct_size, :uint64,
         :progress, Native.find_type(:markov_progress_callback),
@@ -907,13 +916,13 @@ module Markov
       )
     end
 
-    class MarkovErrorReport < FFI::Struct
+    class MarkovStandardErrorReport < FFI::Struct
       layout(
         :struct_size, :uint64,
         :log_likelihood, :double,
-        # The entries that are MARKOV_ESTIMATE_BOUNDARY.
+        # The entries that are MARKOV_ENTRY_BOUNDARY.
         :boundary_entries, :int64,
-        # The entries that are MARKOV_ESTIMATE_UNDETERMINED.
+        # The entries that are MARKOV_ENTRY_UNDETERMINED.
         :undetermined_entries, :int64,
         # How far off the maximum of the likelihood seems to be, in standard errors. The errors hold at
         # that maximum, so doubt them if this passes about 0.1.
@@ -1011,7 +1020,7 @@ module Markov
       )
     end
 
-    # Runs on the calling thread. A non-zero result stops the training and keeps what it has learnt.
+    # Runs on the calling thread, and returns a markov_reply.
     callback :markov_train_callback, [
       :pointer, # user_data
       :pointer, # batch
@@ -1054,7 +1063,7 @@ module Markov
         # The mean loss over the last epoch's batches, or as many of them as ran.
         :loss, :double,
         :seconds, :double,
-        # Non-zero if `on_batch` stopped it.
+        # Non-zero if a callback stopped it.
         :stopped, :int32,
       )
     end
@@ -1085,6 +1094,8 @@ module Markov
     class MarkovNormOptions < FFI::Struct
       layout(
         :struct_size, :uint64,
+        :progress, Native.find_type(:markov_progress_callback),
+        :user_data, :pointer,
         # Each C. The defaults are ones and zeros.
         :scale, :pointer,
         :shift, :pointer,
@@ -1244,8 +1255,8 @@ module Markov
     # - "instruction_set": "baseline", "avx2" or "avx512"; unsupported if the processor lacks it.
     # - "shape": "narrow", "medium" or "wide". A call with more states than the shape holds (narrow
     #   16, medium 128) is unsupported.
-    # - "chunk_length": the most steps in a time chunk; on OpenCL also the states in a sparse
-    #   chain's band.
+    # - "chunk_length": the most steps in a time chunk.
+    # - "band_states": on OpenCL, the states in each band in which a sparse chain's vector is read.
     # - "warm_up": the steps by which a chunk begins early, at least 1.
     # - "device_memory": the bytes of device memory that one call may use for data and scratch.
     attach_function :markov_engine_set, [
@@ -1386,6 +1397,7 @@ module Markov
     # first and then the others, both in the order of their lowest states.
     attach_function :markov_classify, [
       :pointer, # chain
+      :pointer, # options
       :pointer, # classes
       :pointer, # kinds
       :pointer, # periods
@@ -1667,8 +1679,8 @@ module Markov
     attach_function :markov_best_paths, [
       :pointer, # model
       :pointer, # observations
-      :pointer, # options
       :int64, # count
+      :pointer, # options
       :pointer, # paths
       :pointer, # log_probabilities
       :pointer, # log_probability
@@ -1682,9 +1694,9 @@ module Markov
     attach_function :markov_sample_paths, [
       :pointer, # model
       :pointer, # observations
-      :pointer, # options
       :int64, # count
       :uint64, # seed
+      :pointer, # options
       :pointer, # paths
       :pointer, # log_likelihood
       :pointer, # each
@@ -1719,14 +1731,15 @@ module Markov
 
     # Gives the standard errors of a model that was fitted to the observations, from the observed
     # information. `errors` is a vector with an element for each entry of each parameter, in the order
-    # of markov_model_describe(). `estimates`, which may be NULL, is a vector of integers that takes
-    # the markov_estimate of each. P free parameters take about P^2 scoring passes, in float64.
+    # of markov_model_describe(). `kinds`, which may be NULL, is a vector of integers that takes
+    # the markov_entry_kind of each. P free parameters take about P^2 scoring passes, in float64, and
+    # more than 200 are refused.
     attach_function :markov_standard_errors, [
       :pointer, # model
       :pointer, # observations
       :pointer, # options
       :pointer, # errors
-      :pointer, # estimates
+      :pointer, # kinds
       :pointer, # error_report
       :pointer, # report
     ], :int, blocking: true

@@ -7,7 +7,7 @@ module Markov
 
   # One run of markov_standard_errors.
   class Assessment
-    ESTIMATE = Enum.new('estimate', 'MARKOV_ESTIMATE_')
+    ESTIMATE = Enum.new('estimate', 'MARKOV_ENTRY_')
 
     def initialize(call, shapes, fixed:, initial:)
       @call = call
