@@ -153,7 +153,7 @@ static double *step_or_rank(markov_engine *engine, bool converges) {
 }
 
 static void a_sparse_chain_with_a_crowded_state(const target *on) {
-    force_number(on, "chunk_length", 200);
+    force_number(on, "band_states", 200);
     for (int converges = 0; converges < 2; ++converges) {
         assert_all_near(step_or_rank(on->engine, converges),
                         step_or_rank(reference_engine(), converges), 300, 1e-12);

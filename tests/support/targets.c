@@ -159,7 +159,8 @@ static bool applies(int where, const target *on) {
 }
 
 static void run_on_target(void **state) {
-    static const char *const settings[] = {"shape", "chunk_length", "warm_up", "device_memory"};
+    static const char *const settings[] = {"shape", "chunk_length", "band_states", "warm_up",
+                                           "device_memory"};
     const test_run *run = *state;
     describe_case("%s", "");
     if (run->on->backend == OPENCL && !opencl_is_present()) {
