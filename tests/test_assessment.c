@@ -2,6 +2,7 @@
 #include "support/fitting.h"
 #include "support/generate.h"
 #include "support/random.h"
+#include "support/replies.h"
 #include "support/sparse.h"
 #include "support/varying.h"
 
@@ -264,7 +265,7 @@ static void errors_that_cannot_be_had_are_refused(const target *on) {
 static int32_t watch_fraction(void *latest, const markov_progress *progress) {
     const bool falls = progress->fraction < *(double *)latest;
     *(double *)latest = progress->fraction;
-    return falls;
+    return cancel_if(falls);
 }
 
 static void bic_finds_the_states_that_made_the_data(const target *on) {

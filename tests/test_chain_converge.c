@@ -1,6 +1,7 @@
 /* markov_converge() on dense and sparse chains whose long-run distributions have closed forms. */
 #include "support/flows.h"
 #include "support/random.h"
+#include "support/replies.h"
 #include "support/targets.h"
 
 enum { MOST_STATES = 530 };
@@ -259,11 +260,6 @@ static void threads_do_not_change_a_bit(const target *on) {
     markov_engine_destroy(three);
 }
 
-static int32_t cancel(void *unused, const markov_progress *progress) {
-    (void)unused;
-    return progress->fraction >= 0;
-}
-
 static void a_refused_call_leaves_the_result(const target *on) {
     const markov_array array = markov_matrix(VALUES(0, 1, 1, 0), MARKOV_FLOAT64, 2, 2);
     markov_chain *chain = NULL;
@@ -290,7 +286,7 @@ static void a_refused_call_leaves_the_result(const target *on) {
     for (int64_t i = 0; i < COUNT(bad); ++i) {
         assert_invalid(markov_converge(chain, NULL, &bad[i], &result, NULL, NULL), messages[i]);
     }
-    const markov_converge_options cancelling = {size, .progress = cancel};
+    const markov_converge_options cancelling = {size, .progress = cancel_at_once};
     assert_fails(markov_converge(chain, NULL, &cancelling, &result, NULL, NULL),
                  MARKOV_ERROR_CANCELLED);
     assert_all_near(out, VALUES(7, 7, 7), 3, 0);

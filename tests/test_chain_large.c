@@ -1,4 +1,5 @@
 /* Dense chains too large to be eliminated by default. */
+#include "support/replies.h"
 #include "support/targets.h"
 
 enum { N = 4400 };
@@ -101,7 +102,7 @@ static void two_dense_blocks_of_5000_states(const target *on) {
 
 static int32_t cancel_once_under_way(void *calls, const markov_progress *progress) {
     (void)progress;
-    return ++*(int *)calls > 1;
+    return cancel_if(++*(int *)calls > 1);
 }
 
 static void long_calls_can_be_cancelled(const target *on) {

@@ -1,5 +1,6 @@
 /* markov_passage_times(), against closed forms and a textbook solver. */
 #include "support/edges.h"
+#include "support/replies.h"
 
 enum { MOST_STATES = 450 };
 
@@ -140,18 +141,12 @@ static void counts_a_jump_as_one_step(const target *on) {
     assert_all_near(found, expected, 9, 1e-14);
 }
 
-static int32_t cancel(void *user_data, const markov_progress *progress) {
-    (void)user_data;
-    (void)progress;
-    return 1;
-}
-
 static void refuses_what_it_cannot_do(const target *on) {
     markov_chain *chain = dense_chain(on, (double[]){0, 1, 1, 0}, 2, NULL);
     const markov_array times = markov_matrix(found, MARKOV_FLOAT64, 2, 2);
     const markov_array too_wide = markov_matrix(found, MARKOV_FLOAT64, 2, 3);
     SIZED(markov_call_options, options);
-    options.progress = cancel;
+    options.progress = cancel_at_once;
     assert_invalid(markov_passage_times(NULL, NULL, &times), "chain");
     assert_invalid(markov_passage_times(chain, NULL, NULL), "times");
     assert_invalid(markov_passage_times(chain, NULL, &too_wide), "times");

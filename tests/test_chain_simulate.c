@@ -1,5 +1,6 @@
 /* Drawing paths of a chain. */
 #include "support/buffer.h"
+#include "support/replies.h"
 #include "support/targets.h"
 
 enum { N = 4 };
@@ -175,12 +176,6 @@ static void a_path_depends_on_seed_and_row_alone(const target *on) {
                             sizeof *whole * LENGTH);
 }
 
-static int32_t cancel(void *user_data, const markov_progress *progress) {
-    (void)user_data;
-    (void)progress;
-    return 1;
-}
-
 static void refuses_bad_calls(const target *on) {
     const markov_chain *chain = dense_chain(on->engine, mixed, N);
     const buffer output = new_buffer(MARKOV_INT32, C_ORDER, 2, 5);
@@ -201,8 +196,9 @@ static void refuses_bad_calls(const target *on) {
                        cases[index].message);
     }
     assert_invalid(markov_simulate(chain, NULL, NULL), "paths");
-    assert_fails(try_simulate(chain, (markov_simulate_options){.progress = cancel}, output.array),
-                 MARKOV_ERROR_CANCELLED, "cancelled");
+    assert_fails(
+        try_simulate(chain, (markov_simulate_options){.progress = cancel_at_once}, output.array),
+        MARKOV_ERROR_CANCELLED, "cancelled");
     assert_ok(try_simulate(chain, seeded, markov_matrix(NULL, MARKOV_INT32, 3, 0)));
     assert_untouched(&output);
 }

@@ -225,7 +225,8 @@ static void refuses_a_bad_matrix(const target *on) {
 
 static int32_t cancel(void *calls, const markov_progress *progress) {
     (void)progress;
-    return ++*(int *)calls;
+    ++*(int *)calls;
+    return MARKOV_REPLY_CANCEL;
 }
 
 static void a_refused_step_leaves_the_result(const target *on) {

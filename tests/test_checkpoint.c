@@ -1,5 +1,6 @@
 /* A fit that is killed resumes to the model that it would have reached. */
 #include "support/fleet.h"
+#include "support/replies.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -34,7 +35,9 @@ static void put(const char *text) {
 }
 
 static int32_t die_in_time(void *fatal_round, const markov_progress *progress) {
-    return progress->round >= *(const int64_t *)fatal_round ? kill(getpid(), SIGKILL) : 0;
+    if (progress->round >= *(const int64_t *)fatal_round)
+        kill(getpid(), SIGKILL);
+    return MARKOV_REPLY_CONTINUE;
 }
 
 static fit_outcome fit_on(const rank_place *at, const job *work, markov_fit_options options,
@@ -151,7 +154,7 @@ static void a_search_that_was_killed_early_is_repeated(const target *on) {
 }
 
 static int32_t cancel_in_time(void *fatal_round, const markov_progress *progress) {
-    return progress->round >= *(const int64_t *)fatal_round ? 1 : 0;
+    return cancel_if(progress->round >= *(const int64_t *)fatal_round);
 }
 
 static void resumes_after_cancelling(const rank_place *at, void *context) {
@@ -257,7 +260,7 @@ static void cannot_write(const rank_place *at, void *context) {
 
 static int32_t note_rounds(void *has_begun, const markov_progress *progress) {
     *(bool *)has_begun |= !isnan(progress->log_likelihood);
-    return 0;
+    return MARKOV_REPLY_CONTINUE;
 }
 
 static void bad_checkpoint_options_fail_before_the_work(const target *on) {

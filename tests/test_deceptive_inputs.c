@@ -1,5 +1,6 @@
 /* Inputs on which a fast path can look right and be wrong. */
 #include "support/agreement.h"
+#include "support/replies.h"
 
 static const char *const shape_names[] = {"narrow", "medium", "wide"};
 
@@ -109,8 +110,8 @@ static int32_t score_again(void *user_data, const markov_progress *progress) {
     (void)progress;
     reentry *inner = user_data;
     ++inner->count;
-    return markov_score(inner->call->model, &inner->call->observations, NULL, &inner->total, NULL,
-                        NULL);
+    return cancel_if(markov_score(inner->call->model, &inner->call->observations, NULL,
+                                  &inner->total, NULL, NULL) != MARKOV_OK);
 }
 
 static void a_callback_may_use_the_same_handles(const target *on) {

@@ -1,6 +1,7 @@
 /* The options of a fit: names, limits, progress, and what is refused. */
 #include "support/fitting.h"
 #include "support/generate.h"
+#include "support/replies.h"
 
 typedef struct listener {
     /** Cancels once this round has finished; -1 never does. */
@@ -14,7 +15,7 @@ static int32_t listen(void *user_data, const markov_progress *progress) {
     assert_true(progress->fraction >= self->latest.fraction && progress->fraction <= 1);
     self->rounds_heard += progress->round != self->latest.round;
     self->latest = *progress;
-    return self->last_round >= 0 && progress->round >= self->last_round;
+    return cancel_if(self->last_round >= 0 && progress->round >= self->last_round);
 }
 
 static problem symbols(void) {

@@ -1,6 +1,7 @@
-/* A negative result of the progress callback stops a fit, which keeps its best model. */
+/* MARKOV_REPLY_STOP from the progress callback stops a fit, which keeps its best model. */
 #include "support/fitting.h"
 #include "support/generate.h"
+#include "support/replies.h"
 
 #include <math.h>
 
@@ -23,7 +24,7 @@ static int32_t listen(void *user_data, const markov_progress *progress) {
         self->has_stopped = true;
         self->at_stop = *progress;
     }
-    return self->has_stopped ? -1 : 0;
+    return stop_if(self->has_stopped);
 }
 
 /** Options under which a fit takes all its rounds, unless `heard` stops it. */
@@ -54,6 +55,7 @@ static void a_continued_fit_keeps_its_last_round(const target *on) {
     const fitted limited =
         fit_onwards(on->engine, &given, FIT_OPTIONS(.max_rounds = 3, .tolerance = -1));
     assert_int_equal(stopped.report.rounds, 3);
+    assert_true(stopped.report.stopped && !limited.report.stopped);
     assert_memory_equal(stopped.model.emissions, limited.model.emissions, 3 * sizeof(double));
     assert_unconverged_and_scored(stopped.handle, &given, &stopped.report);
 }
@@ -64,6 +66,7 @@ static void a_search_keeps_its_last_run(const target *on) {
         const problem given = one_series(rows[index]);
         listener heard = {.last_round = 1};
         const fitted fit = fit_afresh(on->engine, &given, STOPPED_BY(heard, .starts = 2));
+        assert_true(fit.report.stopped);
         assert_true(fit.report.log_likelihood >= heard.at_stop.log_likelihood);
         assert_unconverged_and_scored(fit.handle, &given, &fit.report);
     }
@@ -78,8 +81,22 @@ static void a_race_keeps_the_best_of_its_starts(const target *on) {
         listener heard = {.last_call = 16};
         const fitted fit = fit_afresh(on->engine, &given, STOPPED_BY(heard, .starts = STARTS));
         assert_in_range(fit.report.starts, 1, STARTS - 1);
+        assert_true(fit.report.stopped);
         assert_unconverged_and_scored(fit.handle, &given, &fit.report);
     }
+}
+
+static void labelled_data_keeps_its_only_round(const target *on) {
+    problem given = one_series(200);
+    given.labels = SCRATCH(double, given.rows);
+    for (int64_t row = 0; row < given.rows; ++row)
+        given.labels[row] = (double)(row % 3);
+    listener heard = {.last_round = 1};
+    const fitted stopped =
+        fit_afresh(on->engine, &given, FIT_OPTIONS(.progress = listen, .user_data = &heard));
+    assert_true(stopped.report.stopped);
+    assert_int_equal(stopped.report.rounds, 1);
+    assert_unconverged_and_scored(stopped.handle, &given, &stopped.report);
 }
 
 static void without_a_model_it_is_cancelled(const target *on) {
@@ -104,6 +121,7 @@ static void a_choice_is_among_the_fits_so_far(const target *on) {
     assert_true(isnan(fits[0].log_likelihood));
     assert_in_range(fits[1].rounds, 1, 299);
     assert_int_equal(fits[2].rounds, 300);
+    assert_true(fits[0].stopped && fits[1].stopped && !fits[2].stopped);
     assert_unconverged_and_scored(model, &given, &fits[fits[1].bic <= fits[2].bic ? 1 : 2]);
     markov_model_destroy(model);
 }
@@ -113,6 +131,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET, a_continued_fit_keeps_its_last_round),
         TEST_ON(ONCE, a_search_keeps_its_last_run),
         TEST_ON(ONCE, a_race_keeps_the_best_of_its_starts),
+        TEST_ON(ONCE, labelled_data_keeps_its_only_round),
         TEST_ON(ONCE, without_a_model_it_is_cancelled),
         TEST_ON(ONCE, a_choice_is_among_the_fits_so_far),
     };

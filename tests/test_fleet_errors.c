@@ -1,5 +1,6 @@
 /* What goes wrong on one rank ends the call on all, and what a round exchanges. */
 #include "support/fleet.h"
+#include "support/replies.h"
 
 typedef struct setup {
     const target *on;
@@ -149,7 +150,7 @@ typedef struct listener {
 static int32_t listen_to(void *user_data, const markov_progress *progress) {
     listener *ear = user_data;
     ear->latest = *progress;
-    return ear->calls++ >= ear->from_call ? ear->answer : 0;
+    return ear->calls++ >= ear->from_call ? ear->answer : MARKOV_REPLY_CONTINUE;
 }
 
 static void interrupts(const rank_place *at, void *on) {
@@ -166,15 +167,16 @@ static void interrupts(const rank_place *at, void *on) {
         search.progress = at->rank == culprit ? listen_to : NULL;
         search.user_data = &ear;
         for (int64_t call = 0; call < 3; ++call) {
-            ear = (listener){.answer = at->rank == culprit ? 1 : 0, .from_call = 4 * call};
+            ear = (listener){.answer = cancel_if(at->rank == culprit), .from_call = 4 * call};
             assert_fails(fit(&with, from_start).status, MARKOV_ERROR_CANCELLED, "cancelled");
-            ear = (listener){.answer = 1, .from_call = call};
+            ear = (listener){.answer = MARKOV_REPLY_CANCEL, .from_call = call};
             assert_fails(fit(&with, search).status, MARKOV_ERROR_CANCELLED, "cancelled");
         }
-        ear = (listener){.answer = at->rank == culprit ? -1 : 0, .from_call = 12};
+        ear = (listener){.answer = stop_if(at->rank == culprit), .from_call = 12};
         const fit_outcome stopped = fit(&with, from_start);
         assert_ok(stopped.status);
-        assert_true(stopped.report.rounds < 15 && !stopped.report.converged);
+        assert_true(stopped.report.rounds < 15 && stopped.report.stopped &&
+                    !stopped.report.converged);
         assert_same_on_all(at, &stopped);
     }
     ear = (listener){0};

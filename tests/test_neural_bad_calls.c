@@ -1,6 +1,7 @@
 /* What the calls that run or train a network refuse, leaving their outputs untouched. */
 #include "support/buffer.h"
 #include "support/lessons.h"
+#include "support/replies.h"
 
 enum { ROWS = 5, WIDTH = 2 };
 
@@ -229,15 +230,9 @@ static void refuses_a_gradient_whose_square_overflows(const target *on) {
                             "the square of a gradient overflowed");
 }
 
-static int32_t cancel(void *unused, const markov_progress *progress) {
-    (void)unused;
-    (void)progress;
-    return 1;
-}
-
 static void is_cancelled_by_progress(const target *on) {
     const lesson given = small_lesson(CLASSES);
-    const markov_call_options options = {sizeof options, cancel, NULL};
+    const markov_call_options options = {sizeof options, cancel_at_once, NULL};
     const buffer outputs = new_buffer(MARKOV_FLOAT64, C_ORDER, ROWS, WIDTH);
     assert_fails(markov_network_predict(lesson_network(on->engine, &given), lesson_inputs(&given),
                                         &options, &outputs.array, NULL),

@@ -258,7 +258,8 @@ typedef struct watcher {
     int64_t seen;
     int64_t stop_at;
     double fraction;
-    bool cancels;
+    markov_reply to_batch;
+    markov_reply to_progress;
 } watcher;
 
 /** Four rounds of two epochs of 6 batches, which at first are three passes over the labels. */
@@ -267,14 +268,14 @@ static int32_t watch_batch(void *user_data, const markov_train_batch *batch) {
     assert_int_equal(batch->batch, state->seen);
     assert_int_equal(batch->batches, 48);
     assert_int_equal(batch->epoch, state->seen / 6);
-    return ++state->seen == state->stop_at;
+    return ++state->seen == state->stop_at ? state->to_batch : MARKOV_REPLY_CONTINUE;
 }
 
 static int32_t watch_progress(void *user_data, const markov_progress *progress) {
     watcher *state = user_data;
     assert_true(progress->fraction >= state->fraction && progress->fraction <= 1);
     state->fraction = progress->fraction;
-    return state->cancels;
+    return state->to_progress;
 }
 
 static void batches_count_on_and_may_stop(const target *on) {
@@ -287,16 +288,22 @@ static void batches_count_on_and_may_stop(const target *on) {
     assert_int_equal(state.seen, 48);
     assert_int_equal(task->summary.batches, 48);
 
-    state = (watcher){.stop_at = 12};
+    state = (watcher){.stop_at = 12, .to_batch = MARKOV_REPLY_STOP};
     const char *stopped = NULL;
     assert_ok(markov_model_to_json(fit_hybrid(on, task), &stopped));
     assert_true(task->summary.stopped);
-    state = (watcher){.stop_at = 19};
+    state = (watcher){.stop_at = 19, .to_batch = MARKOV_REPLY_STOP};
     fit_hybrid(on, task);
     assert_int_equal(task->summary.batches, 19);
-    state = (watcher){.cancels = true};
+    state = (watcher){.to_progress = MARKOV_REPLY_STOP};
+    fit_hybrid(on, task);
+    assert_true(task->summary.stopped);
+    assert_int_equal(task->summary.batches, 1);
+    state = (watcher){.to_progress = MARKOV_REPLY_CANCEL};
     markov_model *model = NULL;
-    assert_fails(try_hybrid(on, task, &model), MARKOV_ERROR_CANCELLED, "cancelled");
+    assert_fails(try_hybrid(on, task, &model), MARKOV_ERROR_CANCELLED, "progress");
+    state = (watcher){.stop_at = 19, .to_batch = MARKOV_REPLY_CANCEL};
+    assert_fails(try_hybrid(on, task, &model), MARKOV_ERROR_CANCELLED, "on_batch");
 
     task->training.on_batch = NULL;
     task->training.progress = NULL;

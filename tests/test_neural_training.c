@@ -156,21 +156,6 @@ static void keeps_its_work_when_stopped(const target *on) {
     assert_near(report.loss, log.batches[0].loss, 0);
 }
 
-static int32_t cancel_once_begun(void *unused, const markov_progress *progress) {
-    (void)unused;
-    return progress->fraction > 0;
-}
-
-static void is_cancelled_by_progress(const target *on) {
-    const lesson given = random_lesson(normalised, CLASSES, 3, LENGTHS(10));
-    const markov_train_options options = {sizeof options, cancel_once_begun, .epochs = 1 << 22};
-    markov_network *trained = NULL;
-    assert_fails(markov_network_train(lesson_network(on->engine, &given), lesson_inputs(&given),
-                                      lesson_targets(&given), &options, &trained, NULL, NULL),
-                 MARKOV_ERROR_CANCELLED);
-    assert_null(trained);
-}
-
 static void has_defaults_and_leaves_no_row_alone(const target *on) {
     const lesson given = random_lesson(normalised, CLASSES, 3, LENGTHS(2 * 128 + 1));
     const markov_network *start = lesson_network(on->engine, &given);
@@ -271,7 +256,6 @@ int main(void) {
                                  TEST_ON(each_backend, shuffles_each_epoch_anew),
                                  TEST_ON(EVERY_TARGET, tells_of_each_batch),
                                  TEST_ON(each_backend, keeps_its_work_when_stopped),
-                                 TEST_ON(each_backend, is_cancelled_by_progress),
                                  TEST_ON(each_backend, has_defaults_and_leaves_no_row_alone),
                                  TEST_ON(EVERY_TARGET, skips_rows_without_targets),
                                  TEST_ON(EVERY_TARGET, cuts_sequences_at_the_span),

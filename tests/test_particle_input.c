@@ -1,6 +1,7 @@
 /* What the particle filter accepts, and how it refuses the rest. */
 #include "support/buffer.h"
 #include "support/particles.h"
+#include "support/replies.h"
 #include "support/targets.h"
 
 enum { STEPS = 6, FEW = 50 };
@@ -150,11 +151,6 @@ static void refuses_what_callbacks_get_wrong(const target *on) {
         given.model.initialise = do_nothing;
         assert_invalid(status_of(on, given), "step 0", "initialise");
     }
-}
-
-static int32_t cancel_once_begun(void *user_data, const markov_progress *progress) {
-    (void)user_data;
-    return progress->fraction > 0;
 }
 
 static void long_work_can_be_cancelled(const target *on) {

@@ -1,6 +1,7 @@
 /* One seed gives the same particles on any number of ranks, and a failure reaches them all. */
 #include "support/particles.h"
 #include "support/ranks.h"
+#include "support/replies.h"
 #include "support/targets.h"
 
 enum { STEPS = 8 };
@@ -108,12 +109,6 @@ static int32_t weigh_with_fault(void *user_data, const markov_particle_batch *ba
         cancels |= strikes && planned->cancels;
     }
     return cancels;
-}
-
-static int32_t cancel(void *user_data, const markov_progress *progress) {
-    (void)user_data;
-    (void)progress;
-    return 1;
 }
 
 static void fail_on_the_last_rank(const rank_place *at, void *engine) {

@@ -1,5 +1,6 @@
 /* Progress callbacks and cancellation. */
 #include "support/agreement.h"
+#include "support/replies.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -21,7 +22,7 @@ static int32_t listen(void *user_data, const markov_progress *progress) {
                             !(progress->fraction >= self->fraction && progress->fraction <= 1);
     self->saw_fit_fields |= progress->round != 0 || !isnan(progress->log_likelihood);
     self->fraction = progress->fraction;
-    return ++self->calls == self->cancel_at_call;
+    return cancel_if(++self->calls == self->cancel_at_call);
 }
 
 static markov_status call_with(listener *heard, job_call *call) {

@@ -257,7 +257,7 @@ static int32_t look_and_cancel(void *stream, const markov_progress *progress) {
     (void)progress;
     assert_int_equal(info_of(stream).steps, 0);
     assert_invalid(markov_stream_push(stream, REALS(0), 1), "middle of a block");
-    return 1;
+    return MARKOV_REPLY_CANCEL;
 }
 
 static void a_callback_may_read_the_stream_and_cancel(const target *on) {

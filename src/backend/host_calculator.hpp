@@ -82,6 +82,7 @@ protected:
         if (rows <= block)
             return work(Index{0}, rows);
         context_.pool.run(divide_up(rows, block), context_.progress, [&](Index task) {
+            context_.progress.poll();
             work(task * block, std::min(block, rows - task * block));
         });
     }

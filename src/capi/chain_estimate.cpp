@@ -44,7 +44,9 @@ markov_status markov_chain_estimate(markov_engine *engine, const markov_observat
         rules.workers = workers_of(owner);
         const auto data = read_observations(observations, rules.workers);
 
-        ChainEstimate found = estimate_chain(data->value, rules, owner->pool());
+        Progress progress(given.progress, given.user_data);
+        progress.notify();
+        ChainEstimate found = estimate_chain(data->value, rules, owner->pool(), progress);
         result = new markov_chain(owner, std::move(found.walk), std::move(names),
                                   std::move(found.evidence));
         output.write({0, found.transitions, found.log_likelihood, found.never_left});

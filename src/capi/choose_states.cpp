@@ -12,14 +12,23 @@ struct Relay {
     double done = 0;
     double share = 0;
     bool has_stopped = false;
+    bool has_cancelled = false;
 
     static std::int32_t pass_on(void *self, const markov_progress *progress) {
         auto &relay = *static_cast<Relay *>(self);
         markov_progress whole = *progress;
         whole.fraction = std::min(relay.done + relay.share * progress->fraction, 1.0);
-        const std::int32_t answer = relay.callback(relay.user_data, &whole);
-        relay.has_stopped = answer < 0 || (relay.has_stopped && answer == 0);
-        return answer;
+        const std::int32_t reply = relay.callback(relay.user_data, &whole);
+        relay.has_stopped = relay.has_stopped || reply < 0;
+        relay.has_cancelled = relay.has_cancelled || reply > 0;
+        return reply;
+    }
+
+    /// Collective. Whether some rank has asked to stop, and none to cancel.
+    bool is_stopped(const Executor &executor) const {
+        std::array ranks{has_stopped ? 1.0 : 0.0, has_cancelled ? 1.0 : 0.0};
+        executor.sum(ranks);
+        return ranks[0] > 0 && ranks[1] == 0;
     }
 };
 
@@ -73,9 +82,9 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         std::unique_ptr<markov_model> best;
         markov_fit_report best_fit{};
         markov_report best_run{};
-        double stopped_ranks = 0;
+        bool is_stopped = false;
         // The largest goes first, as the likeliest to be refused.
-        for (Index states = most; states >= least && stopped_ranks == 0; --states) {
+        for (Index states = most; states >= least && !is_stopped; --states) {
             relay.done += relay.share;
             relay.share = 1 / static_cast<double>(most - least + 1);
             markov_model *handle = nullptr;
@@ -86,9 +95,8 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
             const auto status =
                 markov_fit(engine, observations, states, &given, &handle, &fit, &run);
             std::unique_ptr<markov_model> fitted(handle);
-            stopped_ranks = relay.has_stopped ? 1 : 0;
-            executor.sum({&stopped_ranks, 1});
-            if (status == MARKOV_ERROR_CANCELLED && stopped_ranks > 0 && best)
+            is_stopped = relay.is_stopped(executor);
+            if (status == MARKOV_ERROR_CANCELLED && is_stopped && best)
                 break;
             if (status != MARKOV_OK)
                 fail(status, markov_last_error(), " (with ", states, " states)");
@@ -101,6 +109,7 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         }
         markov_fit_report untried{};
         untried.log_likelihood = untried.aic = untried.bic = not_a_number;
+        untried.stopped = 1;
         fits.resize(most - least + 1, untried);
         for (std::size_t index = 0; index < outputs.size(); ++index)
             outputs[index].write(fits[fits.size() - 1 - index]);

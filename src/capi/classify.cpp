@@ -30,11 +30,13 @@ private:
     std::vector<double> values_;
 };
 
-markov_state_kind kind_of(const Chain &chain, Index state) {
-    if (!chain.classes().is_recurrent(state))
+/// Members from `states` on are hubs.
+markov_state_kind kind_of(const Classes &classes, Index states, Index state) {
+    if (!classes.is_recurrent(state))
         return MARKOV_STATE_TRANSIENT;
-    return real_members(chain, chain.classes().class_of(state)).size() > 1 ? MARKOV_STATE_RECURRENT
-                                                                           : MARKOV_STATE_ABSORBING;
+    const auto members = classes.members(classes.class_of(state));
+    return members.size() > 1 && members[1] < states ? MARKOV_STATE_RECURRENT
+                                                     : MARKOV_STATE_ABSORBING;
 }
 
 } // namespace
@@ -45,15 +47,20 @@ markov_status markov_classify(const markov_chain *chain, const markov_call_optio
     return guard([&] {
         const Chain &source = required(chain, "chain").value;
         const StructOutput summary(structure, "structure");
+        const auto given = read_struct(options, "options");
         const Index states = source.states();
-        const Classes &found = source.classes();
-        const auto kind = [&](Index state) { return kind_of(source, state); };
+        Progress progress(given.progress, given.user_data);
+        progress.expect_work(static_cast<double>(Classes::work_per_state * states));
+        progress.notify();
+        const Classes &found = *find_classes(source, &progress);
+        const auto kind = [&](Index state) { return kind_of(found, states, state); };
         const std::array outputs{WholeOutput(classes, "classes", states,
                                              [&](Index state) { return found.class_of(state); }),
                                  WholeOutput(kinds, "kinds", states, kind),
                                  WholeOutput(periods, "periods", states, [&](Index state) {
                                      return found.period(found.class_of(state));
                                  })};
+        progress.poll();
         for (const WholeOutput &output : outputs)
             output.write();
 

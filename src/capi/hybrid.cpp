@@ -1,5 +1,6 @@
 #include "algorithm/network/fit_hybrid.hpp"
 #include "capi/network.hpp"
+#include "capi/training_call.hpp"
 
 using namespace markov;
 
@@ -50,21 +51,20 @@ markov_status markov_fit_hybrid(const markov_network *network,
                                 const markov_hybrid_options *options, markov_model **model,
                                 markov_train_report *train_report, markov_report *report) {
     return guard([&] {
-        const Stopwatch stopwatch;
         const auto &engine = required(network, "network").engine;
         const Network &start = network->resident.value;
         auto &result = required(model, "model");
         const StructOutput summary(train_report, "train_report");
         const StructOutput what_ran(report, "report");
         const auto given = read_struct(options, "options");
-        const auto training = read_struct(given.training, "options.training");
+        TrainingCall call(given.training, "options.training");
         if (given.rounds > most_rounds)
             reject("options.rounds is ", given.rounds, ", but may be at most ", most_rounds);
         const auto data = read_observations(observations, workers_of(engine));
         // Even plain arrays are kept on the device, since all rounds read them.
         const Examples examples =
             observed_rows(checked_start(start, data->value, given), *data, true);
-        HybridPlan plan{read_training(training, start, stopwatch)};
+        HybridPlan plan{call.plan(start)};
         read_chain(given, start.outputs(), plan);
         const Index labelled = labelled_rows(examples, start.outputs());
         if (labelled < examples.rows() && given.rounds >= 0)
@@ -75,12 +75,11 @@ markov_status markov_fit_hybrid(const markov_network *network,
             workload.passes * plan.rounds + divide_up(workload.passes * labelled, examples.rows());
         const ArrayView &values = data->value.values();
         workload.bytes = observations->data != nullptr ? 0 : values.size() * values.element_bytes();
-        Progress progress(training.progress, training.user_data);
-        progress.notify();
-        engine->run(workload, progress, [&](const Context &context) {
+        call.progress().notify();
+        engine->run(workload, call.progress(), [&](const Context &context) {
             const auto calculator = context.backend.calculator(context);
             HybridFit fit = fit_hybrid(context, *calculator, start, examples, plan);
-            summary.write({0, fit.batches, fit.loss, stopwatch.seconds(), fit.stopped});
+            summary.write({0, fit.batches, fit.loss, call.seconds(), fit.stopped});
             write_report(what_ran, context, {.shape = {}, .precision = calculator->precision()});
             result = new markov_model(engine, std::move(fit.model));
         });

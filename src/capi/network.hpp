@@ -2,7 +2,6 @@
 #pragma once
 
 #include "algorithm/network/train.hpp"
-#include "base/stopwatch.hpp"
 #include "capi/arguments.hpp"
 
 /// Like the other handles, it lists its engine first, so that it goes last.
@@ -29,11 +28,6 @@ inline double positive_or(double usual, double given, std::string_view name,
                most == 1 ? " and at most 1" : " and finite");
     return given > 0 ? given : usual;
 }
-
-/// Checks the options and fills in their defaults. `stopwatch` times the batches for `on_batch`,
-/// and must outlive the result.
-Training read_training(const markov_train_options &options, const Network &network,
-                       const Stopwatch &stopwatch);
 
 /// One run of `network` over the examples, or with `training`, all its epochs.
 Workload workload_of(const Network &network, const Examples &examples,

@@ -53,8 +53,7 @@ void read_moments(const markov_norm_options &options, bool is_forward, Normalisa
 }
 
 Normalisation read_job(Over over, bool is_forward, const markov_array *input,
-                       const markov_norm_options *given) {
-    const auto options = read_struct(given, "options");
+                       const markov_norm_options &options) {
     Normalisation job;
     job.input = ArrayView(input, "input");
     const Shape shape = job.input.shape();
@@ -77,15 +76,16 @@ Normalisation read_job(Over over, bool is_forward, const markov_array *input,
 
 /// Calls work(context, calculator), which returns its seconds.
 template <class Work>
-void run(markov_engine *engine, const Normalisation &job, markov_norm_report *norm_report,
-         markov_report *report, const Work &work) {
+void run(markov_engine *engine, const markov_norm_options &options, const Normalisation &job,
+         markov_norm_report *norm_report, markov_report *report, const Work &work) {
     const StructOutput timing(norm_report, "norm_report");
     const StructOutput what_ran(report, "report");
-    Progress progress;
+    Progress progress(options.progress, options.user_data);
     // Crossing to a device takes longer than the arithmetic, so "auto" stays on the CPU.
     Context context = required(engine, "engine").engine->context(progress);
     if (job.input.type() != MARKOV_FLOAT32)
         context.precision = Precision::float64;
+    progress.notify();
     const auto calculator = context.backend.calculator(context);
     timing.write({0, work(context, *calculator)});
     write_report(what_ran, context, {.shape = {}, .precision = calculator->precision()});
@@ -95,12 +95,14 @@ markov_status forward(Over over, markov_engine *engine, const markov_array *inpu
                       const markov_norm_options *options, const markov_array *output,
                       markov_norm_report *norm_report, markov_report *report) {
     return guard([&] {
-        const Normalisation job = read_job(over, true, input, options);
+        const auto given = read_struct(options, "options");
+        const Normalisation job = read_job(over, true, input, given);
         const auto result =
             output_if_given(&required(output, "output"), "output", job.input.shape());
-        run(engine, job, norm_report, report, [&](const Context &context, Calculator &calculator) {
-            return normalise_array(context, calculator, job, *result);
-        });
+        run(engine, given, job, norm_report, report,
+            [&](const Context &context, Calculator &calculator) {
+                return normalise_array(context, calculator, job, *result);
+            });
     });
 }
 
@@ -109,7 +111,8 @@ markov_status backward(Over over, markov_engine *engine, const markov_array *inp
                        const markov_norm_gradients *gradients, markov_norm_report *norm_report,
                        markov_report *report) {
     return guard([&] {
-        const Normalisation job = read_job(over, false, input, options);
+        const auto given = read_struct(options, "options");
+        const Normalisation job = read_job(over, false, input, given);
         const ArrayView by_output(output_gradient, "output_gradient");
         by_output.require_shape(job.input.shape());
         const auto wanted = read_struct(&required(gradients, "gradients"), "gradients");
@@ -117,9 +120,10 @@ markov_status backward(Over over, markov_engine *engine, const markov_array *inp
             output_if_given(wanted.input, "gradients.input", job.input.shape()),
             output_if_given(wanted.scale, "gradients.scale", {job.channels}),
             output_if_given(wanted.shift, "gradients.shift", {job.channels})};
-        run(engine, job, norm_report, report, [&](const Context &context, Calculator &calculator) {
-            return retrace_normalisation(context, calculator, job, by_output, results);
-        });
+        run(engine, given, job, norm_report, report,
+            [&](const Context &context, Calculator &calculator) {
+                return retrace_normalisation(context, calculator, job, by_output, results);
+            });
     });
 }
 

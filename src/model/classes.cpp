@@ -9,6 +9,22 @@ namespace {
 using Small = std::int32_t;
 constexpr Small none = -1;
 
+/// Counts visits to states, and passes them on to any Progress in batches.
+class VisitCounter {
+public:
+    explicit VisitCounter(Progress *progress) : progress_(progress) {}
+
+    void add() {
+        constexpr Index batch = 256;
+        if (progress_ != nullptr && ++visits_ % batch == 0)
+            progress_->add_work(batch);
+    }
+
+private:
+    Progress *progress_;
+    Index visits_ = 0;
+};
+
 /// Classes numbered so that each comes after all that it can reach.
 struct Components {
     Small count = 0;
@@ -20,8 +36,8 @@ struct Components {
 /// Tarjan's search, with its own stack so that long paths cannot overflow the thread's.
 class ClassSearch {
 public:
-    ClassSearch(const Transitions &transitions, Index first_hub)
-        : transitions_(transitions), first_hub_(first_hub),
+    ClassSearch(const Transitions &transitions, Index first_hub, Progress *progress)
+        : transitions_(transitions), first_hub_(first_hub), visits_(progress),
           orders_(transitions.states(), none), found_{0, orders_, orders_} {}
 
     Components run() {
@@ -45,6 +61,7 @@ private:
     };
 
     void enter(Small state, Small depth) {
+        visits_.add();
         orders_[state] = entered_++;
         found_.depths[state] = depth;
         path_.push_back({state, orders_[state], transitions_.first_entry(state)});
@@ -72,6 +89,7 @@ private:
     }
 
     void leave() {
+        visits_.add();
         const Visit left = path_.back();
         path_.pop_back();
         if (left.earliest_reached != orders_[left.state]) {
@@ -89,6 +107,7 @@ private:
 
     const Transitions &transitions_;
     Index first_hub_;
+    VisitCounter visits_;
     std::vector<Small> orders_;
     Components found_;
     std::vector<Visit> path_;
@@ -98,18 +117,20 @@ private:
 
 } // namespace
 
-Classes::Classes(const Transitions &transitions, Index hubs) {
+Classes::Classes(const Transitions &transitions, Index hubs, Progress *progress) {
     const Index states = transitions.states();
     const Index first_hub = states - hubs;
     Components found = transitions.has_zeros()
-                           ? ClassSearch(transitions, first_hub).run()
+                           ? ClassSearch(transitions, first_hub, progress).run()
                            : Components{1, std::vector<Small>(states), std::vector<Small>(states)};
     class_of_ = std::move(found.of_state);
     phases_ = std::move(found.depths);
     periods_.resize(found.count);
     std::vector<bool> is_open(found.count);
+    VisitCounter visits(progress);
     // A class is a subtree of the search, so its period divides each inner edge's slip in depth.
     for (Index from = 0; from < states; ++from) {
+        visits.add();
         const Small home = class_of_[from];
         Small &period = periods_[home];
         if (period == 1 && (found.count == 1 || is_open[home]))

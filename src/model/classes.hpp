@@ -10,7 +10,10 @@ namespace markov {
 class Classes {
 public:
     /// Steps out of the last `hubs` states take no time. No such state may lead to another.
-    explicit Classes(const Transitions &transitions, Index hubs = 0);
+    /// A `progress` is given up to `work_per_state` for each state.
+    explicit Classes(const Transitions &transitions, Index hubs = 0, Progress *progress = nullptr);
+
+    static constexpr Index work_per_state = 3;
 
     Index count() const { return std::ssize(periods_); }
     Index closed_count() const { return closed_count_; }

@@ -1,4 +1,5 @@
 #include "support/lessons.h"
+#include "support/replies.h"
 
 static void draw_targets(rng *random, const lesson *given) {
     for (int64_t row = 0; row < given->rows; ++row) {
@@ -173,5 +174,5 @@ int32_t log_batch(void *log, const markov_train_batch *batch) {
     if (own->count < COUNT(own->batches)) {
         own->batches[own->count] = *batch;
     }
-    return ++own->count == own->limit;
+    return stop_if(++own->count == own->limit);
 }

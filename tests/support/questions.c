@@ -66,8 +66,3 @@ void check_all_close(const char *file, int line, const double *actual, const dou
         if (!is_near(actual[i], expected[i], isinf(expected[i]) ? 0 : tolerance * expected[i]))
             fail_at(file, line, "element %d is %.17g, not %.17g", (int)i, actual[i], expected[i]);
 }
-
-int32_t cancel_at_zero(void *countdown, const markov_progress *progress) {
-    (void)progress;
-    return --*(int *)countdown <= 0;
-}

@@ -3,6 +3,7 @@
 #define MARKOV_TESTS_QUESTIONS_H
 
 #include "support/flows.h"
+#include "support/replies.h"
 #include "support/scratch.h"
 
 enum { DENSE, SPARSE, FORMS };
@@ -32,8 +33,5 @@ double *matrix_of(const markov_chain *chain, int64_t n);
 
 void check_all_close(const char *file, int line, const double *actual, const double *expected,
                      int64_t count, double tolerance);
-
-/** A markov_progress_callback that cancels at the call which counts its int down to 0. */
-int32_t cancel_at_zero(void *countdown, const markov_progress *progress);
 
 #endif

@@ -1,6 +1,6 @@
 #include "algorithm/chain/chain.hpp"
 
-#include "model/classes.hpp"
+#include "algorithm/chain/structure.hpp"
 #include "model/names.hpp"
 
 namespace markov {
@@ -51,8 +51,7 @@ const Resident<Transitions> &Chain::graph() const {
 }
 
 const Classes &Chain::classes() const {
-    return *classes_.get(
-        [this] { return std::make_shared<Classes>(graph().value, std::ssize(jumps().kinds)); });
+    return *classes_.get([this] { return find_classes(*this, nullptr); });
 }
 
 void Chain::read_row(Index from, double *row) const {

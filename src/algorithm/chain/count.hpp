@@ -7,10 +7,11 @@
 namespace markov {
 
 // In both, `data` is one column whose values are below `states` or missing, and a transition joins
-// two rows of a sequence that lie `lag` apart.
+// two rows of a sequence that lie `lag` apart. They cover the whole of the call's progress.
 
 /// States x states.
-std::vector<double> count_dense(const Data &data, Index states, Index lag, ThreadPool &pool);
+std::vector<double> count_dense(const Data &data, Index states, Index lag, ThreadPool &pool,
+                                Progress &progress);
 
 struct SparseCounts {
     /// A state that was never left has one entry, to itself, whose count is 0.
@@ -18,6 +19,6 @@ struct SparseCounts {
     std::vector<double> counts;
 };
 
-SparseCounts count_sparse(const Data &data, Index states, Index lag);
+SparseCounts count_sparse(const Data &data, Index states, Index lag, Progress &progress);
 
 } // namespace markov

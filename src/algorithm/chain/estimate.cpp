@@ -52,13 +52,13 @@ std::vector<double> read_pseudo_counts(const ArrayView &source, Index states) {
 constexpr std::string_view weights_name = "the counts with their pseudo-counts";
 
 void estimate_dense(const Data &data, Index states, const EstimateRules &rules, ThreadPool &pool,
-                    ChainEstimate &result) {
+                    Progress &progress, ChainEstimate &result) {
     require_dense_room(states);
     std::vector<double> &counts = result.evidence.counts;
     std::vector<double> &weights = result.evidence.weights;
     weights = rules.pseudo_counts ? read_pseudo_counts(*rules.pseudo_counts, states)
                                   : std::vector<double>(states * states);
-    counts = count_dense(data, states, rules.lag, pool);
+    counts = count_dense(data, states, rules.lag, pool, progress);
     for (Index entry = 0; entry < states * states; ++entry)
         weights[entry] += counts[entry] + rules.pseudo_count;
     std::vector<double> moves = weights;
@@ -71,12 +71,12 @@ void estimate_dense(const Data &data, Index states, const EstimateRules &rules, 
         Transitions::Reading{.normalise = true, .workers = rules.workers});
 }
 
-void estimate_sparse(const Data &data, Index states, const EstimateRules &rules,
+void estimate_sparse(const Data &data, Index states, const EstimateRules &rules, Progress &progress,
                      ChainEstimate &result) {
     if (rules.pseudo_counts)
         reject(rules.pseudo_counts->name(), " is for a dense chain, but options.sparse is set");
     require_sparse_chain_states(states);
-    SparseCounts seen = count_sparse(data, states, rules.lag);
+    SparseCounts seen = count_sparse(data, states, rules.lag, progress);
     std::vector<double> moves;
     for (const double count : seen.counts) {
         result.evidence.weights.push_back(count > 0 ? count + rules.pseudo_count : 0);
@@ -91,14 +91,16 @@ void estimate_sparse(const Data &data, Index states, const EstimateRules &rules,
 
 } // namespace
 
-ChainEstimate estimate_chain(const Data &data, const EstimateRules &rules, ThreadPool &pool) {
+ChainEstimate estimate_chain(const Data &data, const EstimateRules &rules, ThreadPool &pool,
+                             Progress &progress) {
     const Index states = checked_states(data, rules);
     ChainEstimate result;
     result.evidence.confidence = rules.confidence;
     if (rules.is_sparse)
-        estimate_sparse(data, states, rules, result);
+        estimate_sparse(data, states, rules, progress, result);
     else
-        estimate_dense(data, states, rules, pool, result);
+        estimate_dense(data, states, rules, pool, progress, result);
+    progress.poll();
 
     const Transitions &links = result.walk.links->value;
     const std::vector<double> &counts = result.evidence.counts;

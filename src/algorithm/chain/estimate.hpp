@@ -28,6 +28,7 @@ struct ChainEstimate {
     Index never_left = 0;
 };
 
-ChainEstimate estimate_chain(const Data &data, const EstimateRules &rules, ThreadPool &pool);
+ChainEstimate estimate_chain(const Data &data, const EstimateRules &rules, ThreadPool &pool,
+                             Progress &progress);
 
 } // namespace markov

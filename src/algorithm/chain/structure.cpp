@@ -4,6 +4,14 @@
 
 namespace markov {
 
+std::shared_ptr<const Classes> find_classes(const Chain &chain, Progress *progress) {
+    // Unlike a Lazy, Copies holds no lock while the callback runs, which may use the chain too.
+    const Resident<Transitions> &graph = chain.graph();
+    return graph.copies.get<Classes>(nullptr, 0, [&] {
+        return Classes(graph.value, std::ssize(chain.jumps().kinds), progress);
+    });
+}
+
 Index count_real_classes(const Chain &chain) {
     Index count = chain.classes().count();
     while (real_members(chain, count - 1).empty())

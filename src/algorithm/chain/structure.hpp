@@ -10,6 +10,10 @@ namespace markov {
 /// A flag for each state.
 using StateSet = std::vector<bool>;
 
+/// Works out what Chain::classes() gives, unless that is known, in a way that can be watched. A
+/// search that is cancelled leaves nothing behind.
+std::shared_ptr<const Classes> find_classes(const Chain &chain, Progress *progress);
+
 /// The classes that hold a state of the chain itself. Those after them are lone transient hubs.
 Index count_real_classes(const Chain &chain);
 

@@ -93,11 +93,12 @@ Fleet::Fleet(const Executor &executor, const Census &census, const Resident<Data
 std::int32_t Fleet::hear(void *self, const markov_progress *progress) {
     Fleet &fleet = *static_cast<Fleet *>(self);
     fleet.latest_ = *progress;
-    const std::int32_t answer =
-        fleet.callback_ != nullptr ? fleet.callback_(fleet.user_data_, progress) : 0;
-    if (answer > 0)
-        return answer;
-    fleet.should_stop_ = fleet.should_stop_ || answer < 0;
+    const std::int32_t reply = fleet.callback_ != nullptr
+                                   ? fleet.callback_(fleet.user_data_, progress)
+                                   : MARKOV_REPLY_CONTINUE;
+    if (reply > 0)
+        return MARKOV_REPLY_CANCEL;
+    fleet.should_stop_ = fleet.should_stop_ || reply < 0;
     // The others have no passes to run, but their callers must be able to watch and to cancel.
     if (fleet.duty_ == Duty::searching) {
         const Scoped duty(fleet.duty_, Duty::exchanging, Duty::searching);
@@ -107,7 +108,7 @@ std::int32_t Fleet::hear(void *self, const markov_progress *progress) {
     const bool may_stop = fleet.duty_ != Duty::exchanging || !fleet.is_spread();
     if (may_stop && fleet.should_stop_ && !std::exchange(fleet.has_stopped_, true))
         throw Stop();
-    return 0;
+    return MARKOV_REPLY_CONTINUE;
 }
 
 void Fleet::send(Order order, std::string_view body) {
@@ -172,6 +173,7 @@ Fit Fleet::run(const Context &context, const std::function<Fit()> &lead) {
     try {
         const Scoped duty(duty_, Duty::leading, Duty::exchanging);
         fit = lead();
+        fit.report.stopped = has_stopped_ ? 1 : 0;
         fit.report.converged = has_stopped_ ? 0 : fit.report.converged;
         if (!is_spread())
             return fit;

@@ -56,8 +56,8 @@ void Run::advance(Index rounds, double tolerance, const std::function<bool()> &k
 }
 
 void Run::evaluate_round(Estimate &next) {
+    evaluate(*problem_, rounds_ + 1 == problem_->max_rounds ? Task::score : Task::expect, next);
     ++rounds_;
-    evaluate(*problem_, rounds_ == problem_->max_rounds ? Task::score : Task::expect, next);
 }
 
 void Run::take_plain_round(Estimate next) {

@@ -186,7 +186,11 @@ std::optional<Found> settle(const Problem &problem, const Starts &starts, const 
     if (!run.meets(options.tolerance))
         return std::nullopt;
     options.checkpoints.save(run, {}, true);
-    announce_round(problem, run, options.tolerance, 0);
+    try {
+        announce_round(problem, run, options.tolerance, 0);
+    } catch (const Stop &) {
+        // The model is already there to keep.
+    }
     return Found{std::move(run), {}};
 }
 

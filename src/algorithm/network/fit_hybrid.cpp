@@ -160,8 +160,11 @@ public:
         if (training.on_batch)
             training.on_batch = [=, this, first = training.first_epoch](const TrainedBatch &batch) {
                 const Index epoch = round * plan_.training.epochs + (batch.epoch - first) / repeats;
-                return plan_.training.on_batch({epoch, done + batch.batch, total, batch.loss});
+                plan_.training.on_batch({epoch, done + batch.batch, total, batch.loss});
             };
+        training.should_stop = [=, this](Index batches) {
+            return plan_.training.should_stop(done + batches);
+        };
         return training;
     }
 
@@ -220,6 +223,7 @@ HybridFit fit_hybrid(const Context &context, Calculator &calculator, const Netwo
         if (!is_partial)
             break;
         auto table = network_table(calculator, context.progress, *emission, Copies(), examples);
+        fit.stopped = plan.training.should_stop(fit.batches);
         if (round == plan.rounds || fit.stopped) {
             chain.learn(std::move(table));
             break;

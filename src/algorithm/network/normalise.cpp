@@ -10,6 +10,10 @@
 namespace markov {
 namespace {
 
+/// Checking and copying, on the way in and out, take longer than the arithmetic does.
+constexpr double fraction_before_arithmetic = 0.4;
+constexpr double fraction_after_arithmetic = 0.6;
+
 struct Element {
     Index position = 0;
     double value = 0;
@@ -22,6 +26,7 @@ std::optional<Element> first_outside(const Context &context, const ArrayView &ar
     const Index block = Workers::block_rows(1);
     std::vector<std::optional<Element>> found(divide_up(array.size(), block));
     context.pool.run(std::ssize(found), context.progress, [&](Index task) {
+        context.progress.poll();
         const AlignedArray<double> room(std::min(block, array.size() - task * block));
         const std::span values(room.data(), room.size());
         read_elements(array, task * block, room.size(), room.data());
@@ -90,7 +95,8 @@ public:
     };
 
     /// Writes those that have an array, and refuses any that overflows. Only `whole` is written
-    /// before that is known, so a refusal leaves the running statistics as they were.
+    /// before that is known, so a refusal or a cancellation leaves the running statistics as they
+    /// were.
     void deliver(const Result &whole, const std::vector<Result> &vectors) {
         if (whole.array) {
             calculator_.read(whole.tensor, *whole.array);
@@ -111,9 +117,11 @@ public:
     template <class Operation>
     double time(const Operation &operation) {
         calculator_.finish();
+        context_.progress.advance_to(fraction_before_arithmetic);
         const Stopwatch stopwatch;
         operation();
         calculator_.finish();
+        context_.progress.advance_to(fraction_after_arithmetic);
         return stopwatch.seconds();
     }
 

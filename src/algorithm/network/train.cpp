@@ -100,11 +100,15 @@ private:
         feed_.prepare(group);
         const Index together = training_.on_batch ? 1 : std::ssize(group);
         for (; !group.empty() && !stopped_; group = group.subspan(together)) {
-            for (Index slot = 0; slot < together; ++slot)
-                step(group[slot], losses_.row_range(slot, 1));
-            const auto losses = values_of(calculator_, losses_.row_range(0, together));
-            for (Index slot = 0; slot < together; ++slot)
-                record(group[slot], {epoch, steps_ - together + slot, all_steps(), losses[slot]});
+            Index taken = 0;
+            for (; taken < together && !stopped_; ++taken) {
+                step(group[taken], losses_.row_range(taken, 1));
+                stopped_ = training_.should_stop(steps_);
+            }
+            const auto losses = values_of(calculator_, losses_.row_range(0, taken));
+            for (Index slot = 0; slot < taken; ++slot)
+                record(group[slot], {epoch, steps_ - taken + slot, all_steps(), losses[slot]});
+            stopped_ = training_.should_stop(steps_);
         }
     }
 
@@ -135,7 +139,8 @@ private:
         const Index rows = rows_with_targets(batch);
         epoch_loss_ += done.loss * static_cast<double>(rows);
         epoch_rows_ += rows;
-        stopped_ = training_.on_batch && training_.on_batch(done);
+        if (training_.on_batch)
+            training_.on_batch(done);
     }
 
     Index rows_with_targets(const Batch &batch) const {

@@ -32,8 +32,10 @@ struct Training {
     /// The part of the call's progress that this training covers.
     double progress_from = 0;
     double progress_to = 1;
-    /// Optional. It returns true to stop.
-    std::function<bool(const TrainedBatch &)> on_batch = {};
+    /// Optional.
+    std::function<void(const TrainedBatch &)> on_batch = {};
+    /// Asked after each batch, with the number taken so far.
+    std::function<bool(Index)> should_stop = [](Index) { return false; };
 };
 
 struct Trained {

@@ -65,6 +65,7 @@ public:
 
     void normalise(const Norm &norm, const Tensor &input, const Tensor &output) override {
         for (Index index = 0; index < groups(norm, input); ++index) {
+            context().progress.poll();
             const Group group = group_of(norm, input, index);
             const double spread = std::sqrt(group.variance + norm.epsilon);
             for (const auto [at, channel] : group.members)
@@ -85,6 +86,7 @@ public:
         }
         double *const g = data(gradient);
         for (Index index = 0; index < groups(norm, input); ++index) {
+            context().progress.poll();
             const Group group = group_of(norm, input, index);
             const double spread = std::sqrt(group.variance + norm.epsilon);
             const auto standard = [&](Index at) {
