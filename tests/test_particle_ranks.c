@@ -131,7 +131,7 @@ static void fail_on_the_last_rank(const rank_place *at, void *engine) {
     given = volatility_problem(0, 0.5, 1, STEPS);
     assert_invalid(try_particles(is_last ? NULL : engine, &given, options).status,
                    "engine is NULL");
-    options.progress = is_last ? cancel : NULL;
+    options.progress = is_last ? cancel_at_once : NULL;
     assert_fails(try_particles(engine, &given, options).status, MARKOV_ERROR_CANCELLED, "progress");
 }
 
