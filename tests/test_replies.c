@@ -36,7 +36,8 @@ static int32_t reply_to_batch(void *user_data, const markov_train_batch *batch) 
 /* ---- Training -------------------------------------------------------------------------------- */
 
 static lesson small_lesson(void) {
-    return random_lesson("dense:5,batch_norm,relu,dense:3", CLASSES, 3, LENGTHS(1000));
+    static const int64_t rows = 1000; /* The lesson keeps its address. */
+    return random_lesson("dense:5,batch_norm,relu,dense:3", CLASSES, 3, &rows, 1);
 }
 
 static void either_callback_cancels_a_training(const target *on) {

@@ -1,6 +1,7 @@
 #include "cli/analysis.hpp"
 
 #include "cli/messages.hpp"
+#include "cli/progress.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -13,7 +14,8 @@ Analysis::Analysis(const Arguments &given)
     const markov_array class_array = array_of(classes);
     const markov_array kind_array = array_of(kinds);
     const markov_array period_array = array_of(periods);
-    check(markov_classify(chain.get(), nullptr, &class_array, &kind_array, &period_array,
+    const auto watched = with_progress("classifying");
+    check(markov_classify(chain.get(), &watched, &class_array, &kind_array, &period_array,
                           &structure));
     members.resize(structure.classes);
     for (int64_t state = 0; state < states(); ++state) {

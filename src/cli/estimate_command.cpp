@@ -4,6 +4,7 @@
 #include "cli/messages.hpp"
 #include "cli/output.hpp"
 #include "cli/output_file.hpp"
+#include "cli/progress.hpp"
 
 namespace markov::cli {
 namespace {
@@ -17,7 +18,7 @@ public:
     Estimate(const Arguments &arguments, const Engine &engine, const Series &series)
         : names_(series.symbols) {
         const auto pointers = c_strings(names_);
-        auto options = sized<markov_estimate_options>();
+        auto options = with_progress<markov_estimate_options>("counting");
         options.pseudo_count = arguments.pseudo_count;
         options.confidence = arguments.confidence;
         options.lag = arguments.lag;

@@ -82,7 +82,7 @@ int32_t follow_progress(void *task, const markov_progress *progress) {
     if (is_due())
         show_progress(was_interrupted() ? "stopping" : static_cast<const char *>(task),
                       progress->fraction, fit_detail(*progress));
-    return was_interrupted() ? -1 : 0;
+    return was_interrupted() ? MARKOV_REPLY_STOP : MARKOV_REPLY_CONTINUE;
 }
 
 } // namespace markov::cli
