@@ -91,6 +91,10 @@ internal static class AnalysisTests
         var token = new CancellationToken(canceled: true);
         Action[] calls =
         [
+            () => Oz.Classify(cancellationToken: token),
+            () => Chain.Estimate(["a", "b"], cancellationToken: token),
+            () => Normalisation.LayerNorm(Weather, cancellationToken: token),
+            () => Normalisation.LayerNormBackward(Weather, Weather, cancellationToken: token),
             () => Oz.Stationary(cancellationToken: token),
             () => Oz.Reversibility(cancellationToken: token),
             () => Oz.Absorption(cancellationToken: token),

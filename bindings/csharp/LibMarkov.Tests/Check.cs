@@ -21,6 +21,8 @@ internal static class Check
         }
     }
 
+    public static Reply StopIf(bool condition) => condition ? Reply.Stop : Reply.Continue;
+
     public static void Equal<T>(T expected, T actual) =>
         True(Equals(expected, actual), $"expected {expected}, got {actual}");
 

@@ -67,7 +67,8 @@ internal static class HybridTests
 
     public static void CallbacksStopAFit()
     {
-        TrainReport report = FitPartly(new() { Training = new() { OnBatch = batch => batch.Batch == 12 } });
+        var stopping = new TrainOptions { OnBatch = batch => StopIf(batch.Batch == 12) };
+        TrainReport report = FitPartly(new() { Training = stopping });
         True(report is { Batches: 13, Stopped: true });
         var error = new FormatException("mine");
         var throwing = new HybridOptions { Training = new() { OnBatch = _ => throw error } };

@@ -96,11 +96,11 @@ internal static class NetworkTests
         var heard = new List<TrainBatch>();
         var fractions = new List<double>();
         var options = new TrainOptions { BatchSize = 1, KeepOrder = true, Epochs = 2 };
-        bool Hear(TrainBatch batch)
+        Reply Hear(TrainBatch batch)
         {
             Equal(caller, Environment.CurrentManagedThreadId);
             heard.Add(batch);
-            return batch.Batch == 3;
+            return StopIf(batch.Batch == 3);
         }
         using Network stopped = line.Train(
             X, Y, options with { Epochs = 5, OnBatch = Hear },
@@ -119,7 +119,7 @@ internal static class NetworkTests
         using Network line = Line();
         var error = new FormatException("mine");
         int calls = 0;
-        var options = new TrainOptions { OnBatch = _ => ++calls == 2 ? throw error : false };
+        var options = new TrainOptions { OnBatch = _ => ++calls == 2 ? throw error : Reply.Continue };
         Equal(error, Throws<FormatException>(() => line.Train(X, Y, options)));
         Equal(2, calls);
         Equal(error, Throws<FormatException>(() => line.Train(X, Y, null, new Listener(_ => throw error))));
@@ -130,10 +130,10 @@ internal static class NetworkTests
     {
         using Network line = Line();
         using var source = new CancellationTokenSource();
-        bool Cancel(TrainBatch _)
+        Reply Cancel(TrainBatch _)
         {
             source.Cancel();
-            return false;
+            return Reply.Continue;
         }
         var endless = new TrainOptions { Epochs = 1 << 24, OnBatch = Cancel };
         Throws<OperationCanceledException>(() => line.Train(X, Y, endless, null, source.Token));

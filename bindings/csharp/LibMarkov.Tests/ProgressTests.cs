@@ -20,6 +20,21 @@ internal static class ProgressTests
         Near(heard.Select(item => item.Fraction).Order(), heard.Select(item => item.Fraction));
     }
 
+    public static void StopEndsAFitWithItsBestModelAndATrainingAlike()
+    {
+        using Model start = Model.Fit(Program.Nile(), 2, new() { Starts = 1, MaxRounds = 1 });
+        var options = new FitOptions { Start = start, Tolerance = -1 };
+        using Model model = Model.Fit(
+            Program.Nile(), 2, options with { OnProgress = now => StopIf(now.Round == 2) });
+        True(model.FitReport is { Stopped: true, Converged: false, Rounds: 2 or 3 });
+        using Model brief = Model.Fit(Program.Nile(), 2, options with { MaxRounds = model.FitReport!.Rounds });
+        Equal(brief.ToJson(), model.ToJson());
+
+        using Network trained = new Network(1, "dense:2")
+            .Train(new double[2], new int[2], new() { OnProgress = _ => Reply.Stop });
+        True(trained.TrainReport!.Stopped);
+    }
+
     public static void AnotherThreadStopsAnEndlessFit()
     {
         using Model start = Model.Fit(Program.Nile(), 2);

@@ -29,6 +29,8 @@ public sealed record EstimateOptions
 
     internal unsafe markov_estimate_options ToNative(NativeCall call) => new()
     {
+        progress = call.Callback,
+        user_data = call.UserData,
         pseudo_count = PseudoCount,
         pseudo_counts = call.Describe(PseudoCounts),
         confidence = Confidence,
@@ -54,11 +56,14 @@ public sealed unsafe partial class Chain
     /// <param name="observations">One column of states, with any lengths and missing code.</param>
     /// <param name="options">Null means the defaults.</param>
     /// <param name="engine">Null means that of a <see cref="Data"/>, else the default one.</param>
+    /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
+    /// <param name="cancellationToken">Stops the call.</param>
     public static Chain Estimate(
-        Observations observations, EstimateOptions? options = null, Engine? engine = null)
+        Observations observations, EstimateOptions? options = null, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         markov_engine owner = engine?.Handle ?? observations.Data?.EngineHandle ?? Engine.Default.Handle;
-        using var call = new NativeCall();
+        using var call = new NativeCall(progress, cancellationToken);
         call.Use(owner);
         options ??= new();
         markov_estimate_options given = options.ToNative(call);
@@ -78,20 +83,25 @@ public sealed unsafe partial class Chain
     }
 
     /// <summary>Estimates a chain from several sequences of numbered states.</summary>
-    public static Chain Estimate(int[][] sequences, EstimateOptions? options = null, Engine? engine = null)
+    public static Chain Estimate(
+        int[][] sequences, EstimateOptions? options = null, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         int[] joined = [.. sequences.SelectMany(sequence => sequence)];
-        return Estimate(new Observations(joined, Lengths(sequences)), options, engine);
+        return Estimate(
+            new Observations(joined, Lengths(sequences)), options, engine, progress, cancellationToken);
     }
 
     /// <summary>Estimates a chain from a sequence of names. Null is missing.</summary>
     public static Chain Estimate(
-        string?[] sequence, EstimateOptions? options = null, Engine? engine = null) =>
-        Estimate(sequences: [sequence], options, engine);
+        string?[] sequence, EstimateOptions? options = null, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
+        Estimate(sequences: [sequence], options, engine, progress, cancellationToken);
 
     /// <summary>Estimates a chain from several sequences of names. Null is missing.</summary>
     public static Chain Estimate(
-        string?[][] sequences, EstimateOptions? options = null, Engine? engine = null)
+        string?[][] sequences, EstimateOptions? options = null, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         const int missing = -1;
         options ??= new();
@@ -101,7 +111,7 @@ public sealed unsafe partial class Chain
             names, name => name is null ? missing : states.Number(name, "a sequence"));
         return Estimate(
             new Observations(joined, Lengths(sequences), missing),
-            options with { StateNames = states.Names }, engine);
+            options with { StateNames = states.Names }, engine, progress, cancellationToken);
     }
 
     private static IEnumerable<long> Lengths(Array[] sequences) =>

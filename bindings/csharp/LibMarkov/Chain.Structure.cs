@@ -39,14 +39,16 @@ public sealed record ChainStructure(
 public sealed unsafe partial class Chain
 {
     /// <summary>Finds the communicating classes, and each state's kind and period.</summary>
-    public ChainStructure Classify()
+    public ChainStructure Classify(
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
-        using var call = new NativeCall();
+        using var call = new NativeCall(progress, cancellationToken);
+        markov_call_options options = call.Options;
         int[] classOf = new int[States], periods = new int[States];
         var kinds = new StateKind[States];
         var counts = new markov_structure_report();
         call.Check(markov_classify(
-            _handle, call.PinArray(classOf), call.PinArray(kinds), call.PinArray(periods), &counts));
+            _handle, &options, call.PinArray(classOf), call.PinArray(kinds), call.PinArray(periods), &counts));
         int[][] classes = Members(classOf, counts.classes);
         int[] OfKind(StateKind kind, long count) =>
             [.. Enumerable.Range(0, States).Where(state => kinds[state] == kind).Take((int)count)];
@@ -62,7 +64,7 @@ public sealed unsafe partial class Chain
         using var call = new NativeCall();
         int[] classOf = new int[States];
         var counts = new markov_structure_report();
-        call.Check(markov_classify(_handle, call.PinArray(classOf), null, null, &counts));
+        call.Check(markov_classify(_handle, null, call.PinArray(classOf), null, null, &counts));
         return Members(classOf, counts.closed_classes);
     }
 

@@ -99,7 +99,7 @@ public sealed unsafe class Engine : IDisposable
 
     /// <summary>Forces a choice that the engine would otherwise make, for diagnosis.</summary>
     /// <param name="name">
-    /// "instruction_set", "shape", "chunk_length", "warm_up" or "device_memory".
+    /// "instruction_set", "shape", "chunk_length", "band_states", "warm_up" or "device_memory".
     /// </param>
     /// <param name="value">The choice, or "auto" to give it back.</param>
     public void Set(string name, string value)

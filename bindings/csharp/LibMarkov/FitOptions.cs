@@ -96,9 +96,12 @@ public sealed record FitOptions
     /// <summary>Continue from the checkpoint if it exists, on any number of ranks.</summary>
     public bool Resume { get; init; }
 
+    /// <summary>Runs on the calling thread, and may end the fit with its best model so far.</summary>
+    public Func<ProgressInfo, Reply>? OnProgress { get; init; }
+
     internal unsafe markov_fit_options ToNative(NativeCall call) => new()
     {
-        progress = call.Callback,
+        progress = call.StoppingCallback(OnProgress),
         user_data = call.UserData,
         family = call.Text(Family),
         covariance = call.Text(Covariance),

@@ -16,14 +16,15 @@ namespace LibMarkov;
 /// <param name="FlooredStates">The states with a variance at the floor.</param>
 /// <param name="RidgedStates">The states whose singular covariance received a ridge.</param>
 /// <param name="ResumedRounds">Those of the rounds that a checkpoint had already taken.</param>
+/// <param name="Stopped">Whether a callback stopped it.</param>
 /// <param name="Report">What ran.</param>
 public sealed record FitReport(
     double LogLikelihood, double Aic, double Bic, long FreeParameters, long Rounds, bool Converged,
     long Starts, long AgreeingStarts, long CollapsedStarts, long UnusedStates, long FlooredStates,
-    long RidgedStates, long ResumedRounds, Report Report)
+    long RidgedStates, long ResumedRounds, bool Stopped, Report Report)
 {
     internal static FitReport From(markov_fit_report fit, markov_report report) => new(
         fit.log_likelihood, fit.aic, fit.bic, fit.free_parameters, fit.rounds, fit.converged != 0,
         fit.starts, fit.agreeing_starts, fit.collapsed_starts, fit.unused_states,
-        fit.floored_states, fit.ridged_states, fit.resumed_rounds, Report.From(report));
+        fit.floored_states, fit.ridged_states, fit.resumed_rounds, fit.stopped != 0, Report.From(report));
 }

@@ -65,9 +65,8 @@ public sealed unsafe partial class Model
         fixed (byte* values = observations.Values)
         {
             markov_observations input = observations.At(values, call);
-            markov_status status = markov_fit_hybrid(
-                network.Handle, &input, &given, out markov_model model, &outcome, &report);
-            call.Check(status, model);
+            call.Check(markov_fit_hybrid(
+                network.Handle, &input, &given, out markov_model model, &outcome, &report));
             return new(network.EngineHandle, (_, _) => model)
             {
                 TrainReport = TrainReport.From(outcome, report),

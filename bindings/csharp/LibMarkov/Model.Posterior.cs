@@ -47,7 +47,7 @@ public sealed unsafe partial class Model
                 {
                     Native.markov_array output = view.At(pinned);
                     return markov_best_paths(
-                        model, input, options, count, rows, &output, total, each, report);
+                        model, input, count, options, rows, &output, total, each, report);
                 }
             },
             observations, paths, allowImpossible, progress, cancellationToken);
@@ -67,7 +67,7 @@ public sealed unsafe partial class Model
         int[,] paths = new int[count, observations.Rows];
         Likelihood likelihood = Infer(
             (model, input, options, rows, total, each, report) =>
-                markov_sample_paths(model, input, options, count, seed, rows, total, each, report),
+                markov_sample_paths(model, input, count, seed, options, rows, total, each, report),
             observations, paths, allowImpossible, progress, cancellationToken);
         return new(likelihood, paths);
     }

@@ -14,7 +14,7 @@ public readonly record struct TrainBatch(long Epoch, long Batch, long Batches, d
 /// <param name="Batches">The batches that were trained on.</param>
 /// <param name="Loss">The mean loss over the last epoch's batches, or as many of them as ran.</param>
 /// <param name="Seconds">The time of the call.</param>
-/// <param name="Stopped">Whether <see cref="TrainOptions.OnBatch"/> stopped it.</param>
+/// <param name="Stopped">Whether a callback stopped it.</param>
 /// <param name="Report">What ran.</param>
 public sealed record TrainReport(long Batches, double Loss, double Seconds, bool Stopped, Report Report)
 {
@@ -47,9 +47,8 @@ public sealed unsafe partial class Network
         {
             markov_observations given = inputs.At(from, call);
             markov_array wanted = targets.At(aim);
-            markov_status status = NativeMethods.markov_network_train(
-                Handle, &given, &wanted, &settings, out markov_network trained, &outcome, &report);
-            call.Check(status, trained);
+            call.Check(NativeMethods.markov_network_train(
+                Handle, &given, &wanted, &settings, out markov_network trained, &outcome, &report));
             return new(EngineHandle, (_, _) => trained) { TrainReport = TrainReport.From(outcome, report) };
         }
     }

@@ -40,6 +40,8 @@ public sealed record NormOptions
 
     internal unsafe markov_norm_options ToNative(NativeCall call) => new()
     {
+        progress = call.Callback,
+        user_data = call.UserData,
         scale = call.Describe(Scale),
         shift = call.Describe(Shift),
         epsilon = Option.NonZero(Epsilon),

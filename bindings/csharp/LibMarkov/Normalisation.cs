@@ -30,73 +30,89 @@ public static unsafe class Normalisation
         markov_report* report);
 
     /// <summary>Normalises each channel over all other axes.</summary>
-    public static Array BatchNorm(ArrayView input, NormOptions options, Engine? engine = null)
+    public static Array BatchNorm(
+        ArrayView input, NormOptions options, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         Array output = input.NewReals();
-        BatchNormInto(input, output, options, engine);
+        BatchNormInto(input, output, options, engine, progress, cancellationToken);
         return output;
     }
 
     /// <summary>Normalises each channel into the caller's memory, which may be the input.</summary>
     public static NormReport BatchNormInto(
-        ArrayView input, OutputView output, NormOptions options, Engine? engine = null) =>
-        Run(markov_batch_norm, input, output, options, engine);
+        ArrayView input, OutputView output, NormOptions options, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
+        Run(markov_batch_norm, input, output, options, engine, progress, cancellationToken);
 
     /// <summary>Carries the derivatives by the output back, for the same input and options.</summary>
     public static NormGradients BatchNormBackward(
-        ArrayView input, ArrayView outputGradient, NormOptions options, Engine? engine = null) =>
-        AllGradients(markov_batch_norm_backward, input, outputGradient, options, engine);
+        ArrayView input, ArrayView outputGradient, NormOptions options, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
+        AllGradients(
+            markov_batch_norm_backward, input, outputGradient, options, engine, progress, cancellationToken);
 
     /// <summary>Carries them back into the caller's memory. Each output may be left out.</summary>
     public static NormReport BatchNormBackwardInto(
         ArrayView input, ArrayView outputGradient, NormOptions options, OutputView inputGradient = default,
-        OutputView scaleGradient = default, OutputView shiftGradient = default, Engine? engine = null) =>
+        OutputView scaleGradient = default, OutputView shiftGradient = default, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
         Run(
             markov_batch_norm_backward, input, outputGradient, options, inputGradient, scaleGradient,
-            shiftGradient, engine);
+            shiftGradient, engine, progress, cancellationToken);
 
     /// <summary>Normalises over the last axis, which holds the channels.</summary>
-    public static Array LayerNorm(ArrayView input, NormOptions? options = null, Engine? engine = null)
+    public static Array LayerNorm(
+        ArrayView input, NormOptions? options = null, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         Array output = input.NewReals();
-        LayerNormInto(input, output, options, engine);
+        LayerNormInto(input, output, options, engine, progress, cancellationToken);
         return output;
     }
 
     /// <summary>Normalises over the last axis into the caller's memory, which may be the input.</summary>
     public static NormReport LayerNormInto(
-        ArrayView input, OutputView output, NormOptions? options = null, Engine? engine = null) =>
-        Run(markov_layer_norm, input, output, options, engine);
+        ArrayView input, OutputView output, NormOptions? options = null, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
+        Run(markov_layer_norm, input, output, options, engine, progress, cancellationToken);
 
     /// <inheritdoc cref="BatchNormBackward"/>
     public static NormGradients LayerNormBackward(
-        ArrayView input, ArrayView outputGradient, NormOptions? options = null, Engine? engine = null) =>
-        AllGradients(markov_layer_norm_backward, input, outputGradient, options, engine);
+        ArrayView input, ArrayView outputGradient, NormOptions? options = null, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
+        AllGradients(
+            markov_layer_norm_backward, input, outputGradient, options, engine, progress, cancellationToken);
 
     /// <inheritdoc cref="BatchNormBackwardInto"/>
     public static NormReport LayerNormBackwardInto(
         ArrayView input, ArrayView outputGradient, NormOptions? options = null,
         OutputView inputGradient = default, OutputView scaleGradient = default,
-        OutputView shiftGradient = default, Engine? engine = null) =>
+        OutputView shiftGradient = default, Engine? engine = null,
+        IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
         Run(
             markov_layer_norm_backward, input, outputGradient, options, inputGradient, scaleGradient,
-            shiftGradient, engine);
+            shiftGradient, engine, progress, cancellationToken);
 
     private static NormGradients AllGradients(
-        Backward backward, ArrayView input, ArrayView outputGradient, NormOptions? options, Engine? engine)
+        Backward backward, ArrayView input, ArrayView outputGradient, NormOptions? options, Engine? engine,
+        IProgress<ProgressInfo>? progress, CancellationToken cancellationToken)
     {
         // An input of too low a rank is the library's to refuse.
         int[] shape = input.Shape;
         int channels = shape.ElementAtOrDefault(options is { ChannelsFirst: true } ? 1 : ^1);
         var found = new NormGradients(input.NewReals(), new double[channels], new double[channels]);
-        Run(backward, input, outputGradient, options, found.Input, found.Scale, found.Shift, engine);
+        Run(
+            backward, input, outputGradient, options, found.Input, found.Scale, found.Shift, engine,
+            progress, cancellationToken);
         return found;
     }
 
     private static NormReport Run(
-        Forward forward, ArrayView input, OutputView output, NormOptions? options, Engine? engine)
+        Forward forward, ArrayView input, OutputView output, NormOptions? options, Engine? engine,
+        IProgress<ProgressInfo>? progress, CancellationToken cancellationToken)
     {
-        using var call = new NativeCall();
+        using var call = new NativeCall(progress, cancellationToken);
         markov_norm_options settings = (options ?? new()).ToNative(call);
         var timing = new markov_norm_report();
         var report = new markov_report();
@@ -111,9 +127,10 @@ public static unsafe class Normalisation
 
     private static NormReport Run(
         Backward backward, ArrayView input, ArrayView outputGradient, NormOptions? options,
-        OutputView byInput, OutputView byScale, OutputView byShift, Engine? engine)
+        OutputView byInput, OutputView byScale, OutputView byShift, Engine? engine,
+        IProgress<ProgressInfo>? progress, CancellationToken cancellationToken)
     {
-        using var call = new NativeCall();
+        using var call = new NativeCall(progress, cancellationToken);
         markov_norm_options settings = (options ?? new()).ToNative(call);
         var timing = new markov_norm_report();
         var report = new markov_report();

@@ -35,15 +35,15 @@ public sealed record TrainOptions
     /// <summary>How far a batch moves the running statistics towards its own. The default is 0.1.</summary>
     public double? RunningRate { get; init; }
 
-    /// <summary>
-    /// Runs on the calling thread after each batch. True stops the training, which keeps what it has
-    /// learnt. An exception stops it too, and is then thrown by the call.
-    /// </summary>
-    public Func<TrainBatch, bool>? OnBatch { get; init; }
+    /// <summary>Runs on the calling thread, and may end the training with what it has learnt.</summary>
+    public Func<ProgressInfo, Reply>? OnProgress { get; init; }
+
+    /// <summary>Likewise, after each batch.</summary>
+    public Func<TrainBatch, Reply>? OnBatch { get; init; }
 
     internal unsafe markov_train_options ToNative(NativeCall call) => new()
     {
-        progress = call.Callback,
+        progress = call.StoppingCallback(OnProgress),
         user_data = call.UserData,
         on_batch = call.BatchCallback(OnBatch),
         optimiser = call.Text(Optimiser),

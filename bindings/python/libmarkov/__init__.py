@@ -57,7 +57,7 @@ from ._posterior import (
     StandardErrors,
     TransitionCounts,
 )
-from ._progress import Progress
+from ._progress import STOP, Progress
 from ._report import Report
 from ._results import Decoding, Posterior, Sample, Score
 from ._stream import Stream
@@ -66,6 +66,7 @@ from ._training import TrainBatch
 __version__: str = _lib.markov_version().decode()
 
 __all__ = [
+    "STOP",
     "Absorption",
     "Balance",
     "BestPaths",

@@ -24,7 +24,7 @@ from ._chain_results import (
     Visits,
 )
 from ._errors import InvalidArgumentError
-from ._library import Resource, check, lib, sized
+from ._library import Resource, lib, sized
 from ._progress import ProgressOption, Watch
 from ._report import name_of, read_struct
 from ._states import State, States, Weights
@@ -104,14 +104,16 @@ class Analysis(Resource):
         solve.run(lib.markov_converge, self, [weights], [result])
         return solve.read(LongRun, distribution=result)
 
-    def classify(self) -> Structure:
+    def classify(self, *, progress: ProgressOption = None) -> Structure:
         """Finds the communicating classes, the kinds of state and the periods."""
         count = self._states.count
         classes, periods = np.empty(count, np.int64), np.empty(count, np.int64)
         kinds = np.empty(count, np.int8)
         found = sized(c.markov_structure_report)
         outputs = describe(classes), describe(kinds), describe(periods)
-        check(lib.markov_classify(self._handle, *outputs, found))
+        watch = Watch(progress)
+        options = watch.options(c.markov_call_options)
+        watch.finish(lib.markov_classify(self._handle, options, *outputs, found))
         return Structure(
             classes,
             periods,

@@ -127,6 +127,7 @@ class Chain(Analysis):
         lag: int = 1,
         sparse: bool = False,
         engine: Engine | None = None,
+        progress: ProgressOption = None,
     ) -> Chain:
         """Estimates a chain from the transitions between states that are `lag` steps apart.
 
@@ -146,6 +147,7 @@ class Chain(Analysis):
             lag=lag,
             sparse=sparse,
             engine=engine,
+            progress=progress,
         )
         chain = object.__new__(cls)._adopt(handle, names)
         never_left = []

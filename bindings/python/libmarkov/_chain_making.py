@@ -19,6 +19,7 @@ from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
 from ._labels import MISSING_SYMBOL
 from ._library import Handle, check, lib, sized
+from ._progress import ProgressOption, Watch
 from ._sparse import require_square
 from ._states import StateNames, States, Weights
 
@@ -135,11 +136,13 @@ def estimate(
     lag: int,
     sparse: bool,
     engine: Engine | None,
+    progress: ProgressOption,
 ) -> tuple[Handle, int, float, bool]:
     """Gives the chain, the transitions, their log-likelihood, and if a state was never left."""
     if confidence == 0:
         raise InvalidArgumentError("confidence is 0, but must be between 0 and 1")
-    options = sized(
+    watch = Watch(progress)
+    options = watch.options(
         c.markov_estimate_options,
         confidence=confidence,
         lag=integer(lag, "lag", least=1),
@@ -154,5 +157,7 @@ def estimate(
         options.pseudo_counts = ctypes.pointer(describe(added))
     handle, report = Handle(lib.markov_chain_destroy), sized(c.markov_estimate_report)
     count, owner = count_or_default(states, "states"), engine_handle(engine)
-    check(lib.markov_chain_estimate(owner, given.struct, count, options, handle.address, report))
+    watch.finish(
+        lib.markov_chain_estimate(owner, given.struct, count, options, handle.address, report)
+    )
     return handle, report.transitions, report.log_likelihood, report.never_left > 0

@@ -76,7 +76,8 @@ class Engine(Resource):
     def set(self, name: str, value: str | int) -> None:
         """Forces a choice that the engine would otherwise make; "auto" gives it back.
 
-        The names are "instruction_set", "shape", "chunk_length", "warm_up" and "device_memory".
+        The names are "instruction_set", "shape", "chunk_length", "band_states", "warm_up" and
+        "device_memory".
         """
         check(lib.markov_engine_set(self._handle, text(name, "name"), text(str(value), "value")))
         self._settings[name] = value

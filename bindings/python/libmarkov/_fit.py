@@ -60,6 +60,8 @@ class Fit(Reported):
     """Those of them that a checkpoint had already taken."""
     converged: bool
     """Whether that run met the stopping rule."""
+    stopped: bool
+    """Whether the progress callback returned STOP."""
     starts: int
     agreeing_starts: int
     """The starts, the best included, that came within 0.01 of the best log-likelihood."""
@@ -140,7 +142,8 @@ def fit(
         engine: The default is that of `start`, else of a Data, else the default engine or this
             rank's share of the machine.
         progress: True for a bar, or a function that is also called after each round of the last
-            run. An exception from it cancels the fit.
+            run. If it returns STOP, the fit ends with its best model so far. An exception cancels
+            the fit.
     """
     with preparing(executor) as group:
         columns = as_column_names(column_names)
@@ -198,7 +201,8 @@ def fit(
     tried = states if isinstance(states, range) else range(0)
     fits = [sized(c.markov_fit_report) for _ in tried or range(1)]
     endings, report = (c.markov_fit_report * len(fits))(*fits), sized(c.markov_report)
-    watch.finish(call(owner, given.struct, *counts, options, handle.address, endings, report))
+    status = call(owner, given.struct, *counts, options, handle.address, endings, report)
+    watch.finish(status, stopped=any(ending.stopped for ending in endings))
     model = Model._from_handle(handle, owner)
     candidates = {count: read_struct(Candidate, endings[at]) for at, count in enumerate(tried)}
     ending = endings[tried.index(model.states) if tried else 0]

@@ -22,7 +22,7 @@ from ._html import model_html
 from ._labels import Names, as_column_names, column_names_of
 from ._library import Handle, Resource, check, lib, sized
 from ._network import Network
-from ._posterior import PosteriorMethods
+from ._posterior import PosteriorMethods, with_settings
 from ._progress import ProgressOption, Watch
 from ._quick import most_quick_rows, quick_score
 from ._results import Decoding, Outcome, Posterior, Sample, Score, score_of
@@ -44,11 +44,6 @@ def name_fields(
         covariate_names=texts(covariates, "covariate_names"),
         covariate_name_count=len(covariates),
     )
-
-
-def _with_setting(call: Any, setting: int) -> Any:
-    """Gives an inference call the argument that it takes after its observations."""
-    return lambda model, observations, *rest: call(model, observations, setting, *rest)
 
 
 class Model(Resource, PosteriorMethods):
@@ -336,7 +331,7 @@ class Model(Resource, PosteriorMethods):
         given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
         batch = () if lengths is None and given.sequences == 1 else (given.sequences,)
         outputs = ForecastOutputs(batch, horizon, self.states, self.columns, means, levels)
-        call = _with_setting(lib.markov_forecast, outputs.horizon)
+        call = with_settings(lib.markov_forecast, outputs.horizon)
         # A long horizon needs a watch for Ctrl-C, however few the rows.
         outcome = self._infer(call, given, (outputs.struct,), allow_impossible, progress or False)
         return ModelForecast(*outputs.arrays, outcome.total.value, outcome)
@@ -358,7 +353,7 @@ class Model(Resource, PosteriorMethods):
         """
         given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
         values = output(out, (given.rows, self.columns), np.float64, given.array)
-        call = _with_setting(lib.markov_residuals, choice(kind, "kind", RESIDUAL_KINDS))
+        call = with_settings(lib.markov_residuals, choice(kind, "kind", RESIDUAL_KINDS))
         outcome = self._infer(call, given, (describe(values),), allow_impossible, progress)
         return Residuals(values, outcome.total.value, outcome)
 

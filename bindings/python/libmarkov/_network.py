@@ -257,9 +257,9 @@ class Network(Resource):
             keep_order: Whether to take the rows in their own order instead.
             running_rate: How far a batch moves the running statistics towards its own. The default
                 is 0.1.
-            on_batch: A function that is given a TrainBatch after each batch. If it returns True,
-                the training stops and keeps what it has learnt. An exception cancels it.
-            progress: True for a bar, or a function.
+            on_batch: A function that is given a TrainBatch after each batch.
+            progress: True for a bar, or a function. If either function returns STOP, the training
+                ends and keeps what it has learnt. An exception cancels it.
         """
         given, wanted = Input(inputs, lengths, None, (), ()), as_numbers(targets, "targets")
         call, start, trained = TrainCall(options), self._handle, Handle(lib.markov_network_destroy)

@@ -14,7 +14,8 @@ from ._arguments import real_or_default
 from ._arrays import Array, as_numbers, describe, output, writable
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
-from ._library import check, lib, sized
+from ._library import lib, sized
+from ._progress import ProgressOption, Watch
 from ._report import Reported
 
 
@@ -54,6 +55,7 @@ class _NormCall:
         shift: ArrayLike | None,
         epsilon: float | None,
         engine: Engine | None,
+        progress: ProgressOption,
     ) -> None:
         # With the least positive number in its place, a constant channel would overflow float32.
         if epsilon == 0:
@@ -62,7 +64,8 @@ class _NormCall:
             )
         self._engine, self._input = engine_handle(engine), as_numbers(values, "input")
         self._kept: list[Array] = []
-        self._options = sized(
+        self._watch = Watch(progress)
+        self._options = self._watch.options(
             c.markov_norm_options,
             scale=self._pointer(scale, "scale"),
             shift=self._pointer(shift, "shift"),
@@ -121,7 +124,7 @@ class _NormCall:
 
     def _run(self, call: Any, *arguments: ctypes.Structure) -> tuple[float, c.markov_report]:
         timing, report = sized(c.markov_norm_report), sized(c.markov_report)
-        check(call(self._engine, describe(self._input), *arguments, timing, report))
+        self._watch.finish(call(self._engine, describe(self._input), *arguments, timing, report))
         return timing.seconds, report
 
 
@@ -138,6 +141,7 @@ def batch_norm(
     running_rate: float | None = None,
     out: Array | None = None,
     engine: Engine | None = None,
+    progress: ProgressOption = None,
 ) -> Normalised:
     """Gives (input - mean) / sqrt(variance + epsilon) * scale + shift, for each channel.
 
@@ -157,7 +161,7 @@ def batch_norm(
         # A converted copy would take the update in its place.
         if training and moved is not None:
             writable(moved, name)
-    call = _NormCall(input, scale, shift, epsilon, engine)
+    call = _NormCall(input, scale, shift, epsilon, engine, progress)
     call.over_batch(channels_first, training, running_mean, running_variance, running_rate)
     return call.forward(lib.markov_batch_norm, out)
 
@@ -176,12 +180,13 @@ def batch_norm_backward(
     running_rate: float | None = None,
     out: Array | None = None,
     engine: Engine | None = None,
+    progress: ProgressOption = None,
 ) -> NormGradients:
     """Carries the derivatives by batch_norm's output back, for the same input and options.
 
     The running statistics stay as they are. `out` receives the derivatives by the input.
     """
-    call = _NormCall(input, scale, shift, epsilon, engine)
+    call = _NormCall(input, scale, shift, epsilon, engine, progress)
     call.over_batch(channels_first, training, running_mean, running_variance, running_rate)
     return call.backward(lib.markov_batch_norm_backward, output_gradient, out)
 
@@ -194,9 +199,12 @@ def layer_norm(
     epsilon: float | None = None,
     out: Array | None = None,
     engine: Engine | None = None,
+    progress: ProgressOption = None,
 ) -> Normalised:
     """As batch_norm, with the mean and variance over the last dimension, which has the channels."""
-    return _NormCall(input, scale, shift, epsilon, engine).forward(lib.markov_layer_norm, out)
+    return _NormCall(input, scale, shift, epsilon, engine, progress).forward(
+        lib.markov_layer_norm, out
+    )
 
 
 def layer_norm_backward(
@@ -208,7 +216,8 @@ def layer_norm_backward(
     epsilon: float | None = None,
     out: Array | None = None,
     engine: Engine | None = None,
+    progress: ProgressOption = None,
 ) -> NormGradients:
     """As batch_norm_backward, for layer_norm."""
-    call = _NormCall(input, scale, shift, epsilon, engine)
+    call = _NormCall(input, scale, shift, epsilon, engine, progress)
     return call.backward(lib.markov_layer_norm_backward, output_gradient, out)

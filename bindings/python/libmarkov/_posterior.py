@@ -103,11 +103,13 @@ def constraint_fields(fixed: str | Iterable[str], initial: Initial) -> dict[str,
     )
 
 
+def with_settings(call: Any, *settings: int) -> Any:
+    """Gives an inference call the arguments that it takes after its observations."""
+    return lambda model, observations, *rest: call(model, observations, *settings, *rest)
+
+
 class PosteriorMethods:
     """A part of Model."""
-
-    MAX_ASSESSED_PARAMETERS = c.MARKOV_MAX_ASSESSED_PARAMETERS
-    """The most free parameters for which there are standard errors."""
 
     def _with_input(
         self, observations: Observations, lengths: ArrayLike | None, missing: int | str | None
@@ -132,10 +134,9 @@ class PosteriorMethods:
         model, given = self._with_input(observations, lengths, missing)
         paths = np.empty((integer(count, "count", least=1), given.rows), np.int64)
         scores = np.empty((count, given.sequences))
-        arguments = (count, describe(paths), describe(scores))
-        outcome = model._infer(
-            lib.markov_best_paths, given, arguments, allow_impossible, progress or False
-        )
+        arguments = (describe(paths), describe(scores))
+        call = with_settings(lib.markov_best_paths, count)
+        outcome = model._infer(call, given, arguments, allow_impossible, progress or False)
         found = np.isfinite(scores).any(axis=1).sum()
         return BestPaths(paths[:found], scores[:found], outcome)
 
@@ -154,10 +155,8 @@ class PosteriorMethods:
         """Draws `count` independent paths, given the observations."""
         model, given = self._with_input(observations, lengths, missing)
         paths = output(out, (integer(count, "count", least=1), given.rows), np.int64, given.array)
-        arguments = (count, seed_value(seed), describe(paths))
-        outcome = model._infer(
-            lib.markov_sample_paths, given, arguments, allow_impossible, progress or False
-        )
+        call = with_settings(lib.markov_sample_paths, count, seed_value(seed))
+        outcome = model._infer(call, given, (describe(paths),), allow_impossible, progress or False)
         return SampledPaths(paths, outcome.total.value, outcome)
 
     def transition_counts(
@@ -215,7 +214,9 @@ class PosteriorMethods:
         errors, codes = np.empty(ends[-1]), np.empty(ends[-1], np.int8)
         summary, report = sized(c.markov_standard_error_report), sized(c.markov_report)
         watch = Watch(progress)
-        options = watch.options(c.markov_standard_error_options, **constraint_fields(fixed, initial))
+        options = watch.options(
+            c.markov_standard_error_options, **constraint_fields(fixed, initial)
+        )
         outputs = describe(errors), describe(codes), summary, report
         watch.finish(lib.markov_standard_errors(model._handle, given.struct, options, *outputs))
 

@@ -9,6 +9,7 @@ user data: it resumes inside its `try`, where no exception is lost.
 from __future__ import annotations
 
 import ctypes
+import enum
 import functools
 import math
 import sys
@@ -16,10 +17,11 @@ import time
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from types import GeneratorType
-from typing import Any, TypeVar
+from typing import Any, Final, TypeVar
 
 from . import _generated as c
 from ._library import check
+from ._report import read_struct
 
 _Options = TypeVar("_Options", bound=ctypes.Structure)
 
@@ -35,6 +37,17 @@ class Progress:
     log_likelihood: float
     """In a fit, the best so far; otherwise, and before there is one, NaN."""
 
+
+class _Reply(enum.Enum):
+    STOP = c.MARKOV_REPLY_STOP
+
+    def __repr__(self) -> str:
+        return f"libmarkov.{self.name}"
+
+
+# True would not do: a lambda that merely updates a progress bar may return it.
+STOP: Final = _Reply.STOP
+"""What a callback returns to end a fit or a training, which keeps what it has learnt."""
 
 Callback = Callable[[Progress], object]
 ProgressOption = bool | Callback | None
@@ -75,20 +88,20 @@ Listener = Generator[int, Any, None]
 
 
 def _listen(answer: Callable[[Any], object] | None, raised: list[BaseException]) -> Listener:
-    """Is sent the pointer of each callback, and yields non-zero to stop: if `answer` is true."""
-    reply = 0
+    """Is sent the pointer of each callback, and yields a markov_reply for what `answer` gives."""
+    reply = c.MARKOV_REPLY_CONTINUE
     try:
         while True:
             pointer = yield reply
-            if answer is not None:
-                reply = 1 if answer(pointer) else 0
+            if answer is not None and answer(pointer) is STOP:
+                reply = c.MARKOV_REPLY_STOP
     except GeneratorExit:
         raise
     except BaseException as error:
         raised.append(error)
     # A call that one callback has stopped may still use another.
     while True:
-        yield 1
+        yield c.MARKOV_REPLY_CANCEL
 
 
 def resuming(struct: type[ctypes.Structure], callback_type: Any) -> Any:
@@ -103,10 +116,8 @@ _RESUME = resuming(c.markov_progress, c.markov_progress_callback)
 def _tell(callback: Callback | None, other: Callable[[Any], object] | None, pointer: Any) -> object:
     state = pointer.contents
     if not isinstance(state, c.markov_progress):
-        return other is not None and other(state)
-    if callback is not None:
-        callback(Progress(state.fraction, state.round, state.log_likelihood))
-    return False
+        return None if other is None else other(state)
+    return None if callback is None else callback(read_struct(Progress, state))
 
 
 class Watch:

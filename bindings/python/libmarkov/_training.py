@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypedDict
-
-import numpy as np
 
 from . import _generated as c
 from ._arguments import count_or_default, real_or_default, seed_value, text
@@ -57,17 +54,11 @@ class TrainFigures(Reported):
     """The mean loss over the last epoch's batches, or as many of them as ran."""
     seconds: float
     stopped: bool
-    """Whether `on_batch` stopped it."""
+    """Whether a callback returned STOP."""
     _report: c.markov_report = field(repr=False)
 
 
 _RESUME = resuming(c.markov_train_batch, c.markov_train_callback)
-
-
-def _ask(on_batch: Callable[[TrainBatch], object], batch: c.markov_train_batch) -> bool:
-    """Only True stops: a lambda that merely logs may return a count of characters."""
-    reply = on_batch(read_struct(TrainBatch, batch))
-    return reply is True or reply is np.True_
 
 
 class TrainCall:
@@ -79,9 +70,8 @@ class TrainCall:
         on_batch = given.get("on_batch")
         if not (on_batch is None or callable(on_batch)):
             raise TypeError(f"on_batch is {on_batch!r}, but must be a function")
-        self._watch = Watch(
-            given.get("progress"), None if on_batch is None else functools.partial(_ask, on_batch)
-        )
+        hear = None if on_batch is None else lambda batch: on_batch(read_struct(TrainBatch, batch))
+        self._watch = Watch(given.get("progress"), hear)
         self.options = self._watch.options(
             c.markov_train_options,
             optimiser=text(given.get("optimiser"), "optimiser"),

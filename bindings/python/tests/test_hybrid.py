@@ -9,7 +9,7 @@ from scipy.special import softmax
 from support import STICKY, sticky_model
 
 import libmarkov
-from libmarkov import InvalidArgumentError, Network, fit_hybrid
+from libmarkov import STOP, InvalidArgumentError, Network, fit_hybrid
 
 STATES = np.arange(400) // 40 % 2
 VALUES = np.random.default_rng(0).normal(2.0 * STATES - 1)
@@ -80,7 +80,7 @@ def test_no_rounds_is_not_the_default(rounds, batches):
 @pytest.mark.filterwarnings("error")
 def test_on_batch_stops_or_cancels_the_whole_fit():
     arguments = Network(1, "dense:2"), VALUES, SOME_LABELS
-    result = fit_hybrid(*arguments, on_batch=lambda batch: batch.batch == 1)
+    result = fit_hybrid(*arguments, on_batch=lambda batch: batch.batch == 1 and STOP)
     assert (result.stopped, result.batches, result.model.states) == (True, 2, 2)
     with pytest.raises(ZeroDivisionError):
         fit_hybrid(*arguments, on_batch=lambda _: 1 / 0, progress=lambda _: None)

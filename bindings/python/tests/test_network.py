@@ -1,7 +1,6 @@
 """Networks, against the same arithmetic in NumPy."""
 
 import gc
-import io
 import pickle
 import signal
 import time
@@ -182,18 +181,19 @@ def test_on_batch_sees_each_batch_beside_progress():
     assert fractions[0] == 0
 
 
-def test_a_true_result_stops_the_training_and_keeps_its_work(capsys):
+def test_stop_ends_the_training_and_keeps_its_work(capsys):
     stopped = linear().train(
-        INPUTS, CLASSES, on_batch=lambda batch: np.bool_(batch.batch == 2), progress=True
+        INPUTS, CLASSES, on_batch=lambda batch: batch.batch == 2 and libmarkov.STOP, progress=True
     )
     assert (stopped.stopped, stopped.batches) == (True, 3)
     assert stopped.network.to_json() == linear().train(INPUTS, CLASSES, epochs=3).network.to_json()
     assert "100%" not in capsys.readouterr().err
+    assert linear().train(INPUTS, CLASSES, progress=lambda _: libmarkov.STOP).stopped
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_result_that_is_merely_truthy_does_not_stop_the_training():
-    result = linear().train(INPUTS, CLASSES, on_batch=lambda _: io.StringIO().write("."))
+    result = linear().train(INPUTS, CLASSES, on_batch=lambda _: True)
     assert (result.stopped, result.batches) == (False, 10)
 
 

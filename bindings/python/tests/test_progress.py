@@ -56,6 +56,29 @@ def test_a_callback_is_not_called_after_it_raises(reason):
     assert rounds.index(2) == len(rounds) - 1
 
 
+def test_stop_ends_a_fit_with_its_best_model():
+    values, options = [0, 0, 1, 1, 1, 0, 0], dict(start=sticky_model(), tolerance=-1)
+    fit = libmarkov.fit(values, **options, progress=lambda now: now.round == 2 and libmarkov.STOP)
+    brief = libmarkov.fit(values, **options, max_rounds=fit.rounds)
+    assert (fit.stopped, fit.converged, brief.stopped) == (True, False, False)
+    assert fit.rounds in (2, 3) and fit.model.to_json() == brief.model.to_json()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **options: sticky_model().score([0], **options),
+        lambda **options: libmarkov.Chain([[1]]).classify(**options),
+        lambda **options: libmarkov.Chain.estimate([0, 1, 0], **options),
+        lambda **options: libmarkov.layer_norm([[1, 2]], **options),
+        lambda **options: libmarkov.layer_norm_backward([[1, 2]], [[1, 2]], **options),
+    ],
+)
+def test_stop_cancels_any_other_call(call):
+    with pytest.raises(libmarkov.CancelledError):
+        call(progress=lambda _: libmarkov.STOP)
+
+
 def test_a_callback_may_call_the_library():
     model, scores = sticky_model(), []
     model.viterbi([0, 1], progress=lambda _: scores.append(model.score([0])))

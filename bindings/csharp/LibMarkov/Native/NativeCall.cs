@@ -13,33 +13,39 @@ internal sealed unsafe class NativeCall(
     private Action? _release;
     private void* _self;
     private ExceptionDispatchInfo? _callbackError;
-    private Func<TrainBatch, bool>? _onBatch;
+    private Func<ProgressInfo, Reply>? _onProgress;
+    private Func<TrainBatch, Reply>? _onBatch;
+    private bool _stopped;
 
     public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> Callback =>
-        listener is not null || cancellationToken.CanBeCanceled ? &OnProgress : null;
+        listener is not null || _onProgress is not null || cancellationToken.CanBeCanceled
+            ? &OnProgress
+            : null;
 
     public void* UserData => _self is null ? _self = Keep(this) : _self;
 
     public markov_call_options Options => new() { progress = Callback, user_data = UserData };
 
+    /// <summary>As <see cref="Callback"/>, for a call that <paramref name="onProgress"/> may stop.</summary>
+    public delegate* unmanaged[Cdecl]<void*, markov_progress*, int> StoppingCallback(
+        Func<ProgressInfo, Reply>? onProgress)
+    {
+        _onProgress = onProgress;
+        return Callback;
+    }
+
     /// <summary>Shares <see cref="UserData"/> with the progress callback; null for null.</summary>
     public delegate* unmanaged[Cdecl]<void*, markov_train_batch*, int> BatchCallback(
-        Func<TrainBatch, bool>? onBatch)
+        Func<TrainBatch, Reply>? onBatch)
     {
         _onBatch = onBatch;
         return onBatch is not null ? &OnBatch : null;
     }
 
     /// <summary>Throws what a callback threw, else what the status stands for.</summary>
-    /// <param name="status">The call's.</param>
-    /// <param name="made">What the call makes even if a callback stops it. An exception releases it.</param>
-    public void Check(markov_status status, NativeHandle? made = null)
+    public void Check(markov_status status)
     {
-        if (_callbackError is not null)
-        {
-            made?.Dispose();
-            _callbackError.Throw();
-        }
+        _callbackError?.Throw();
         MarkovException.ThrowIfFailed(status, cancellationToken);
     }
 
@@ -122,37 +128,35 @@ internal sealed unsafe class NativeCall(
     }
 
     [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
-    private static int OnProgress(void* userData, markov_progress* progress) =>
-        ((NativeCall)GCHandle.FromIntPtr((nint)userData).Target!).ShouldStop(progress) ? 1 : 0;
+    private static int OnProgress(void* userData, markov_progress* progress) => Answer(userData, call =>
+        call.Hear(new(progress->fraction, progress->round, progress->log_likelihood)));
 
     [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
-    private static int OnBatch(void* userData, markov_train_batch* batch) =>
-        ((NativeCall)GCHandle.FromIntPtr((nint)userData).Target!).ShouldStop(batch) ? 1 : 0;
+    private static int OnBatch(void* userData, markov_train_batch* batch) => Answer(userData, call =>
+        call._onBatch!(new(batch->epoch, batch->batch, batch->batches, batch->loss, batch->seconds)));
 
-    private bool ShouldStop(markov_train_batch* batch)
+    private static int Answer(void* userData, Func<NativeCall, Reply> ask) =>
+        (int)((NativeCall)GCHandle.FromIntPtr((nint)userData).Target!).Answer(ask);
+
+    /// <summary>A stop stands for the rest of the call, unless that is cancelled.</summary>
+    private markov_reply Answer(Func<NativeCall, Reply> ask)
     {
         try
         {
-            return _onBatch!(new(batch->epoch, batch->batch, batch->batches, batch->loss, batch->seconds));
+            _stopped |= ask(this) == Reply.Stop;
         }
         catch (Exception error)
         {
             Defer(error);
-            return true;
         }
+        return _callbackError is not null || cancellationToken.IsCancellationRequested
+            ? markov_reply.MARKOV_REPLY_CANCEL
+            : _stopped ? markov_reply.MARKOV_REPLY_STOP : markov_reply.MARKOV_REPLY_CONTINUE;
     }
 
-    private bool ShouldStop(markov_progress* progress)
+    private Reply Hear(ProgressInfo progress)
     {
-        try
-        {
-            listener?.Report(new(progress->fraction, progress->round, progress->log_likelihood));
-            return cancellationToken.IsCancellationRequested;
-        }
-        catch (Exception error)
-        {
-            Defer(error);
-            return true;
-        }
+        listener?.Report(progress);
+        return _onProgress?.Invoke(progress) ?? Reply.Continue;
     }
 }

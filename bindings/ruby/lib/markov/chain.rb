@@ -33,10 +33,10 @@ module Markov
 
       # Estimates a chain from a sequence of states, or an Array of sequences, and returns an
       # Estimate. nil is missing. Without `state_names`, any names in the sequences are sorted.
-      def estimate(sequences, states: nil, state_names: nil, engine: nil, **options)
+      def estimate(sequences, states: nil, state_names: nil, engine: nil, **options, &progress)
         engine ||= sequences.is_a?(Data) ? sequences.engine : Engine.default
         handle = Handle.new(:markov_chain_destroy)
-        Call.open do |call|
+        Call.open(progress) do |call|
           Estimation.new(call, sequences, state_names, **options)
                     .run(engine, states, handle.slot) { allocate.send(:adopt, handle) }
         end

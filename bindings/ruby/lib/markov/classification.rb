@@ -14,9 +14,9 @@ module Markov
 
   # A Chain's communicating classes.
   module Classification
-    def classify
+    def classify(&)
       vectors = Array.new(3) { Packed.output(:int32, [states]) }
-      counts = count_classes(*vectors)
+      counts = count_classes(*vectors, &)
       class_of, codes, periods = vectors.map(&:to_a)
       kinds = codes.map { Enum::STATE_KIND.symbol(_1) }
       classes = members(class_of, counts[:classes])
@@ -27,11 +27,11 @@ module Markov
 
     private
 
-    def count_classes(*vectors)
-      Call.open do |call|
-        counts = call.struct(Native::MarkovStructure)
+    def count_classes(*vectors, &progress)
+      Call.open(progress) do |call|
+        counts = call.struct(Native::MarkovStructureReport)
         outputs = vectors.map { call.array(_1) }
-        call.invoke(:markov_classify, call.use(self, Chain), *outputs, counts)
+        call.run(:markov_classify, call.use(self, Chain), call.options, *outputs, counts)
         counts
       end
     end

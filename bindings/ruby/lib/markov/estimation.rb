@@ -21,8 +21,8 @@ module Markov
     def run(engine, states, slot)
       states = Limits.count(states, :states)
       outcome = @call.struct(Native::MarkovEstimateReport)
-      @call.invoke(:markov_chain_estimate, @call.use(engine, Engine), @input.struct, states,
-                   @options, slot, outcome)
+      @call.run(:markov_chain_estimate, @call.use(engine, Engine), @input.struct, states,
+                @options, slot, outcome)
       chain = yield
       Estimate.new(chain:, transitions: outcome[:transitions],
                    log_likelihood: outcome[:log_likelihood],
@@ -42,9 +42,9 @@ module Markov
     def native_options(pseudo_count: nil, pseudo_counts: nil, confidence: nil, lag: nil,
                        sparse: false)
       pseudo_counts &&= @call.array(Nested.pack(pseudo_counts, 'pseudo_counts'))
-      @call.struct(Native::MarkovEstimateOptions,
-                   pseudo_count:, pseudo_counts:, sparse:, **Limits.fields(confidence:, lag:),
-                   **@call.names(state: @states.names))
+      @call.options(Native::MarkovEstimateOptions,
+                    pseudo_count:, pseudo_counts:, sparse:, **Limits.fields(confidence:, lag:),
+                    **@call.names(state: @states.names))
     end
 
     def never_left(departures)

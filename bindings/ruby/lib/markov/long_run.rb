@@ -45,7 +45,7 @@ module Markov
     def reversibility(tolerance: nil, &progress)
       tolerance = Limits.real(tolerance, :tolerance)
       Call.open(progress) do |call|
-        balance = call.struct(Native::MarkovBalance)
+        balance = call.struct(Native::MarkovBalanceReport)
         call.run(:markov_reversibility, call.use(self, Chain), tolerance, call.options, balance)
         read_balance(balance)
       end

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Markov
-  Spectrum = Record.mirror(Native::MarkovSpectrum, :eigenvalues, :report)
+  Spectrum = Record.mirror(Native::MarkovSpectrumReport, :eigenvalues, :report)
   # `steps` is an Integer, or Infinity.
   MixingTime = Record.define(:steps, :report)
 
@@ -35,7 +35,7 @@ module Markov
     def whole(steps) = steps.finite? ? steps.to_i : steps
 
     def find_spectrum(call, count, options, parts)
-      spectrum = call.struct(Native::MarkovSpectrum)
+      spectrum = call.struct(Native::MarkovSpectrumReport)
       report = call.struct(Native::MarkovReport)
       call.run(:markov_eigenvalues, call.use(self, Chain), count, options, call.array(parts),
                spectrum, report)

@@ -11,25 +11,25 @@ module Markov
   class << self
     # Normalises each channel over all other dimensions. The options are those of
     # markov_norm_options, but the moved running statistics come back in the result.
-    def batch_norm(input, **options)
-      Call.open { Normalisation.new(_1, input, options).forward(:markov_batch_norm) }
+    def batch_norm(input, **options, &progress)
+      Call.open(progress) { Normalisation.new(_1, input, options).forward(:markov_batch_norm) }
     end
 
     # Normalises over the last dimension.
-    def layer_norm(input, **options)
-      Call.open { Normalisation.new(_1, input, options).forward(:markov_layer_norm) }
+    def layer_norm(input, **options, &progress)
+      Call.open(progress) { Normalisation.new(_1, input, options).forward(:markov_layer_norm) }
     end
 
     # Carries the derivatives by the output back, for the same input and options.
-    def batch_norm_backward(input, output_gradient, **options)
-      Call.open do |call|
+    def batch_norm_backward(input, output_gradient, **options, &progress)
+      Call.open(progress) do |call|
         Normalisation.new(call, input, options)
                      .backward(:markov_batch_norm_backward, output_gradient)
       end
     end
 
-    def layer_norm_backward(input, output_gradient, **options)
-      Call.open do |call|
+    def layer_norm_backward(input, output_gradient, **options, &progress)
+      Call.open(progress) do |call|
         Normalisation.new(call, input, options)
                      .backward(:markov_layer_norm_backward, output_gradient)
       end
@@ -85,16 +85,16 @@ module Markov
     end
 
     def options(written = {})
-      @call.struct(Native::MarkovNormOptions, **arrays(**@vectors.merge(written)),
-                   **Limits.fields(**@keywords.slice(*LIMITS)), **@keywords.slice(*FLAGS))
+      @call.options(Native::MarkovNormOptions, **arrays(**@vectors.merge(written)),
+                    **Limits.fields(**@keywords.slice(*LIMITS)), **@keywords.slice(*FLAGS))
     end
 
     # The block gives the result's member that has the input's shape.
     def run(result, function, arguments, vectors)
       timing = @call.struct(Native::MarkovNormReport)
       report = @call.struct(Native::MarkovReport)
-      @call.invoke(function, @call.use(@keywords[:engine] || Engine.default, Engine),
-                   @call.array(@input), *arguments, timing, report)
+      @call.run(function, @call.use(@keywords[:engine] || Engine.default, Engine),
+                @call.array(@input), *arguments, timing, report)
       result.read(timing, report: Report.read(report), **vectors.transform_values(&:to_a), **yield)
     end
   end

@@ -11,14 +11,14 @@ module Markov
     def best_paths(count)
       paths = path_table(count)
       scores = Packed.output(:float64, [count, @input.sequences])
-      shared = run(:markov_best_paths, count, @call.array(paths), @call.array(scores))
+      shared = run(:markov_best_paths, @call.array(paths), @call.array(scores), settings: [count])
       found = scores.to_a.take_while { _1.any?(&:finite?) }
       BestPaths.new(**shared, paths: paths.to_a.first(found.size), log_probabilities: found)
     end
 
     def sample_paths(count, seed, packed)
       paths = path_table(count)
-      shared = run(:markov_sample_paths, count, Sampling.seed(seed), @call.array(paths))
+      shared = run(:markov_sample_paths, @call.array(paths), settings: [count, Sampling.seed(seed)])
       SampledPaths.new(**shared, log_likelihood: total, paths: packed ? paths : paths.to_a)
     end
 

@@ -3,7 +3,7 @@
 module Markov
   # `errors` and `estimates` map each parameter's name to nested Arrays of its shape. An estimate is
   # :regular, :fixed (with an error of 0), :boundary (NaN) or :undetermined (Infinity).
-  StandardErrors = Record.mirror(Native::MarkovErrorReport, :errors, :estimates, :report)
+  StandardErrors = Record.mirror(Native::MarkovStandardErrorReport, :errors, :estimates, :report)
 
   # One run of markov_standard_errors.
   class Assessment
@@ -12,7 +12,7 @@ module Markov
     def initialize(call, shapes, fixed:, initial:)
       @call = call
       @shapes = shapes
-      @options = call.options(Native::MarkovErrorOptions,
+      @options = call.options(Native::MarkovStandardErrorOptions,
                               fixed: call.string(Array(fixed).join(',')),
                               initial: Enum::INITIAL.code(initial))
       entries = [shapes.values.sum { _1.inject(:*) }]
@@ -21,7 +21,7 @@ module Markov
     end
 
     def run(model, input)
-      summary = @call.struct(Native::MarkovErrorReport)
+      summary = @call.struct(Native::MarkovStandardErrorReport)
       report = @call.struct(Native::MarkovReport)
       @call.run(:markov_standard_errors, @call.use(model, Model), input.struct, @options,
                 @call.array(@errors), @call.array(@estimates), summary, report)

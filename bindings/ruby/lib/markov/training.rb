@@ -16,9 +16,7 @@ module Markov
 
     ON_BATCH = FFI::Function.new(:int32, %i[pointer pointer]) do |_user_data, native|
       worker = Worker.current
-      batch = TrainBatch.read(Native::MarkovTrainBatch.new(native))
-      stop = false
-      worker.relay { stop = worker.subject.call(batch) == :stop }.nonzero? || (stop ? 1 : 0)
+      worker.ask(worker.subject, TrainBatch.read(Native::MarkovTrainBatch.new(native)))
     end
 
     def initialize(call, network, keywords, block)

@@ -45,17 +45,23 @@ module Markov
       Thread.handle_interrupt(Object => :never) { stop }
     end
 
-    def report(progress) = relay { @block.call(progress) }
+    def report(progress) = ask(@block, progress)
 
-    # On the worker's thread: waits until the caller's has run the block. Non-zero cancels. The wait
-    # also ends at exit, in case the block left by a Fiber that is never resumed.
+    # As #relay, for a callable that may give :stop. That reply then stands for the whole call.
+    def ask(callable, news)
+      reply = relay { @stopped = true if callable.call(news) == :stop }
+      @stopped && reply == Native::MARKOV_REPLY_CONTINUE ? Native::MARKOV_REPLY_STOP : reply
+    end
+
+    # On the worker's thread: waits until the caller's has run the block, and gives a markov_reply.
+    # The wait also ends at exit, in case the block left by a Fiber that is never resumed.
     def relay(&event)
       @lock.synchronize do
         @waiting = true
         @events << event
         @answered.wait(@lock, 0.1) while @waiting && !cancelled?
       end
-      cancelled? ? 1 : 0
+      cancelled? ? Native::MARKOV_REPLY_CANCEL : Native::MARKOV_REPLY_CONTINUE
     end
 
     private
