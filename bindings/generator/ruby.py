@@ -82,4 +82,4 @@ def lines(api: Api) -> Iterator[str]:
     for function in api.functions:
         yield ""
         yield from _function(api, "attach_function", function)
-    yield from ("  end", "end")
+    yield from ("  end", "  private_constant :Native", "end")

@@ -20,7 +20,7 @@ internal static class AnalysisTests
 
     public static void ClassesKindsAndPeriods()
     {
-        ChainStructure structure = Ruin.Classify();
+        Structure structure = Ruin.Classify();
         True(structure is { Classes: [[0], [4], [1, 2, 3]], ClosedClasses: [[0], [4]] });
         True(structure is { TransientStates: [1, 2, 3], AbsorbingStates: [0, 4], Periodic: false });
         True(structure is { ClassOf: [0, 2, 2, 2, 1], Periods: [1, 2, 2, 2, 1], Irreducible: false });
@@ -64,10 +64,10 @@ internal static class AnalysisTests
     {
         using var chain = new Chain(Weather);
         Spectrum spectrum = chain.Eigenvalues();
-        Same([1, 0.4], spectrum.Eigenvalues.Select(value => value.Real));
+        Same([1, 0.4], spectrum.Values.Select(value => value.Real));
         Same([0.6, 1 / 0.6], new[] { spectrum.Gap, spectrum.RelaxationTime });
         Complex root = Complex.FromPolarCoordinates(1, 2 * Math.PI / 3);
-        Near(0, (Cycle.Eigenvalues(2).Eigenvalues[1] - root).Magnitude);
+        Near(0, (Cycle.Eigenvalues(2).Values[1] - root).Magnitude);
     }
 
     public static void ACycleIsNotReversible()
@@ -111,11 +111,11 @@ internal static class AnalysisTests
 
     public static void BadArgumentsAreRefused()
     {
-        Throws<InvalidInputException>(() => Ruin.Hitting(["fog"]), "targets has \"fog\"");
-        Throws<InvalidInputException>(() => Oz.Hitting([0], [3]), "avoided has 3");
-        Throws<InvalidInputException>(() => Oz.Eigenvalues(-1), "count is -1");
-        Throws<InvalidInputException>(() => Oz.Eigenvalues(4), "count is 4");
-        Throws<InvalidInputException>(() => Oz.MixingTime(-1), "threshold");
+        Throws<InvalidArgumentException>(() => Ruin.Hitting(["fog"]), "targets has \"fog\"");
+        Throws<InvalidArgumentException>(() => Oz.Hitting([0], [3]), "avoided has 3");
+        Throws<InvalidArgumentException>(() => Oz.Eigenvalues(-1), "count is -1");
+        Throws<InvalidArgumentException>(() => Oz.Eigenvalues(4), "count is 4");
+        Throws<InvalidArgumentException>(() => Oz.MixingTime(-1), "threshold");
     }
 
     private static void Same(double[] expected, object actual) => Near(expected, actual);

@@ -107,8 +107,8 @@ internal static class ArrayTests
         Throws<ArgumentException>(() => model.Score(new int[][] { [0], [1, 1] }), "Row 1 has 2");
         Throws<ArgumentException>(() => model.FilterInto(new[] { 0 }, new double[][] { [0, 0] }));
         Throws<ArgumentNullException>(() => model.Score((double[])null!));
-        Throws<InvalidInputException>(() => model.Score(default), "observations");
-        Throws<InvalidInputException>(() => model.ViterbiInto(new[] { 0, 1 }, new int[1]), "path");
-        Throws<InvalidInputException>(() => model.Score(new(new[] { 0 }, [])), "lengths");
+        Throws<InvalidArgumentException>(() => model.Score(default), "observations");
+        Throws<InvalidArgumentException>(() => model.ViterbiInto(new[] { 0, 1 }, new int[1]), "path");
+        Throws<InvalidArgumentException>(() => model.Score(new(new[] { 0 }, [])), "lengths");
     }
 }

@@ -74,7 +74,7 @@ internal static class ChainTests
     {
         Edges link = Edges.Of([("a", "b")]);
         Near(1 / 2.85, Chain.PageRank(link).ByName()["a"], 1e-9);
-        Ranking ranking = Chain.PageRank(link, new() { Damping = 0.5, Restart = "a" });
+        PageRank ranking = Chain.PageRank(link, new() { Damping = 0.5, Restart = "a" });
         True(ranking.Converged);
         Near(2 / 3.0, ranking.Distribution[0], 1e-9);
     }
@@ -82,21 +82,21 @@ internal static class ChainTests
     public static void BadStatesAreRefused()
     {
         using Chain chain = new(Weather, Named), unnamed = new(Weather);
-        Throws<InvalidInputException>(() => chain.Step("fog"), "start has \"fog\", which is no state");
-        Throws<InvalidInputException>(() => chain.Converge(-1), "start has -1");
-        Throws<InvalidInputException>(() => chain.Find("fog"), "fog");
-        Throws<InvalidInputException>(() => unnamed.Step("sun"), "the states have no names");
+        Throws<InvalidArgumentException>(() => chain.Step("fog"), "start has \"fog\", which is no state");
+        Throws<InvalidArgumentException>(() => chain.Converge(-1), "start has -1");
+        Throws<InvalidArgumentException>(() => chain.Find("fog"), "fog");
+        Throws<InvalidArgumentException>(() => unnamed.Step("sun"), "the states have no names");
         Throws<InvalidOperationException>(() => unnamed.NamesOf([0]), "no names");
         Throws<ArgumentException>(() => chain.ByName<int>([1, 2, 3]), "3 values for 2 states");
-        Throws<InvalidInputException>(() => chain.GetSparse(), "dense");
+        Throws<InvalidArgumentException>(() => chain.GetSparse(), "dense");
     }
 
     public static void BadSourcesAreRefused()
     {
         Edges link = Edges.Of([("sun", "fog")]);
-        Throws<InvalidInputException>(() => Chain.FromEdges(link, Named), "targets has \"fog\"");
-        Throws<InvalidInputException>(() => Chain.FromEdges(link), "\"fog\"");
-        Throws<InvalidInputException>(() => Chain.PageRank(link, new() { Damping = 0 }), "damping is 0");
-        Throws<InvalidInputException>(() => Chain.PageRank(Edges.Of([(0, 2)]) with { States = 2 }), "is 2");
+        Throws<InvalidArgumentException>(() => Chain.FromEdges(link, Named), "targets has \"fog\"");
+        Throws<InvalidArgumentException>(() => Chain.FromEdges(link), "\"fog\"");
+        Throws<InvalidArgumentException>(() => Chain.PageRank(link, new() { Damping = 0 }), "Damping is 0");
+        Throws<InvalidArgumentException>(() => Chain.PageRank(Edges.Of([(0, 2)]) with { States = 2 }), "is 2");
     }
 }

@@ -23,7 +23,7 @@ internal static class DistributionTests
         counts.SampleInto(draws, seed: 4);
         True(draws[2, 0] == 0 && draws[2, 1] > 0);
         Near(new[] { draws[0, 0], draws[0, 1] }, counts.Sample(2, seed: 4));
-        Throws<InvalidInputException>(() => counts.Sample(3), "does not broadcast");
+        Throws<InvalidArgumentException>(() => counts.Sample(3), "does not broadcast");
     }
 
     public static void ColumnsMayHaveTheirOwnFamilies()

@@ -19,7 +19,7 @@ internal static class EngineTests
         Report report = model.Score(new[] { 0, 1 }).Report;
         Equal(("cpu", "baseline", "medium"), (report.Backend, report.InstructionSet, report.Shape));
         Equal(0, engine.DeviceMemory);
-        Throws<InvalidInputException>(() => engine.Set("colour", "red"), "colour");
+        Throws<InvalidArgumentException>(() => engine.Set("colour", "red"), "colour");
     }
 
     public static void ChildrenOutliveTheirEngine()
@@ -47,7 +47,7 @@ internal static class EngineTests
         using var model = new Model(Visible);
         Parallel.For(1000, 1400, new() { MaxDegreeOfParallelism = 4 }, symbol =>
         {
-            Throws<InvalidInputException>(() => model.Score(new[] { symbol }), $"{symbol}");
+            Throws<InvalidArgumentException>(() => model.Score(new[] { symbol }), $"{symbol}");
             Near(Math.Log(0.5), model.Score(new[] { symbol % 2 }).LogLikelihood);
         });
     }

@@ -22,7 +22,7 @@ internal static class EstimateTests
     {
         int[] numbers = [0, 0, 1, 0, 1, 9, 0, 1, 2];
         int[][] pieces = [[0, 0, 1, 0], [0, 1, 2]];
-        using var data = new Data(new Observations(numbers, [4, 5], missingCode: 9));
+        using var data = new Data(new Observations(numbers, [4, 5], missing: 9));
         Near(Counts, Chain.Estimate(data).Get("counts"));
         Near(Counts, Chain.Estimate(pieces).Get("counts"));
         using var sparse = Chain.Estimate(Sequences, new() { Sparse = true });
@@ -71,11 +71,11 @@ internal static class EstimateTests
     public static void BadInputIsRefused()
     {
         using var chain = new Chain(Weather);
-        Throws<InvalidInputException>(
+        Throws<InvalidArgumentException>(
             () => Chain.Estimate(Sequences, new() { StateNames = ["a", "b"] }), "a sequence has \"c\"");
-        Throws<InvalidInputException>(
+        Throws<InvalidArgumentException>(
             () => Chain.Estimate(Sequences, new() { Confidence = 95 }), "confidence is 95");
-        Throws<InvalidInputException>(() => chain.Get("counts"), "counts");
-        Throws<ArgumentOutOfRangeException>(() => chain.Simulate(-1), "length");
+        Throws<InvalidArgumentException>(() => chain.Get("counts"), "counts");
+        Throws<InvalidArgumentException>(() => chain.Simulate(-1), "length");
     }
 }

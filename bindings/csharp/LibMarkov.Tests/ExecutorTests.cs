@@ -34,7 +34,7 @@ internal static class ExecutorTests
         double[,] rows = { { 1, 2 }, { 3, 4 } };
         Near(new[] { 1, 2, 4, 6 }, executor.CumulativeSum(rows));
         Near(new[] { 3, 4, 3, 4 }, executor.Redistribute(rows, [0, 2]));
-        Throws<InvalidInputException>(() => executor.Redistribute([1], [-1]), "copies[0] is -1");
+        Throws<InvalidArgumentException>(() => executor.Redistribute([1], [-1]), "copies[0] is -1");
         executor.Dispose();
         Throws<ObjectDisposedException>(() => executor.Sum(1));
     }
@@ -44,14 +44,14 @@ internal static class ExecutorTests
         double[] nile = Program.Nile();
         using Model start = Model.Fit(nile, 3, new() { Starts = 1, MaxRounds = 1 });
         var options = new FitOptions { Start = start, MaxRounds = 12, Tolerance = -1 };
-        using Model whole = Model.Fit(nile, 0, options);
+        using Model whole = Model.Fit(nile, null, options);
         DirectoryInfo folder = Directory.CreateTempSubdirectory();
         try
         {
             options = options with { Checkpoint = $"{folder}/fit", CheckpointRounds = 2, Resume = true };
             Throws<InvalidOperationException>(
-                () => Model.Fit(nile, 0, options, progress: new Listener(now => True(now.Round < 5))));
-            using Model resumed = Model.Fit(nile, 0, options);
+                () => Model.Fit(nile, null, options, progress: new Listener(now => True(now.Round < 5))));
+            using Model resumed = Model.Fit(nile, null, options);
             True(resumed.FitReport!.ResumedRounds is >= 4 and <= 6);
             Near(whole.Get("means"), resumed.Get("means"), 1e-9);
         }

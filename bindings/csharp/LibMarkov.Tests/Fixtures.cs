@@ -9,12 +9,12 @@ internal static class Fixtures
 
     private static readonly Dictionary<string, Type> Errors = new()
     {
-        ["MARKOV_ERROR_INVALID_ARGUMENT"] = typeof(InvalidInputException),
+        ["MARKOV_ERROR_INVALID_ARGUMENT"] = typeof(InvalidArgumentException),
         ["MARKOV_ERROR_IMPOSSIBLE"] = typeof(ImpossibleSequenceException),
         ["MARKOV_ERROR_UNSUPPORTED"] = typeof(UnsupportedException),
         ["MARKOV_ERROR_DEVICE"] = typeof(DeviceException),
         ["MARKOV_ERROR_IO"] = typeof(MarkovIOException),
-        ["MARKOV_ERROR_FORMAT"] = typeof(ModelFormatException),
+        ["MARKOV_ERROR_FORMAT"] = typeof(MarkovFormatException),
     };
 
     public static IEnumerable<(string Name, Action Run)> All()
@@ -62,11 +62,11 @@ internal static class Fixtures
         ModelSpec? spec = Spec(test.Child("model"));
         Array? values = series?.Numbers("values");
         long[]? lengths = (series ?? options).Get<long[]>("lengths");
-        long? missingCode = series?.Get<long?>("missing_code");
+        long? missing = series?.Get<long?>("missing_code");
         bool allow = options.Get<bool>("allow_impossible");
         Chain Chain() => new(transitions!, new() { Normalise = normalise });
         Model Model() => new(spec!);
-        Observations Series() => new(values!, lengths, missingCode);
+        Observations Series() => new(values!, lengths, missing);
 
         switch (test.Get<string>("call"))
         {
@@ -82,7 +82,7 @@ internal static class Fixtures
                 var converge = new ConvergeOptions
                 {
                     Method = Enum.Parse<ConvergeMethod>(options.Get<string>("method") ?? "auto", true),
-                    Tolerance = options.Get<double>("tolerance"),
+                    Tolerance = options.Get<double?>("tolerance"),
                 };
                 return (progress, token) => Chain().Converge(
                     start is null ? null : (StateWeights)start, converge, progress, token);
@@ -105,11 +105,11 @@ internal static class Fixtures
                 return (progress, token) =>
                     Model().Sample(count, seed, lengths, progress: progress, cancellationToken: token);
             case "fit":
-                int states = options.Get<int>("states");
+                int? states = options.Get<int?>("states");
                 var fit = new FitOptions
                 {
                     Family = options.Get<string>("family"),
-                    MaxRounds = options.Get<long>("max_rounds"),
+                    MaxRounds = options.Get<long?>("max_rounds"),
                     Fixed = options.Get<string[]>("fixed"),
                 };
                 return (progress, token) => LibMarkov.Model.Fit(

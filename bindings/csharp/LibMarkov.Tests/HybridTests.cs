@@ -34,7 +34,7 @@ internal static class HybridTests
     {
         using var model = new Model(Visible);
         True(model.Layers is null);
-        Throws<InvalidInputException>(() => model.GetNetwork(), "categorical");
+        Throws<InvalidArgumentException>(() => model.GetNetwork(), "categorical");
     }
 
     public static void AFitDecodesItsLabels()

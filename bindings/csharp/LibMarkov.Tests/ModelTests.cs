@@ -57,7 +57,7 @@ internal static class ModelTests
         using Model changed = model.With("initial", new[] { 1, 0 });
         Near(new[] { 1, 0 }, changed.GetVector("initial"));
         Near(new[] { 0.5, 0.5 }, model.GetVector("initial"));
-        Throws<InvalidInputException>(() => model.Get("means"), "means");
+        Throws<InvalidArgumentException>(() => model.Get("means"), "means");
     }
 
     public static void FitOptionsArrive()
@@ -102,7 +102,7 @@ internal static class ModelTests
                 ["transitions"] = new[,] { { 0, 1 }, { 1, 0 } },
             },
         });
-        Draws draws = model.Sample(3);
+        Sample draws = model.Sample(3);
         Near(new[] { 0, 1, 0 }, draws.States);
         Equal((3, 0), (draws.Values.GetLength(0), draws.Values.GetLength(1)));
     }

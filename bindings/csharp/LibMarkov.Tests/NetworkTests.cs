@@ -19,8 +19,8 @@ internal static class NetworkTests
 
         int[,] inputs = { { 0, 0, 7 }, { 1, 1, 0 } };
         Near(new[] { 0.25, 0.75, 0.25, 0.75 }, network.Predict(inputs));
-        Near(Math.Log(4), network.Loss(inputs, new[] { 0, -1 }).Value);
-        Near(Math.Log(16.0 / 3) / 2, network.Loss(inputs, new[,] { { 1, 0 }, { 0, 1 } }).Value);
+        Near(Math.Log(4), network.Loss(inputs, new[] { 0, -1 }).Loss);
+        Near(Math.Log(16.0 / 3) / 2, network.Loss(inputs, new[,] { { 1, 0 }, { 0, 1 } }).Loss);
         // The weights times (probabilities - target).
         Near(new[] { -1.5, 1.5, 0, 0, 0, 0 }, network.InputGradient(inputs, new[] { 0, -1 }));
     }
@@ -150,7 +150,7 @@ internal static class NetworkTests
             ["Span"] = new() { Span = 0 },
         })
         {
-            Equal(name, Throws<ArgumentOutOfRangeException>(() => line.Train(X, Y, options)).ParamName);
+            Throws<InvalidArgumentException>(() => line.Train(X, Y, options), $"{name} is 0");
         }
         using Network still = line.Train(X, Y, new() { LearningRate = 0 });
         Near(new[] { 1, 0 }, Coefficients(still));
@@ -162,13 +162,13 @@ internal static class NetworkTests
     public static void BadInputIsNamed()
     {
         using Network line = Line();
-        Throws<InvalidInputException>(() => _ = new Network(1, "dense:2,swish"), "swish");
-        Throws<InvalidInputException>(() => line.Get("weights"), "weights_0");
-        Throws<InvalidInputException>(() => line.Predict(new double[2, 3]), "columns");
-        Throws<InvalidInputException>(() => line.Loss(X, new double[3]), "targets");
-        Throws<InvalidInputException>(() => line.Train(X, Y, new() { Optimiser = "newton" }), "newton");
-        Throws<InvalidInputException>(() => line.Train(X, Y, new() { Epochs = -1 }), "epochs");
-        Throws<ModelFormatException>(() => Network.FromJson("{}"));
+        Throws<InvalidArgumentException>(() => _ = new Network(1, "dense:2,swish"), "swish");
+        Throws<InvalidArgumentException>(() => line.Get("weights"), "weights_0");
+        Throws<InvalidArgumentException>(() => line.Predict(new double[2, 3]), "columns");
+        Throws<InvalidArgumentException>(() => line.Loss(X, new double[3]), "targets");
+        Throws<InvalidArgumentException>(() => line.Train(X, Y, new() { Optimiser = "newton" }), "newton");
+        Throws<InvalidArgumentException>(() => line.Train(X, Y, new() { Epochs = -1 }), "epochs");
+        Throws<MarkovFormatException>(() => Network.FromJson("{}"));
     }
 
     public static void FilesKeepEveryBit()
@@ -189,7 +189,7 @@ internal static class NetworkTests
         Network line = Line(engine);
         engine.Dispose();
         using Network trained = line.Train(X, Y, null, new Listener(_ => line.Dispose()));
-        True(trained.Loss(X, Y).Value < 6.5);
+        True(trained.Loss(X, Y).Loss < 6.5);
         Throws<ObjectDisposedException>(() => line.Get("weights_0"));
         Throws<ObjectDisposedException>(() => line.Predict(X));
     }

@@ -83,11 +83,11 @@ internal static class NormalisationTests
     public static void BadInputIsNamed()
     {
         double[,] input = new double[2, 2];
-        Throws<ArgumentOutOfRangeException>(() => LayerNorm(input, new() { Epsilon = 0 }), "Epsilon");
-        Throws<InvalidInputException>(() => BatchNorm(input, new()), "running_mean");
-        Throws<InvalidInputException>(() => LayerNorm(input, new() { Training = true }), "options");
-        Throws<InvalidInputException>(() => LayerNormBackward(input, new double[2, 3]), "output_gradient");
-        Throws<InvalidInputException>(
+        Throws<InvalidArgumentException>(() => LayerNorm(input, new() { Epsilon = 0 }), "Epsilon");
+        Throws<InvalidArgumentException>(() => BatchNorm(input, new()), "running_mean");
+        Throws<InvalidArgumentException>(() => LayerNorm(input, new() { Training = true }), "options");
+        Throws<InvalidArgumentException>(() => LayerNormBackward(input, new double[2, 3]), "output_gradient");
+        Throws<InvalidArgumentException>(
             () => BatchNormBackward(new double[2], new double[2], new() { ChannelsFirst = true }), "input");
     }
 

@@ -8,7 +8,7 @@ internal static class PosteriorTests
     public static void BestPathsStopWhereTheyRunOut()
     {
         using Model model = Stuck();
-        PathRanking best = model.BestPaths(Likelihoods, 5);
+        BestPaths best = model.BestPaths(Likelihoods, 5);
         Near(new[] { 1, 1, 0, 0 }, best.Paths.Select(ranked => ranked.Path));
         Near(new[] { Math.Log(1.5), Math.Log(0.5) }, best.Paths.Select(ranked => ranked.LogProbabilities));
     }
@@ -16,16 +16,16 @@ internal static class PosteriorTests
     public static void SampledPathsAndCountsFollowThePosterior()
     {
         using Model model = Stuck();
-        Near(0.75, model.SamplePaths(Likelihoods, 10_000, seed: 3).Values.Cast<int>().Average(), 0.025);
-        Near(new[] { 0.25, 0, 0, 0.75 }, model.TransitionCounts(Likelihoods).Values);
+        Near(0.75, model.SamplePaths(Likelihoods, 10_000, seed: 3).Paths.Cast<int>().Average(), 0.025);
+        Near(new[] { 0.25, 0, 0, 0.75 }, model.TransitionCounts(Likelihoods).Counts);
     }
 
     public static void AnImpossibleSequenceHasNoGradient()
     {
         using Model model = Stuck();
         double[,] rows = { { 1, 3 }, { 1, 0 }, { 0, 1 } };
-        Inferred<double[,]> gradient = model.EmissionGradient(new Observations(rows, [1, 2]));
-        Near(new[] { 0.25, 0.75, 0, 0, 0, 0 }, gradient.Values);
+        EmissionGradient gradient = model.EmissionGradient(new Observations(rows, [1, 2]));
+        Near(new[] { 0.25, 0.75, 0, 0, 0, 0 }, gradient.Gradient);
         Near(new[] { -1, 1 }, gradient.ImpossibleSteps);
     }
 
@@ -33,9 +33,9 @@ internal static class PosteriorTests
     {
         double[,] counts = { { 2, 0 }, { 4, 0 }, { 3, 0 } };
         using Model model = Model.Fit(counts, 1, new() { Family = "poisson" });
-        Assessment result = model.StandardErrors(counts);
+        StandardErrors result = model.StandardErrors(counts);
         Near(new[] { 1, double.NaN }, result.Errors["rates"], 1e-3);
-        Near(new[] { Estimate.Regular, Estimate.Boundary }, result.Estimates["rates"]);
+        Near(new[] { EntryKind.Regular, EntryKind.Boundary }, result.Kinds["rates"]);
         Near(new double[2], model.StandardErrors(counts, fixedParameters: ["rates"]).Errors["rates"]);
     }
 

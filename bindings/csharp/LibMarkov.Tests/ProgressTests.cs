@@ -35,6 +35,13 @@ internal static class ProgressTests
         True(trained.TrainReport!.Stopped);
     }
 
+    public static void StopEndsAChoiceOfStates()
+    {
+        var options = new FitOptions { OnProgress = now => StopIf(now.Round > 0) };
+        using Model model = Model.ChooseStates(Program.Nile(), 1, 3, options);
+        True(model is { FitReport.Stopped: true, Candidates: [{ States: 3 }] });
+    }
+
     public static void AnotherThreadStopsAnEndlessFit()
     {
         using Model start = Model.Fit(Program.Nile(), 2);
@@ -48,7 +55,7 @@ internal static class ProgressTests
             }
         });
         Task fit = Task.Run(
-            () => Model.Fit(Program.Nile(), 0, endless, null, listener, source.Token), source.Token);
+            () => Model.Fit(Program.Nile(), null, endless, null, listener, source.Token), source.Token);
         Task.WhenAny(fit).Wait(TimeSpan.FromMinutes(1));
         Equal(TaskStatus.Canceled, fit.Status);
     }

@@ -23,7 +23,7 @@ internal static class Ranks
         Equal((3, 3, World.Rank), (World.Ranks, World.NodeRanks, World.NodeRank));
         using Executor self = Executor.Mpi(1); // MPI_COMM_SELF, in Open MPI.
         Equal(1, self.Ranks);
-        Throws<InvalidInputException>(() => Executor.Mpi(1L << 40), "too large for a Fortran handle");
+        Throws<InvalidArgumentException>(() => Executor.Mpi(1L << 40), "too large for a Fortran handle");
     }
 
     private static void Reduce()
@@ -94,6 +94,6 @@ internal static class Ranks
     }
 
     private static void FailsOnLast<T>(Action action, string fragment) => Throws(
-        World.Rank == 2 ? typeof(T) : typeof(InvalidInputException), action,
+        World.Rank == 2 ? typeof(T) : typeof(InvalidArgumentException), action,
         [fragment, World.Rank == 2 ? "" : $"rank 2: {typeof(T).Name}"]);
 }

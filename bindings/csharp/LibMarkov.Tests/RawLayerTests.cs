@@ -67,6 +67,7 @@ internal static class RawLayerTests
         Near(Enum.GetValues<markov_residual_kind>(), Enum.GetValues<ResidualKind>());
         Near(Enum.GetValues<markov_initial>(), Enum.GetValues<InitialDistribution>());
         Near(Enum.GetValues<markov_quantity>(), Enum.GetValues<Quantity>());
+        Near(Enum.GetValues<markov_entry_kind>(), Enum.GetValues<EntryKind>());
     }
 
     public static void EveryFailureHasItsOwnException()

@@ -34,7 +34,7 @@ internal static class SparseTests
     public static void BadEntriesAreRefused()
     {
         Throws<ArgumentOutOfRangeException>(() => SparseMatrix.FromEntries(2, [(2, 0, 1)]), "(2, 0)");
-        Throws<InvalidInputException>(
+        Throws<InvalidArgumentException>(
             () => Poisson(SparseMatrix.FromEntries(3, [(0, 0, 1), (2, 0, 1)])), "row 1 is empty");
     }
 

@@ -16,7 +16,7 @@ internal static class StreamTests
         Near(new[] { 0.4, 0.6 }, filter.Filtered());
         Near(new[] { 0.75, 0.25 }, filter.Smoothed());
         Near(new[] { 0.4, 0.6 }, filter.Smoothed(0));
-        Throws<InvalidInputException>(() => filter.Push(2), "step 3 of the stream");
+        Throws<InvalidArgumentException>(() => filter.Push(2), "step 3 of the stream");
         filter.Push([double.NaN]);
         Near(new[] { 0.45, 0.55 }, filter.Filtered());
     }
@@ -33,7 +33,7 @@ internal static class StreamTests
             using var loaded = StreamingFilter.Load(model, path);
             loaded.Push(1);
             Near(Score, loaded.LogLikelihood);
-            Throws<ModelFormatException>(() => StreamingFilter.FromJson(other, filter.ToJson()), "another model");
+            Throws<MarkovFormatException>(() => StreamingFilter.FromJson(other, filter.ToJson()), "another model");
         }
         finally
         {
@@ -41,13 +41,13 @@ internal static class StreamTests
         }
     }
 
-    public static void Forecasts()
+    public static void ModelForecast()
     {
         using Model model = Sticky();
         using var filter = new StreamingFilter(model);
         double[] symbols = [0, 0, 1], levels = [0.4, 0.48, 0.6];
         filter.PushBlock(symbols);
-        Forecasts batch = model.Forecast(new Observations(symbols, [0, 3]), horizon: 2, levels: levels);
+        ModelForecast batch = model.Forecast(new Observations(symbols, [0, 3]), horizon: 2, levels: levels);
         Near(new[] { 0.5, 0.5, 0.5, 0.5 }, batch.Sequences[0].Probabilities);
         foreach (Forecast forecast in new[] { batch.Sequences[1], filter.Forecast(2, levels: levels) })
         {

@@ -3,11 +3,11 @@ using static LibMarkov.Native.NativeMethods;
 
 namespace LibMarkov;
 
-/// <summary>How a chain is estimated from sequences. Zero and null mean the default.</summary>
+/// <summary>How a chain is estimated from sequences. Null means the default.</summary>
 public sealed record EstimateOptions
 {
     /// <summary>The default is the number of names, or else one more than the highest state.</summary>
-    public int States { get; init; }
+    public int? States { get; init; }
 
     /// <summary>The default is any names in the sequences, in ordinal order.</summary>
     public IReadOnlyList<string>? StateNames { get; init; }
@@ -19,10 +19,10 @@ public sealed record EstimateOptions
     public Array? PseudoCounts { get; init; }
 
     /// <summary>The level of the confidence intervals. The default is 0.95.</summary>
-    public double Confidence { get; init; }
+    public double? Confidence { get; init; }
 
     /// <summary>The rows from the start of a counted transition to its end. The default is 1.</summary>
-    public long Lag { get; init; }
+    public long? Lag { get; init; }
 
     /// <summary>Store only the transitions that were seen.</summary>
     public bool Sparse { get; init; }
@@ -33,8 +33,8 @@ public sealed record EstimateOptions
         user_data = call.UserData,
         pseudo_count = PseudoCount,
         pseudo_counts = call.Describe(PseudoCounts),
-        confidence = Confidence,
-        lag = Lag,
+        confidence = Option.NonZero(Confidence),
+        lag = Option.NonZero(Lag),
         sparse = Sparse ? 1 : 0,
         state_names = call.Texts(StateNames),
         state_name_count = StateNames?.Count ?? 0,
@@ -72,7 +72,7 @@ public sealed unsafe partial class Chain
         {
             markov_observations input = observations.At(values, call);
             call.Check(markov_chain_estimate(
-                owner, &input, options.States, &given, out markov_chain handle, &outcome));
+                owner, &input, Option.NonZero(options.States), &given, out markov_chain handle, &outcome));
             var chain = new Chain(handle);
             long[] departures = outcome.never_left == 0 ? [] : chain.GetDepartures();
             chain.EstimateReport = new(

@@ -4,9 +4,9 @@ using static LibMarkov.Native.NativeMethods;
 namespace LibMarkov;
 
 /// <summary>The stationary distribution of each closed class.</summary>
-public sealed record StationaryDistributions : Solution
+public sealed record Stationary : Solution
 {
-    internal StationaryDistributions(Solution solution, double[] combined, int[][] closedClasses)
+    internal Stationary(Solution solution, double[] combined, int[][] closedClasses)
         : base(solution) => (Combined, ClosedClasses) = (combined, closedClasses);
 
     /// <summary>All of them in one vector, since no two share a state.</summary>
@@ -61,7 +61,7 @@ public sealed unsafe partial class Chain
 
     /// <summary>Finds the stationary distribution of each closed class.</summary>
     /// <inheritdoc cref="Converge" path="/param[@name!='start']"/>
-    public StationaryDistributions Stationary(
+    public Stationary Stationary(
         ConvergeOptions? options = null, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
@@ -70,21 +70,21 @@ public sealed unsafe partial class Chain
             (call, given, outcome, report) =>
                 markov_stationary(_handle, given, call.PinArray(combined), outcome, report),
             options, progress, cancellationToken);
-        return new(solution, combined, ClosedClasses());
+        return new(solution, combined, ClosedClasses(cancellationToken));
     }
 
     /// <summary>Tests detailed balance in every closed class.</summary>
-    /// <param name="tolerance">The largest imbalance that passes. Zero means 1e-9.</param>
+    /// <param name="tolerance">The largest imbalance that passes. Null means 1e-9.</param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>
     public Balance Reversibility(
-        double tolerance = 0, IProgress<ProgressInfo>? progress = null,
+        double? tolerance = null, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
         using var call = new NativeCall(progress, cancellationToken);
         markov_call_options options = call.Options;
         var balance = new markov_balance_report();
-        call.Check(markov_reversibility(_handle, tolerance, &options, &balance));
+        call.Check(markov_reversibility(_handle, Option.MayVanish(tolerance), &options, &balance));
         return new(
             balance.reversible != 0, balance.imbalance, balance.source < 0 ? null : (int)balance.source,
             balance.target < 0 ? null : (int)balance.target);

@@ -53,7 +53,7 @@ public sealed unsafe partial class Chain
         bool probabilities = true, ConvergeOptions? options = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
-        int[][] classes = ClosedClasses();
+        int[][] classes = ClosedClasses(cancellationToken);
         double[,]? ends = probabilities ? new double[States, classes.Length] : null;
         double[] times = new double[States];
         Solution solution = Solve(

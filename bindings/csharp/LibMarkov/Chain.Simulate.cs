@@ -23,7 +23,7 @@ public sealed unsafe partial class Chain
         int length, SimulateOptions? options = null, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfNegative(length);
+        Option.AtLeast(length, 0);
         int[] path = new int[length];
         SimulateInto(path, options, progress, cancellationToken);
         return path;
@@ -34,8 +34,8 @@ public sealed unsafe partial class Chain
         int paths, int length, SimulateOptions? options = null, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfNegative(length);
-        ArgumentOutOfRangeException.ThrowIfNegative(paths);
+        Option.AtLeast(length, 0);
+        Option.AtLeast(paths, 0);
         int[,] rows = new int[paths, length];
         SimulateInto(rows, options, progress, cancellationToken);
         return rows;

@@ -4,9 +4,9 @@ using static LibMarkov.Native.NativeMethods;
 namespace LibMarkov;
 
 /// <summary>The PageRank of each state, which is the distribution.</summary>
-public sealed record Ranking : Convergence
+public sealed record PageRank : Convergence
 {
-    internal Ranking(Convergence limit, IReadOnlyList<string> names) : base(limit) => StateNames = names;
+    internal PageRank(Convergence limit, IReadOnlyList<string> names) : base(limit) => StateNames = names;
 
     /// <summary>The name of each state; empty if they have none.</summary>
     public IReadOnlyList<string> StateNames { get; }
@@ -63,7 +63,7 @@ public sealed unsafe partial class Chain
         Array targets = Edges.Numbers(edges.Targets, states, "targets");
         markov_chain_options given = options.ToNative(call, states);
         call.Check(markov_chain_from_edges(
-            (engine ?? Engine.Default).Handle, edges.States, call.Describe(sources),
+            (engine ?? Engine.Default).Handle, Option.NonZero(edges.States), call.Describe(sources),
             call.Describe(targets), call.Describe(edges.Weights), &given, out markov_chain chain));
         return new(chain);
     }
@@ -75,12 +75,17 @@ public sealed unsafe partial class Chain
     /// <param name="engine">Null means <see cref="Engine.Default"/>.</param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>
-    public static Ranking PageRank(
+    public static PageRank PageRank(
         Edges edges, ChainOptions? options = null, ConvergeOptions? solver = null, Engine? engine = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         options ??= new();
-        using Chain chain = FromEdges(edges, options with { Damping = options.Damping ?? 0.85 }, engine);
+        options = options with
+        {
+            Damping = options.Damping ?? 0.85,
+            Dangling = options.Dangling == Dangling.Auto ? Dangling.Restart : options.Dangling,
+        };
+        using Chain chain = FromEdges(edges, options, engine);
         return new(chain.Converge(null, solver, progress, cancellationToken), chain.StateNames);
     }
 }

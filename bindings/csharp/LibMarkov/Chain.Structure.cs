@@ -25,7 +25,7 @@ public enum StateKind
 /// <param name="ClassOf">Each state's class.</param>
 /// <param name="Kinds">Each state's kind.</param>
 /// <param name="Periods">Each state's period; 0 if it cannot return to itself.</param>
-public sealed record ChainStructure(
+public sealed record Structure(
     int[][] Classes, int[][] ClosedClasses, int[] TransientStates, int[] AbsorbingStates, bool Periodic,
     int[] ClassOf, StateKind[] Kinds, int[] Periods)
 {
@@ -39,7 +39,7 @@ public sealed record ChainStructure(
 public sealed unsafe partial class Chain
 {
     /// <summary>Finds the communicating classes, and each state's kind and period.</summary>
-    public ChainStructure Classify(
+    public Structure Classify(
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         using var call = new NativeCall(progress, cancellationToken);
@@ -48,7 +48,8 @@ public sealed unsafe partial class Chain
         var kinds = new StateKind[States];
         var counts = new markov_structure_report();
         call.Check(markov_classify(
-            _handle, &options, call.PinArray(classOf), call.PinArray(kinds), call.PinArray(periods), &counts));
+            _handle, &options, call.PinArray(classOf), call.PinArray(kinds), call.PinArray(periods),
+            &counts));
         int[][] classes = Members(classOf, counts.classes);
         int[] OfKind(StateKind kind, long count) =>
             [.. Enumerable.Range(0, States).Where(state => kinds[state] == kind).Take((int)count)];
@@ -59,12 +60,13 @@ public sealed unsafe partial class Chain
             periods);
     }
 
-    private int[][] ClosedClasses()
+    private int[][] ClosedClasses(CancellationToken cancellationToken)
     {
-        using var call = new NativeCall();
+        using var call = new NativeCall(null, cancellationToken);
+        markov_call_options options = call.Options;
         int[] classOf = new int[States];
         var counts = new markov_structure_report();
-        call.Check(markov_classify(_handle, null, call.PinArray(classOf), null, null, &counts));
+        call.Check(markov_classify(_handle, &options, call.PinArray(classOf), null, null, &counts));
         return Members(classOf, counts.closed_classes);
     }
 

@@ -83,7 +83,7 @@ public sealed unsafe partial class Chain : IDisposable
     }
 
     /// <summary>Finds the number of the state with a name.</summary>
-    /// <exception cref="InvalidInputException">No state has it.</exception>
+    /// <exception cref="InvalidArgumentException">No state has it.</exception>
     public int Find(string name)
     {
         using var call = new NativeCall();

@@ -42,10 +42,7 @@ public sealed record ChainOptions
     internal unsafe markov_chain_options ToNative(NativeCall call, StateSpace states) => new()
     {
         normalise = Normalise ? 1 : 0,
-        // The library would read 0 as its default, which is the opposite.
-        damping = Damping is 0
-            ? throw new InvalidInputException("options.damping is 0, but must be above 0 and at most 1")
-            : Damping ?? 0,
+        damping = Option.NonZero(Damping),
         restart = call.Describe(Restart?.ToVector(states, "restart"), nameof(Restart)),
         dangling = (int)Dangling,
         state_names = call.Texts(states.Names, nameof(StateNames)),

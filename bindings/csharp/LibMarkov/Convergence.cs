@@ -15,14 +15,14 @@ public enum ConvergeMethod
     Iteration = markov_converge_method.MARKOV_CONVERGE_ITERATION,
 }
 
-/// <summary>How a chain's equations are solved. Zero means the default.</summary>
+/// <summary>How a chain's equations are solved. Null means the default.</summary>
 public sealed record ConvergeOptions
 {
     /// <summary>The bound on the estimated error of an iteration. The default is 1e-10.</summary>
-    public double Tolerance { get; init; }
+    public double? Tolerance { get; init; }
 
     /// <summary>The most matrix products of an iteration. The default is 10,000.</summary>
-    public long MaxSteps { get; init; }
+    public long? MaxSteps { get; init; }
 
     /// <summary>The method to use.</summary>
     public ConvergeMethod Method { get; init; }
@@ -31,8 +31,8 @@ public sealed record ConvergeOptions
     {
         progress = call.Callback,
         user_data = call.UserData,
-        tolerance = Tolerance,
-        max_steps = MaxSteps,
+        tolerance = Option.MayVanish(Tolerance),
+        max_steps = Option.NonZero(MaxSteps),
         method = (int)Method,
     };
 }

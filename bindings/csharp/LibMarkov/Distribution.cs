@@ -33,10 +33,12 @@ public sealed unsafe record Distribution(string Family)
     public Engine? Engine { get; init; }
 
     /// <summary>Finds a quantity at each value of a vector.</summary>
-    public double[] Evaluate(Quantity quantity, ReadOnlySpan<double> values)
+    public double[] Evaluate(
+        Quantity quantity, ReadOnlySpan<double> values, IProgress<ProgressInfo>? progress = null,
+        CancellationToken cancellationToken = default)
     {
         double[] results = new double[values.Length];
-        EvaluateInto(quantity, values, results);
+        EvaluateInto(quantity, values, results, progress, cancellationToken);
         return results;
     }
 
@@ -62,11 +64,13 @@ public sealed unsafe record Distribution(string Family)
     }
 
     /// <summary>Draws a vector.</summary>
-    public double[] Sample(int count, ulong seed = 0)
+    public double[] Sample(
+        int count, ulong seed = 0, IProgress<ProgressInfo>? progress = null,
+        CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfNegative(count);
+        Option.AtLeast(count, 0);
         double[] draws = new double[count];
-        SampleInto(draws, seed);
+        SampleInto(draws, seed, progress, cancellationToken);
         return draws;
     }
 

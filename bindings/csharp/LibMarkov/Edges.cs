@@ -9,8 +9,8 @@ namespace LibMarkov;
 /// <param name="Weights">Each edge's weight. Null means that all are 1.</param>
 public sealed record Edges(Array Sources, Array Targets, Array? Weights = null)
 {
-    /// <summary>Zero means the number of names, or else one more than the highest state.</summary>
-    public int States { get; init; }
+    /// <summary>Null means the number of names, or else one more than the highest state.</summary>
+    public int? States { get; init; }
 
     /// <summary>Lists edges between named states.</summary>
     public static Edges Of(IEnumerable<(string From, string To)> edges) =>
@@ -29,7 +29,7 @@ public sealed record Edges(Array Sources, Array Targets, Array? Weights = null)
     internal StateSpace Space(IReadOnlyList<string>? names) =>
         (Sources, Targets) is (string[] from, string[] to)
             ? StateSpace.Named(names, from.Concat(to))
-            : new(names, () => States > 0 ? States : Math.Max(Highest(Sources), Highest(Targets)) + 1);
+            : new(names, () => States > 0 ? States.Value : Math.Max(Highest(Sources), Highest(Targets)) + 1);
 
     internal static Array Numbers(Array ends, StateSpace states, string argument) => ends switch
     {

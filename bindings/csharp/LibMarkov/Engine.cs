@@ -23,7 +23,7 @@ public enum Precision
 /// <param name="ComputeUnits">Its cores or compute units.</param>
 /// <param name="MemoryBytes">The size of its memory.</param>
 /// <param name="HasFloat64">Whether it has float64, without which an engine refuses it.</param>
-public sealed record DeviceInfo(
+public sealed record Device(
     string Id, string Name, string Kind, long ComputeUnits, long MemoryBytes, bool HasFloat64);
 
 /// <summary>
@@ -43,11 +43,11 @@ public sealed unsafe class Engine : IDisposable
     /// "auto", "cpu", "opencl", "opencl:N" or "reference". Null means $MARKOV_DEVICE, else "auto".
     /// </param>
     /// <param name="precision">The arithmetic of the recursions.</param>
-    /// <param name="threads">0 means $MARKOV_THREADS, else every core.</param>
+    /// <param name="threads">Null means $MARKOV_THREADS, else every core.</param>
     /// <param name="executor">Its ranks on a machine take the GPUs in turn, and divide the cores.</param>
     /// <exception cref="DeviceException">The named device is absent.</exception>
     public Engine(
-        string? device = null, Precision precision = Precision.Float64, int threads = 0,
+        string? device = null, Precision precision = Precision.Float64, int? threads = null,
         Executor? executor = null)
     {
         using var call = new NativeCall();
@@ -55,7 +55,7 @@ public sealed unsafe class Engine : IDisposable
         {
             device = call.Text(device),
             precision = (int)precision,
-            threads = threads,
+            threads = Option.NonZero(threads),
             executor = call.Use(executor?.Handle),
         };
         call.Check(markov_engine_create(&options, out _handle));
@@ -90,7 +90,7 @@ public sealed unsafe class Engine : IDisposable
     internal bool IsDefault { get; init; }
 
     /// <summary>Lists the CPU, then the OpenCL devices, the strongest first.</summary>
-    public static IReadOnlyList<DeviceInfo> Devices()
+    public static IReadOnlyList<Device> Devices()
     {
         long count;
         ThrowIfFailed(markov_device_count(&count));
@@ -118,7 +118,7 @@ public sealed unsafe class Engine : IDisposable
         }
     }
 
-    private static DeviceInfo Describe(int index)
+    private static Device Describe(int index)
     {
         var info = new markov_device_info();
         ThrowIfFailed(markov_device_describe(index, &info));

@@ -19,13 +19,13 @@ public class MarkovException(string message) : Exception(message)
         string message = NativeText.Read(NativeMethods.markov_last_error());
         throw status switch
         {
-            MARKOV_ERROR_INVALID_ARGUMENT => new InvalidInputException(message),
+            MARKOV_ERROR_INVALID_ARGUMENT => new InvalidArgumentException(message),
             MARKOV_ERROR_IMPOSSIBLE => new ImpossibleSequenceException(message),
             MARKOV_ERROR_UNSUPPORTED => new UnsupportedException(message),
             MARKOV_ERROR_DEVICE => new DeviceException(message),
             MARKOV_ERROR_OUT_OF_MEMORY => new MarkovOutOfMemoryException(message),
             MARKOV_ERROR_IO => new MarkovIOException(message),
-            MARKOV_ERROR_FORMAT => new ModelFormatException(message),
+            MARKOV_ERROR_FORMAT => new MarkovFormatException(message),
             MARKOV_ERROR_CANCELLED => new OperationCanceledException(message, token),
             _ => new MarkovException(message),
         };
@@ -33,7 +33,7 @@ public class MarkovException(string message) : Exception(message)
 }
 
 /// <summary>An argument, a parameter or an observation is not valid.</summary>
-public sealed class InvalidInputException(string message) : MarkovException(message);
+public sealed class InvalidArgumentException(string message) : MarkovException(message);
 
 /// <summary>A sequence has probability zero under the model.</summary>
 public sealed class ImpossibleSequenceException(string message) : MarkovException(message);
@@ -51,4 +51,4 @@ public sealed class MarkovOutOfMemoryException(string message) : MarkovException
 public sealed class MarkovIOException(string message) : MarkovException(message);
 
 /// <summary>A model file or string is broken, or is from a newer release.</summary>
-public sealed class ModelFormatException(string message) : MarkovException(message);
+public sealed class MarkovFormatException(string message) : MarkovException(message);

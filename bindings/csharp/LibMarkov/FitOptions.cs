@@ -15,20 +15,23 @@ public enum InitialDistribution
     Stationary = markov_initial.MARKOV_INITIAL_STATIONARY,
 }
 
-/// <summary>The options of <see cref="Model.Fit"/>. Zero or null means the default.</summary>
+/// <summary>The options of <see cref="Model.Fit"/>. Null means the default.</summary>
 public sealed record FitOptions
 {
-    /// <summary>As in <see cref="ModelSpec"/>. The default is the start's, else "gaussian".</summary>
+    /// <summary>
+    /// As in <see cref="ModelSpec"/>. The default is the start's, else "categorical" if there are symbols,
+    /// else "gaussian".
+    /// </summary>
     public string? Family { get; init; }
 
     /// <inheritdoc cref="ModelSpec.Covariance"/>
     public string? Covariance { get; init; }
 
     /// <summary>The alphabet's size. The default comes from the names, else from the data.</summary>
-    public int Symbols { get; init; }
+    public int? Symbols { get; init; }
 
     /// <summary>For "gaussian_mixture": the components of each state. The default is 2.</summary>
-    public int Components { get; init; }
+    public int? Components { get; init; }
 
     /// <summary>For "regression": the earlier responses that are regressors too.</summary>
     public int Lags { get; init; }
@@ -46,19 +49,19 @@ public sealed record FitOptions
     public ulong Seed { get; init; }
 
     /// <summary>The starts that the search tries. The default falls as the data grows.</summary>
-    public long Starts { get; init; }
+    public long? Starts { get; init; }
 
     /// <summary>The most rounds of any one run. The default is 10,000.</summary>
-    public long MaxRounds { get; init; }
+    public long? MaxRounds { get; init; }
 
     /// <summary>
     /// A run has converged when a round gains less log-likelihood than this. The default is 1e-9
     /// for each row (1e-6 in float32). A negative value runs every round.
     /// </summary>
-    public double Tolerance { get; init; }
+    public double? Tolerance { get; init; }
 
     /// <summary>The least variance. The default is 1e-12 of each column's variance.</summary>
-    public double VarianceFloor { get; init; }
+    public double? VarianceFloor { get; init; }
 
     /// <inheritdoc cref="ModelSpec.ColumnNames"/>
     public IReadOnlyList<string>? ColumnNames { get; init; }
@@ -73,7 +76,7 @@ public sealed record FitOptions
     /// The matrices of transitions that the one covariate chooses from. Without it, any covariates
     /// make the transitions a multinomial logit.
     /// </summary>
-    public int TransitionMatrices { get; init; }
+    public int? TransitionMatrices { get; init; }
 
     /// <summary>
     /// Imagined observations that every round adds to the real ones, by name: for example,
@@ -91,7 +94,7 @@ public sealed record FitOptions
     public string? Checkpoint { get; init; }
 
     /// <summary>The rounds between checkpoints. The default is 5.</summary>
-    public long CheckpointRounds { get; init; }
+    public long? CheckpointRounds { get; init; }
 
     /// <summary>Continue from the checkpoint if it exists, on any number of ranks.</summary>
     public bool Resume { get; init; }
@@ -99,35 +102,37 @@ public sealed record FitOptions
     /// <summary>Runs on the calling thread, and may end the fit with its best model so far.</summary>
     public Func<ProgressInfo, Reply>? OnProgress { get; init; }
 
+    private bool IsCategorical => Start is null && (Symbols is not null || SymbolNames is { Count: > 0 });
+
     internal unsafe markov_fit_options ToNative(NativeCall call) => new()
     {
         progress = call.StoppingCallback(OnProgress),
         user_data = call.UserData,
-        family = call.Text(Family),
+        family = call.Text(Family ?? (IsCategorical ? "categorical" : null), nameof(Family)),
         covariance = call.Text(Covariance),
-        symbols = Symbols,
-        components = Components,
+        symbols = Option.NonZero(Symbols),
+        components = Option.NonZero(Components),
         lags = Lags,
         start = call.Use(Start?.Handle),
         @fixed = call.Text(string.Join(',', Fixed ?? []), nameof(Fixed)),
         initial = (int)Initial,
         seed = Seed,
-        starts = Starts,
-        max_rounds = MaxRounds,
-        tolerance = Tolerance,
-        variance_floor = VarianceFloor,
+        starts = Option.NonZero(Starts),
+        max_rounds = Option.NonZero(MaxRounds),
+        tolerance = Option.MayVanish(Tolerance),
+        variance_floor = Option.MayVanish(VarianceFloor),
         column_names = call.Texts(ColumnNames),
         column_name_count = ColumnNames?.Count ?? 0,
         symbol_names = call.Texts(SymbolNames),
         symbol_name_count = SymbolNames?.Count ?? 0,
         covariate_names = call.Texts(CovariateNames),
         covariate_name_count = CovariateNames?.Count ?? 0,
-        transition_matrices = TransitionMatrices,
+        transition_matrices = Option.NonZero(TransitionMatrices),
         priors = call.Parameters(Priors),
         prior_count = Priors.Count,
         executor = call.Use(Executor?.Handle),
         checkpoint = call.Text(Checkpoint),
-        checkpoint_rounds = CheckpointRounds,
+        checkpoint_rounds = Option.NonZero(CheckpointRounds),
         resume = Resume ? 1 : 0,
     };
 }

@@ -9,9 +9,9 @@ namespace LibMarkov;
 public sealed record Forecast(double[,] Probabilities, double[,]? Means, double[,,]? Quantiles);
 
 /// <summary>The result of forecasting from observations.</summary>
-public sealed record Forecasts : Likelihood
+public sealed record ModelForecast : Score
 {
-    internal Forecasts(Likelihood likelihood, Forecast[] sequences) : base(likelihood) =>
+    internal ModelForecast(Score score, Forecast[] sequences) : base(score) =>
         Sequences = sequences;
 
     /// <summary>The forecast from the end of each sequence; NaN for an impossible one.</summary>
@@ -29,9 +29,9 @@ public enum ResidualKind
 }
 
 /// <summary>Pseudo-residuals, on the standard normal scale.</summary>
-public sealed record Residuals : Likelihood
+public sealed record Residuals : Score
 {
-    internal Residuals(Likelihood likelihood, double[,] values) : base(likelihood) => Values = values;
+    internal Residuals(Score score, double[,] values) : base(score) => Values = values;
 
     /// <summary>Rows x columns; NaN where a value is missing.</summary>
     public double[,] Values { get; }
@@ -47,7 +47,7 @@ internal sealed unsafe class ForecastTables
 
     public ForecastTables(Model model, long sequences, int horizon, bool means, double[]? levels)
     {
-        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(horizon);
+        Option.AtLeast(horizon, 1);
         _probabilities = new double[sequences, horizon, model.States];
         _means = means ? new double[sequences, horizon, model.Columns] : null;
         _quantiles = levels is null ? null : new double[sequences, horizon, model.Columns, levels.Length];

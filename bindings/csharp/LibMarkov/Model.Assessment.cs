@@ -3,7 +3,7 @@ using LibMarkov.Native;
 namespace LibMarkov;
 
 /// <summary>What can be said of one entry of a parameter.</summary>
-public enum Estimate
+public enum EntryKind
 {
     /// <summary>It has a standard error.</summary>
     Regular = markov_entry_kind.MARKOV_ENTRY_REGULAR,
@@ -20,14 +20,14 @@ public enum Estimate
 
 /// <summary>The standard errors of a fitted model.</summary>
 /// <param name="Errors">For each parameter's name, the errors of its entries, row after row.</param>
-/// <param name="Estimates">Likewise, what can be said of each.</param>
+/// <param name="Kinds">Likewise, what can be said of each.</param>
 /// <param name="LogLikelihood">That of the model.</param>
-/// <param name="BoundaryEntries">The entries that are <see cref="Estimate.Boundary"/>.</param>
-/// <param name="UndeterminedEntries">The entries that are <see cref="Estimate.Undetermined"/>.</param>
+/// <param name="BoundaryEntries">The entries that are <see cref="EntryKind.Boundary"/>.</param>
+/// <param name="UndeterminedEntries">The entries that are <see cref="EntryKind.Undetermined"/>.</param>
 /// <param name="DistanceToMaximum">In standard errors. Doubt them if it passes about 0.1.</param>
 /// <param name="Report">What ran.</param>
-public sealed record Assessment(
-    IReadOnlyDictionary<string, double[]> Errors, IReadOnlyDictionary<string, Estimate[]> Estimates,
+public sealed record StandardErrors(
+    IReadOnlyDictionary<string, double[]> Errors, IReadOnlyDictionary<string, EntryKind[]> Kinds,
     double LogLikelihood, long BoundaryEntries, long UndeterminedEntries, double DistanceToMaximum,
     Report Report);
 
@@ -45,7 +45,7 @@ public sealed record Candidate(
 
 public sealed unsafe partial class Model
 {
-    /// <summary>The fits that <see cref="ChooseStates"/> compared, if it made this model.</summary>
+    /// <summary>The fits that <see cref="ChooseStates"/> made and compared, if it made this model.</summary>
     public IReadOnlyList<Candidate> Candidates { get; private set; } = [];
 
     /// <summary>
@@ -59,8 +59,8 @@ public sealed unsafe partial class Model
         using var agreement = new Agreement(options?.Executor);
         try
         {
-            ArgumentOutOfRangeException.ThrowIfNegativeOrZero(least);
-            ArgumentOutOfRangeException.ThrowIfLessThan(most, least);
+            Option.AtLeast(least, 1);
+            Option.AtLeast(most, least);
             markov_engine owner = engine?.Handle ?? observations.Data?.EngineHandle
                 ?? (options?.Executor?.Engine ?? Engine.Default).Handle;
             using var call = new NativeCall(progress, cancellationToken);
@@ -76,12 +76,16 @@ public sealed unsafe partial class Model
                     owner, &input, least, most, &given, out markov_model handle, call.Pin(fits),
                     &report));
                 var model = new Model(owner, (_, _) => handle);
-                model.FitReport = FitReport.From(fits[model.States - least], report);
+                model.FitReport = FitReport.From(fits[model.States - least], report) with
+                {
+                    Stopped = fits.Any(fit => fit.stopped != 0),
+                };
                 model.Candidates =
                 [
                     .. fits.Select((fit, index) => new Candidate(
                         least + index, fit.log_likelihood, fit.aic, fit.bic, fit.free_parameters,
-                        fit.converged != 0, fit.collapsed_starts >= fit.starts)),
+                        fit.converged != 0, fit.collapsed_starts >= fit.starts))
+                        .Where(candidate => fits[candidate.States - least].starts > 0),
                 ];
                 return model;
             }
@@ -97,7 +101,7 @@ public sealed unsafe partial class Model
     /// Gives the errors of a model that was fitted to these observations, with this
     /// <paramref name="initial"/> rule and these <paramref name="fixedParameters"/>.
     /// </summary>
-    public Assessment StandardErrors(
+    public StandardErrors StandardErrors(
         Observations observations, InitialDistribution initial = InitialDistribution.Free,
         IEnumerable<string>? fixedParameters = null, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
@@ -131,10 +135,10 @@ public sealed unsafe partial class Model
             call.Check(NativeMethods.markov_standard_errors(
                 _handle, &input, &options, &errorArray, &codeArray, &summary, &report));
         }
-        Estimate[] estimates = Array.ConvertAll(codes, code => (Estimate)code);
+        EntryKind[] kinds = Array.ConvertAll(codes, code => (EntryKind)code);
         return new(
             places.ToDictionary(place => place.Key, place => errors[place.Value]),
-            places.ToDictionary(place => place.Key, place => estimates[place.Value]),
+            places.ToDictionary(place => place.Key, place => kinds[place.Value]),
             summary.log_likelihood, summary.boundary_entries, summary.undetermined_entries,
             summary.distance_to_maximum, Report.From(report));
     }

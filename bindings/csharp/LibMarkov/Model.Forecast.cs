@@ -13,21 +13,21 @@ public sealed unsafe partial class Model
     /// <param name="allowImpossible">Give NaN for sequences of probability zero, instead of throwing.</param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>
-    public Forecasts Forecast(
+    public ModelForecast Forecast(
         Observations observations, int horizon = 1, bool means = true, double[]? levels = null,
         bool allowImpossible = false, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
         var tables = new ForecastTables(this, observations.Sequences, horizon, means, levels);
         using var pins = new NativeCall();
-        Likelihood likelihood = Infer(
+        Score score = Infer(
             (model, input, options, _, total, each, report) =>
             {
                 markov_forecast_outputs outputs = tables.ToNative(pins);
                 return markov_forecast(model, input, horizon, options, &outputs, total, each, report);
             },
             observations, default, allowImpossible, progress, cancellationToken);
-        return new(likelihood, [.. Enumerable.Range(0, likelihood.Scores.Length).Select(tables.Of)]);
+        return new(score, [.. Enumerable.Range(0, score.Scores.Length).Select(tables.Of)]);
     }
 
     /// <summary>Gives each value's pseudo-residual, which is standard normal if the model is right.</summary>
@@ -41,10 +41,10 @@ public sealed unsafe partial class Model
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         double[,] values = new double[observations.Rows, Columns];
-        Likelihood likelihood = Infer(
+        Score score = Infer(
             (model, input, options, rows, total, each, report) =>
                 markov_residuals(model, input, (int)kind, options, rows, total, each, report),
             observations, values, allowImpossible, progress, cancellationToken);
-        return new(likelihood, values);
+        return new(score, values);
     }
 }

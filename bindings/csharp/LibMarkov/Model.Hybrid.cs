@@ -32,7 +32,7 @@ public sealed record HybridOptions
         training = call.Pin([(Training ?? new()).ToNative(call)]),
         before = Before,
         after = After,
-        rounds = Rounds == 0 ? -1 : Rounds ?? 0,
+        rounds = Rounds == 0 ? -1 : Option.AtLeast(Rounds ?? 0, 0, nameof(Rounds)),
         transitions = call.Describe(Transitions),
         initial = call.Describe(Initial),
     };

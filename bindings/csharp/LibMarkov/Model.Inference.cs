@@ -11,7 +11,7 @@ public sealed unsafe partial class Model
 
     /// <summary>Gives the log-likelihood, in total and for each sequence.</summary>
     /// <inheritdoc cref="FilterInto" path="/param[@name!='probabilities' and @name!='allowImpossible']"/>
-    public Likelihood Score(
+    public Score Score(
         Observations observations, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default) =>
         Infer(
@@ -23,7 +23,7 @@ public sealed unsafe partial class Model
     /// Scores collectively. Each rank gives the same model and its own sequences, of which it may have
     /// none. The total is that of all ranks, and the rest is this rank's.
     /// </summary>
-    public Likelihood Score(
+    public Score Score(
         Observations observations, Executor executor, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
@@ -50,7 +50,7 @@ public sealed unsafe partial class Model
 
     /// <summary>Gives each step's state probabilities, given the observations up to it.</summary>
     /// <inheritdoc cref="FilterInto" path="/param[@name!='probabilities']"/>
-    public StateProbabilities Filter(
+    public Posterior Filter(
         Observations observations, bool allowImpossible = false,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
@@ -67,14 +67,14 @@ public sealed unsafe partial class Model
     /// </param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>
-    public Likelihood FilterInto(
+    public Score FilterInto(
         Observations observations, OutputView probabilities, bool allowImpossible = false,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
         Infer(markov_filter, observations, probabilities, allowImpossible, progress, cancellationToken);
 
     /// <summary>Gives each step's state probabilities, given its whole sequence.</summary>
     /// <inheritdoc cref="FilterInto" path="/param[@name!='probabilities']"/>
-    public StateProbabilities Smooth(
+    public Posterior Smooth(
         Observations observations, bool allowImpossible = false,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
@@ -84,7 +84,7 @@ public sealed unsafe partial class Model
 
     /// <summary>Smooths into the caller's memory.</summary>
     /// <inheritdoc cref="FilterInto" path="/param"/>
-    public Likelihood SmoothInto(
+    public Score SmoothInto(
         Observations observations, OutputView probabilities, bool allowImpossible = false,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default) =>
         Infer(markov_smooth, observations, probabilities, allowImpossible, progress, cancellationToken);
@@ -115,14 +115,14 @@ public sealed unsafe partial class Model
     /// likelihood families, the observations have no columns.
     /// </summary>
     /// <inheritdoc cref="SampleInto" path="/param[@name!='values' and @name!='states']"/>
-    public Draws Sample(
+    public Sample Sample(
         int rows, ulong seed = 0, IEnumerable<long>? lengths = null, Array? covariates = null,
         Array? trials = null, Array? regressors = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfNegative(rows);
+        Option.AtLeast(rows, 0);
         bool emits = Family is not ("likelihood" or "log_likelihood" or "network");
-        var draws = new Draws(new double[rows, emits ? Columns : 0], new int[rows]);
+        var draws = new Sample(new double[rows, emits ? Columns : 0], new int[rows]);
         OutputView values = emits ? draws.Values : default(OutputView);
         SampleInto(
             values, draws.States, seed, lengths, covariates, trials, regressors, progress,
@@ -168,7 +168,7 @@ public sealed unsafe partial class Model
         }
     }
 
-    private Likelihood Infer(
+    private Score Infer(
         Inference inference, Observations observations, OutputView rows, bool allowImpossible,
         IProgress<ProgressInfo>? progress, CancellationToken cancellationToken)
     {

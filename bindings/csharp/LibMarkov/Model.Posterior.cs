@@ -1,3 +1,4 @@
+using LibMarkov.Native;
 using static LibMarkov.Native.NativeMethods;
 
 namespace LibMarkov;
@@ -8,22 +9,40 @@ namespace LibMarkov;
 public sealed record RankedPath(int[] Path, double[] LogProbabilities);
 
 /// <summary>The most probable paths. The inherited figures are those of the first.</summary>
-public sealed record PathRanking : PathProbability
+public sealed record BestPaths : PathProbability
 {
-    internal PathRanking(Likelihood first, RankedPath[] paths)
+    internal BestPaths(Score first, RankedPath[] paths)
         : base(first.LogLikelihood, first.Scores, first.ImpossibleSteps, first.Report) => Paths = paths;
 
     /// <summary>The best first.</summary>
     public IReadOnlyList<RankedPath> Paths { get; }
 }
 
-/// <summary>An array that a call worked out, with the likelihood of the observations.</summary>
-public sealed record Inferred<T> : Likelihood
+/// <summary>Paths that were drawn given the observations.</summary>
+public sealed record SampledPaths : Score
 {
-    internal Inferred(Likelihood likelihood, T values) : base(likelihood) => Values = values;
+    internal SampledPaths(Score score, int[,] paths) : base(score) => Paths = paths;
 
-    /// <summary>As the method that gave it describes.</summary>
-    public T Values { get; }
+    /// <summary>A row for each draw.</summary>
+    public int[,] Paths { get; }
+}
+
+/// <summary>How often each transition is expected to have been taken.</summary>
+public sealed record TransitionCounts : Score
+{
+    internal TransitionCounts(Score score, Array counts) : base(score) => Counts = counts;
+
+    /// <summary>Shaped like the parameter "transitions".</summary>
+    public Array Counts { get; }
+}
+
+/// <summary>The log-likelihood's derivative by each log-density.</summary>
+public sealed record EmissionGradient : Score
+{
+    internal EmissionGradient(Score score, double[,] gradient) : base(score) => Gradient = gradient;
+
+    /// <summary>A row for each step and a column for each state.</summary>
+    public double[,] Gradient { get; }
 }
 
 public sealed unsafe partial class Model
@@ -32,20 +51,20 @@ public sealed unsafe partial class Model
     /// Gives each sequence's <paramref name="count"/> most probable paths, or all if there are fewer.
     /// The first is that of <see cref="Viterbi"/>. Later ties go by the last state, then the one before.
     /// </summary>
-    public PathRanking BestPaths(
+    public BestPaths BestPaths(
         Observations observations, int count, bool allowImpossible = false,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(count);
+        Option.AtLeast(count, 1);
         int[,] paths = new int[count, observations.Rows];
         double[,] scores = new double[count, observations.Sequences];
-        Likelihood first = Infer(
+        Score first = Infer(
             (model, input, options, rows, total, each, report) =>
             {
                 ArrayView view = ((OutputView)scores).View;
                 fixed (byte* pinned = view)
                 {
-                    Native.markov_array output = view.At(pinned);
+                    markov_array output = view.At(pinned);
                     return markov_best_paths(
                         model, input, count, options, rows, &output, total, each, report);
                 }
@@ -59,24 +78,24 @@ public sealed unsafe partial class Model
     }
 
     /// <summary>Draws independent paths given the observations, with a row for each.</summary>
-    public Inferred<int[,]> SamplePaths(
+    public SampledPaths SamplePaths(
         Observations observations, int count = 1, ulong seed = 0, bool allowImpossible = false,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
-        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(count);
+        Option.AtLeast(count, 1);
         int[,] paths = new int[count, observations.Rows];
-        Likelihood likelihood = Infer(
+        Score score = Infer(
             (model, input, options, rows, total, each, report) =>
                 markov_sample_paths(model, input, count, seed, options, rows, total, each, report),
             observations, paths, allowImpossible, progress, cancellationToken);
-        return new(likelihood, paths);
+        return new(score, paths);
     }
 
     /// <summary>
     /// Gives how often each transition is expected to have been taken, over all sequences, in the
     /// shape of the parameter "transitions".
     /// </summary>
-    public Inferred<Array> TransitionCounts(
+    public TransitionCounts TransitionCounts(
         Observations observations, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
@@ -90,7 +109,7 @@ public sealed unsafe partial class Model
     /// Gives the log-likelihood's derivative by each step's log-density in each state. It is 0 where
     /// a state is impossible, and throughout an impossible sequence.
     /// </summary>
-    public Inferred<double[,]> EmissionGradient(
+    public EmissionGradient EmissionGradient(
         Observations observations, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {

@@ -98,7 +98,7 @@ public sealed unsafe partial class Model : IDisposable
 
     /// <summary>Reads a model file, from any of the library's languages.</summary>
     /// <exception cref="MarkovIOException">The file cannot be read.</exception>
-    /// <exception cref="ModelFormatException">The file is broken, or too new.</exception>
+    /// <exception cref="MarkovFormatException">The file is broken, or too new.</exception>
     public static Model Load(string path, Engine? engine = null) =>
         new((engine ?? Engine.Default).Handle, (call, owner) =>
         {
@@ -107,7 +107,7 @@ public sealed unsafe partial class Model : IDisposable
         });
 
     /// <summary>Reads the text of a model file.</summary>
-    /// <exception cref="ModelFormatException">The text is broken, or too new.</exception>
+    /// <exception cref="MarkovFormatException">The text is broken, or too new.</exception>
     public static Model FromJson(string json, Engine? engine = null) =>
         new((engine ?? Engine.Default).Handle, (call, owner) =>
         {

@@ -4,9 +4,9 @@ using static LibMarkov.Native.NativeMethods;
 namespace LibMarkov;
 
 /// <summary>How far a network's outputs are from their targets.</summary>
-/// <param name="Value">The mean loss of the rows that have a target.</param>
+/// <param name="Loss">The mean loss of the rows that have a target.</param>
 /// <param name="Report">What ran.</param>
-public sealed record MeanLoss(double Value, Report Report);
+public sealed record MeanLoss(double Loss, Report Report);
 
 public sealed unsafe partial class Network
 {

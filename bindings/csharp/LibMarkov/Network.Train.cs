@@ -33,7 +33,7 @@ public sealed unsafe partial class Network
     /// <param name="options">Null means the defaults.</param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call, and discards what it has learnt.</param>
-    /// <exception cref="InvalidInputException">Among other causes, the training diverged.</exception>
+    /// <exception cref="InvalidArgumentException">Among other causes, the training diverged.</exception>
     public Network Train(
         Observations inputs, ArrayView targets, TrainOptions? options = null,
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)

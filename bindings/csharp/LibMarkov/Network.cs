@@ -82,7 +82,7 @@ public sealed unsafe partial class Network : IDisposable
 
     /// <summary>Reads a network's file, from any of the library's languages.</summary>
     /// <exception cref="MarkovIOException">The file cannot be read.</exception>
-    /// <exception cref="ModelFormatException">The file is broken, too new, or of another kind.</exception>
+    /// <exception cref="MarkovFormatException">The file is broken, too new, or of another kind.</exception>
     public static Network Load(string path, Engine? engine = null) =>
         new((engine ?? Engine.Default).Handle, (call, owner) =>
         {
@@ -91,7 +91,7 @@ public sealed unsafe partial class Network : IDisposable
         });
 
     /// <summary>Reads the text of a network's file.</summary>
-    /// <exception cref="ModelFormatException">The text is broken, too new, or of another kind.</exception>
+    /// <exception cref="MarkovFormatException">The text is broken, too new, or of another kind.</exception>
     public static Network FromJson(string json, Engine? engine = null) =>
         new((engine ?? Engine.Default).Handle, (call, owner) =>
         {
@@ -124,7 +124,7 @@ public sealed unsafe partial class Network : IDisposable
         call.Use(Handle);
         if (!_parameters.TryGetValue(name, out markov_array source))
         {
-            throw new InvalidInputException(
+            throw new InvalidArgumentException(
                 $"the network has no parameter \"{name}\", but has [{string.Join(", ", ParameterNames)}]");
         }
         var values = Array.CreateInstance(typeof(double), ArrayLayout.Shape(source));

@@ -12,17 +12,17 @@ public readonly ref struct Observations
     private readonly ArrayView _values;
     private readonly ExceptionDispatchInfo? _fault;
     private readonly long[]? _lengths;
-    private readonly long? _missingCode;
+    private readonly long? _missing;
 
     /// <summary>Describes one sequence, or several that are laid end to end.</summary>
     /// <param name="values">A row for each step and a column for each feature, or a vector.</param>
     /// <param name="lengths">The rows of each sequence. Null means one sequence.</param>
-    /// <param name="missingCode">A value that stands for a missing one.</param>
-    public Observations(ArrayView values, IEnumerable<long>? lengths = null, long? missingCode = null)
+    /// <param name="missing">A value that stands for a missing one.</param>
+    public Observations(ArrayView values, IEnumerable<long>? lengths = null, long? missing = null)
     {
         _values = values;
         _lengths = lengths?.ToArray();
-        _missingCode = missingCode;
+        _missing = missing;
     }
 
     private Observations(Data data) => Data = data ?? throw new ArgumentNullException(nameof(data));
@@ -92,8 +92,8 @@ public readonly ref struct Observations
         values = Values.At(pinnedValues),
         lengths = call.Pin(_lengths),
         sequences = _lengths?.Length ?? 0,
-        has_missing_code = _missingCode.HasValue ? 1 : 0,
-        missing_code = _missingCode ?? 0,
+        has_missing_code = _missing.HasValue ? 1 : 0,
+        missing_code = _missing ?? 0,
         labels = call.Describe(Labels),
         allowed = call.Describe(Allowed),
     };

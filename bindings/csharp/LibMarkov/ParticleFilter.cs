@@ -32,7 +32,7 @@ public sealed record ParticleOptions
 
     internal unsafe markov_particle_options ToNative(NativeCall call)
     {
-        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(Particles);
+        Option.AtLeast(Particles, 1);
         return new()
         {
             progress = call.Callback,

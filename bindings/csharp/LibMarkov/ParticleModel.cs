@@ -72,7 +72,7 @@ public sealed unsafe class ParticleModel(
         ArgumentNullException.ThrowIfNull(initialise);
         ArgumentNullException.ThrowIfNull(propagate);
         ArgumentNullException.ThrowIfNull(weigh);
-        ArgumentOutOfRangeException.ThrowIfNegativeOrZero(Dimensions);
+        Option.AtLeast(Dimensions, 1);
         return new()
         {
             dimensions = Dimensions,

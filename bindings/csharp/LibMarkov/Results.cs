@@ -5,12 +5,12 @@ namespace LibMarkov;
 /// <param name="Scores">The log-likelihood of each sequence.</param>
 /// <param name="ImpossibleSteps">The step at which each became impossible, or -1.</param>
 /// <param name="Report">What ran.</param>
-public record Likelihood(double LogLikelihood, double[] Scores, long[] ImpossibleSteps, Report Report);
+public record Score(double LogLikelihood, double[] Scores, long[] ImpossibleSteps, Report Report);
 
 /// <summary>The result of filtering or smoothing.</summary>
-public sealed record StateProbabilities : Likelihood
+public sealed record Posterior : Score
 {
-    internal StateProbabilities(Likelihood likelihood, double[,] probabilities) : base(likelihood) =>
+    internal Posterior(Score score, double[,] probabilities) : base(score) =>
         Probabilities = probabilities;
 
     /// <summary>A row for each step and a column for each state; NaN in impossible sequences.</summary>
@@ -37,4 +37,4 @@ public sealed record Decoding : PathProbability
 /// <summary>What a model drew.</summary>
 /// <param name="Values">A row for each step and a column for each feature.</param>
 /// <param name="States">The hidden state at each step.</param>
-public sealed record Draws(double[,] Values, int[] States);
+public sealed record Sample(double[,] Values, int[] States);

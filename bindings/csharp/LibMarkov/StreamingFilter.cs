@@ -44,7 +44,7 @@ public sealed unsafe class StreamingFilter : IDisposable
 
     /// <summary>Resumes a saved filter, bit for bit, with the model that it ran on.</summary>
     /// <exception cref="MarkovIOException">The file cannot be read.</exception>
-    /// <exception cref="ModelFormatException">The file is broken, too new, or of another model.</exception>
+    /// <exception cref="MarkovFormatException">The file is broken, too new, or of another model.</exception>
     public static StreamingFilter Load(Model model, string path) => new(model, call =>
     {
         call.Check(markov_stream_load(model.Handle, call.Text(path), out markov_stream stream));
@@ -52,7 +52,7 @@ public sealed unsafe class StreamingFilter : IDisposable
     });
 
     /// <summary>Resumes from the text that <see cref="ToJson"/> gave.</summary>
-    /// <exception cref="ModelFormatException">The text is broken, too new, or of another model.</exception>
+    /// <exception cref="MarkovFormatException">The text is broken, too new, or of another model.</exception>
     public static StreamingFilter FromJson(Model model, string json) => new(model, call =>
     {
         call.Check(markov_stream_from_json(model.Handle, call.Text(json), out markov_stream stream));

@@ -5,9 +5,9 @@ from ._chain import Chain
 from ._chain_results import (
     Absorption,
     Balance,
+    Convergence,
     Evidence,
     Hitting,
-    LongRun,
     Solution,
     Spectrum,
     Stationary,
@@ -38,7 +38,7 @@ from ._hybrid import HybridFit, fit_hybrid
 from ._library import lib as _lib
 from ._markov_engine import MarkovEngine
 from ._model import Model
-from ._network import InputGradient, Loss, Network, Prediction, Training
+from ._network import InputGradient, MeanLoss, Network, Prediction, Training
 from ._norm import (
     Normalised,
     NormGradients,
@@ -54,12 +54,13 @@ from ._posterior import (
     BestPaths,
     EmissionGradient,
     SampledPaths,
-    StandardErrors,
     TransitionCounts,
 )
 from ._progress import STOP, Progress
 from ._report import Report
-from ._results import Decoding, Posterior, Sample, Score
+from ._results import Decoding, Posterior, Score
+from ._sampling import Sample
+from ._standard_errors import StandardErrors
 from ._stream import Stream
 from ._training import TrainBatch
 
@@ -73,6 +74,7 @@ __all__ = [
     "CancelledError",
     "Candidate",
     "Chain",
+    "Convergence",
     "ConvergenceWarning",
     "Data",
     "Decoding",
@@ -96,10 +98,9 @@ __all__ = [
     "InvalidArgumentError",
     "Items",
     "LinearGaussian",
-    "LongRun",
-    "Loss",
     "MarkovEngine",
     "MarkovError",
+    "MeanLoss",
     "Model",
     "ModelForecast",
     "Network",

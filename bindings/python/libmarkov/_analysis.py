@@ -14,8 +14,8 @@ from ._arrays import Array, describe, optional, output
 from ._chain_results import (
     Absorption,
     Balance,
+    Convergence,
     Hitting,
-    LongRun,
     Method,
     Solution,
     Spectrum,
@@ -92,7 +92,7 @@ class Analysis(Resource):
         method: Method = "auto",
         out: Array | None = None,
         progress: ProgressOption = None,
-    ) -> LongRun:
+    ) -> Convergence:
         """Finds the long-run (time-average) distribution from `start`, by default the uniform one.
 
         An iteration stops at an estimated L1 error of `tolerance` (1e-10) or after `max_steps`
@@ -102,7 +102,7 @@ class Analysis(Resource):
         result = output(out, (self._states.count,), np.float64)
         solve = _Solve(tolerance, max_steps, method, progress)
         solve.run(lib.markov_converge, self, [weights], [result])
-        return solve.read(LongRun, distribution=result)
+        return solve.read(Convergence, distribution=result)
 
     def classify(self, *, progress: ProgressOption = None) -> Structure:
         """Finds the communicating classes, the kinds of state and the periods."""
@@ -138,7 +138,7 @@ class Analysis(Resource):
         result = np.empty(self._states.count)
         solve = _Solve(tolerance, max_steps, method, progress)
         solve.run(lib.markov_stationary, self, [], [result])
-        return solve.read(Stationary, combined=result, structure=self.classify())
+        return solve.read(Stationary, combined=result, _structure=self.classify())
 
     def absorption(
         self,
@@ -158,7 +158,7 @@ class Analysis(Resource):
         times = np.empty(count)
         solve = _Solve(tolerance, max_steps, method, progress)
         solve.run(lib.markov_absorption, self, [], [table, times])
-        return solve.read(Absorption, probabilities=table, times=times, structure=structure)
+        return solve.read(Absorption, probabilities=table, times=times, _structure=structure)
 
     def hitting(
         self,

@@ -156,7 +156,8 @@ def estimate(
     else:
         options.pseudo_counts = ctypes.pointer(describe(added))
     handle, report = Handle(lib.markov_chain_destroy), sized(c.markov_estimate_report)
-    count, owner = count_or_default(states, "states"), engine_handle(engine)
+    count = count_or_default(states, "states")
+    owner = given.engine(engine)
     watch.finish(
         lib.markov_chain_estimate(owner, given.struct, count, options, handle.address, report)
     )

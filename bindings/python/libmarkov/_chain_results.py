@@ -17,6 +17,11 @@ from ._report import Reported
 from ._states import State, StateNames, States
 
 Method = Literal["auto", "elimination", "iteration"]
+_KINDS = {
+    c.MARKOV_STATE_TRANSIENT: "transient",
+    c.MARKOV_STATE_RECURRENT: "recurrent",
+    c.MARKOV_STATE_ABSORBING: "absorbing",
+}
 
 
 @dataclass(eq=False)
@@ -64,7 +69,7 @@ class Solution(Answer, Reported):
 
 
 @dataclass(eq=False)
-class LongRun(Solution):
+class Convergence(Solution):
     """The result of Chain.converge and of pagerank."""
 
     distribution: Array
@@ -82,7 +87,7 @@ class LongRun(Solution):
 class Structure(Answer):
     """The result of Chain.classify."""
 
-    classes: Array
+    class_of: Array
     """Each state's communicating class. The closed ones come first, by their lowest states."""
     periods: Array
     """Each state's period; 0 if it cannot return to itself."""
@@ -95,32 +100,37 @@ class Structure(Answer):
     _kinds: Array = field(repr=False)
 
     @property
+    def kinds(self) -> Array:
+        """Each state is "transient", "recurrent" or "absorbing"."""
+        return np.array([_KINDS[code] for code in self._kinds.tolist()])
+
+    @property
     def irreducible(self) -> bool:
         return self.class_count == 1
 
     @functools.cached_property
-    def members(self) -> list[list[State]]:
+    def classes(self) -> list[list[State]]:
         """The states of each class."""
-        order = self._states.listed(np.argsort(self.classes, kind="stable"))
-        ends = np.cumsum(np.bincount(self.classes)).tolist()
+        order = self._states.listed(np.argsort(self.class_of, kind="stable"))
+        ends = np.cumsum(np.bincount(self.class_of)).tolist()
         return [order[begin:end] for begin, end in itertools.pairwise([0, *ends])]
 
     @property
-    def closed(self) -> list[list[State]]:
+    def closed_classes(self) -> list[list[State]]:
         """The states of each class that the chain cannot leave."""
-        return self.members[: self.closed_count]
+        return self.classes[: self.closed_count]
 
     @property
-    def transient(self) -> list[State]:
+    def transient_states(self) -> list[State]:
         return self._of_kinds(c.MARKOV_STATE_TRANSIENT)
 
     @property
-    def recurrent(self) -> list[State]:
+    def recurrent_states(self) -> list[State]:
         """The absorbing states are among these."""
         return self._of_kinds(c.MARKOV_STATE_RECURRENT, c.MARKOV_STATE_ABSORBING)
 
     @property
-    def absorbing(self) -> list[State]:
+    def absorbing_states(self) -> list[State]:
         return self._of_kinds(c.MARKOV_STATE_ABSORBING)
 
     def _of_kinds(self, *kinds: int) -> list[State]:
@@ -128,25 +138,36 @@ class Structure(Answer):
 
 
 @dataclass(eq=False)
-class Stationary(Solution):
+class ByClass(Solution):
+    """A solution with a part for each closed class."""
+
+    _structure: Structure = field(repr=False)
+
+    @property
+    def closed_classes(self) -> list[list[State]]:
+        """The states of each class that the chain cannot leave."""
+        return self._structure.closed_classes
+
+
+@dataclass(eq=False)
+class Stationary(ByClass):
     """The result of Chain.stationary."""
 
     combined: Array
     """All the distributions in one vector, which sums to 1 over each closed class."""
-    structure: Structure = field(repr=False)
 
     @property
     def distributions(self) -> Array:
         """A row for each closed class."""
-        closed = np.arange(self.structure.closed_count)
-        return np.where(self.structure.classes == closed[:, None], self.combined, 0.0)
+        closed = np.arange(self._structure.closed_count)
+        return np.where(self._structure.class_of == closed[:, None], self.combined, 0.0)
 
     @property
     def distribution(self) -> Array:
         """The stationary distribution, which must be unique."""
-        if self.structure.closed_count > 1:
+        if self._structure.closed_count > 1:
             raise InvalidArgumentError(
-                f"the chain has {self.structure.closed_count} closed classes, each with its own "
+                f"the chain has {self._structure.closed_count} closed classes, each with its own "
                 "stationary distribution; use distributions"
             )
         return self.combined
@@ -157,14 +178,13 @@ class Stationary(Solution):
 
 
 @dataclass(eq=False)
-class Absorption(Solution):
+class Absorption(ByClass):
     """The result of Chain.absorption."""
 
     probabilities: Array | None
-    """From each state (row), the probability of ending in each of `structure.closed` (column)."""
+    """From each state (row), the probability of ending in each of `closed_classes` (column)."""
     times: Array
     """From each state, the mean steps until it enters a closed class."""
-    structure: Structure = field(repr=False)
 
 
 @dataclass(eq=False)

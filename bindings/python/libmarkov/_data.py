@@ -14,6 +14,7 @@ from ._arguments import integer
 from ._arrays import Array, as_lengths, as_numbers, describe, int64_pointer
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
+from ._executor import Executor
 from ._labels import (
     MISSING_SYMBOL,
     Names,
@@ -80,10 +81,6 @@ class Data(Resource):
         self.rows, self.columns, self.sequences = info.rows, info.columns, info.sequences
         self.covariates = info.covariates
         self.column_names, self.symbol_names = given.column_names, given.symbol_names
-
-    @property
-    def _engine(self) -> Handle:
-        return cast(Handle, self._handle.borrowed)
 
     def __len__(self) -> int:
         return self.rows
@@ -153,6 +150,12 @@ class Input:
                 raise InvalidArgumentError(f"missing is {missing!r}, but the data holds numbers")
             struct.has_missing_code = True
             struct.missing_code = integer(missing, "missing")
+
+    def engine(self, chosen: Engine | None, executor: Executor | None = None) -> Handle:
+        """Where to make something from the input: by default, a Data's own engine."""
+        if chosen is None and self.array is None:
+            return cast(Handle, self._data.borrowed)
+        return engine_handle(chosen, executor)
 
     def _use_data(self, data: Data, learns_symbols: bool) -> None:
         if not learns_symbols:

@@ -27,6 +27,8 @@ class Distribution:
     log-density of -inf, and a result is NaN only where its value is.
     """
 
+    family: str
+
     def __init__(
         self, family: str, *, engine: Engine | None = None, **parameters: ArrayLike
     ) -> None:

@@ -52,7 +52,7 @@ class FormatError(MarkovError, ValueError):
 
 
 class CancelledError(MarkovError):
-    """For a progress callback to raise when it has no better reason to stop the call."""
+    """A callback returned STOP to a call that cannot keep its work, or another rank cancelled."""
 
     status = c.MARKOV_ERROR_CANCELLED
 

@@ -18,17 +18,18 @@ from ._arguments import (
     text,
 )
 from ._arrays import Parameters
-from ._data import Data, Input, Observations, agreed_covariate_names
-from ._engine import Engine, engine_handle
+from ._data import Input, Observations, agreed_covariate_names
+from ._engine import Engine
 from ._errors import InvalidArgumentError
 from ._executor import Executor, preparing
+from ._fields import Initial, constraint_fields, name_fields
 from ._html import fit_html
 from ._labels import as_column_names
 from ._library import Handle, lib, sized
-from ._model import Model, name_fields
-from ._posterior import Initial, constraint_fields
+from ._model import Model
 from ._progress import ProgressOption, Watch
 from ._report import Reported, read_struct
+from ._shared_names import share_names
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class Fit(Reported):
     ridged_states: int
     """The states whose covariance was singular and received a ridge."""
     candidates: dict[int, Candidate]
-    """By their states; empty unless a range was given."""
+    """By their states; empty unless a range was given. A stop leaves out those not yet begun."""
     _report: c.markov_report = field(repr=False)
 
     def _repr_html_(self) -> str:
@@ -138,14 +139,14 @@ def fit(
         checkpoint_rounds: The rounds between checkpoints. The default is 5.
         resume: Whether to continue from `checkpoint` if it exists, on any number of ranks.
         executor: Each of its ranks gives its own sequences, if any, and the same options. All get
-            the same result. Strings need `symbol_names`, unless every rank has the same ones.
+            the same result. The default names are those that the ranks find between them.
         engine: The default is that of `start`, else of a Data, else the default engine or this
             rank's share of the machine.
         progress: True for a bar, or a function that is also called after each round of the last
             run. If it returns STOP, the fit ends with its best model so far. An exception cancels
             the fit.
     """
-    with preparing(executor) as group:
+    with preparing(executor):
         columns = as_column_names(column_names)
         alphabet = None if symbol_names is None else tuple(symbol_names)
         steering = as_column_names(covariate_names)
@@ -158,6 +159,10 @@ def fit(
             alphabet = alphabet or start.symbol_names
             steering = steering or start.covariate_names
         given = Input(observations, lengths, missing, columns, alphabet)
+    names = None if executor is None else share_names(executor, given)
+    with preparing(executor) as group:
+        if names is not None:
+            given = names.apply(given, observations, lengths, missing)
         if family is None and start is None and (given.symbol_names or symbols):
             family = "categorical"
         steering = agreed_covariate_names(given.covariate_names, steering)
@@ -186,11 +191,7 @@ def fit(
             **constraint_fields(fixed, initial),
             **name_fields(given.column_names, given.symbol_names, steering),
         )
-        source = observations if start is None and isinstance(observations, Data) else start
-        if engine is None and source is not None:
-            owner = source._engine
-        else:
-            owner = engine_handle(engine, executor)
+        owner = start._engine if start and engine is None else given.engine(engine, executor)
         if not isinstance(states, range):
             call, counts = lib.markov_fit, [count_or_default(states, "states")]
         elif states and states.step == 1:
@@ -202,8 +203,15 @@ def fit(
     fits = [sized(c.markov_fit_report) for _ in tried or range(1)]
     endings, report = (c.markov_fit_report * len(fits))(*fits), sized(c.markov_report)
     status = call(owner, given.struct, *counts, options, handle.address, endings, report)
-    watch.finish(status, stopped=any(ending.stopped for ending in endings))
+    stopped = any(ending.stopped for ending in endings)
+    watch.finish(status, stopped)
     model = Model._from_handle(handle, owner)
-    candidates = {count: read_struct(Candidate, endings[at]) for at, count in enumerate(tried)}
+    candidates = {
+        count: read_struct(Candidate, endings[at])
+        for at, count in enumerate(tried)
+        if endings[at].starts
+    }
     ending = endings[tried.index(model.states) if tried else 0]
-    return read_struct(Fit, ending, model=model, candidates=candidates, _report=report)
+    return read_struct(
+        Fit, ending, model=model, stopped=stopped, candidates=candidates, _report=report
+    )

@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _generated as c
-from ._arguments import FilePath, file_path, integer, seed_value, text
+from ._arguments import integer, seed_value, text
 from ._arrays import Array, Parameters, as_numbers, describe, output
 from ._data import Input, Observations
-from ._engine import Engine, engine_handle
+from ._engine import Engine
 from ._errors import InvalidArgumentError
-from ._library import Handle, Resource, check, lib, sized
+from ._library import Handle, check, lib, sized
 from ._progress import ProgressOption, Watch
 from ._report import Reported
+from ._stored import Stored, StoredCalls
 from ._training import TrainCall, TrainFigures, TrainOptions
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Prediction(Reported):
         return np.asarray(self.outputs.argmax(axis=1))
 
 
-class Loss(float, Reported):
+class MeanLoss(float, Reported):
     """The mean loss of the rows that have a target: a float that also has the report."""
 
 
@@ -65,7 +66,7 @@ def _copy(values: c.markov_array) -> NDArray[np.float64]:
     return copy
 
 
-class Network(Resource):
+class Network(Stored):
     """An immutable stack of `layers`, such as "dense:256,batch_norm,relu,dense:10".
 
     A parameter's name ends with its layer's position, as `weights_0`. Weights that are left out are
@@ -88,6 +89,14 @@ class Network(Resource):
     layers: str
     loss_name: str
 
+    _calls = StoredCalls(
+        lib.markov_network_destroy,
+        lib.markov_network_save,
+        lib.markov_network_load,
+        lib.markov_network_to_json,
+        lib.markov_network_from_json,
+    )
+
     def __init__(
         self,
         inputs: int,
@@ -108,13 +117,9 @@ class Network(Resource):
             parameters=given.structs,
             parameter_count=given.count,
         )
-        handle, owner = Handle(lib.markov_network_destroy), engine_handle(engine)
-        check(lib.markov_network_create(owner, spec, handle.address))
-        self._adopt(handle, owner)
+        self._create(lib.markov_network_create, spec, engine)
 
-    def _adopt(self, handle: Handle, engine: Handle) -> None:
-        self._owned = handle
-        handle.borrowed = engine
+    def _describe(self, handle: Handle) -> None:
         info = sized(c.markov_network_info)
         check(lib.markov_network_describe(handle, info))
         self.inputs, self.outputs = info.inputs, info.outputs
@@ -124,16 +129,6 @@ class Network(Resource):
             parameter.name.decode(): parameter.values
             for parameter in info.parameters[: info.parameter_count]
         }
-
-    @classmethod
-    def _from_handle(cls, handle: Handle, engine: Handle) -> Network:
-        network = object.__new__(cls)
-        network._adopt(handle, engine)
-        return network
-
-    @property
-    def _engine(self) -> Handle:
-        return cast(Handle, self._handle.borrowed)
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
         """A copy of the parameter `name`."""
@@ -148,31 +143,6 @@ class Network(Resource):
     def parameters(self) -> dict[str, NDArray[np.float64]]:
         """A copy of every parameter, by name."""
         return {name: self[name] for name in self._views}
-
-    def save(self, path: FilePath) -> None:
-        """Writes the network as JSON. The file is replaced whole or not at all."""
-        check(lib.markov_network_save(self._handle, file_path(path)))
-
-    @classmethod
-    def load(cls, path: FilePath, *, engine: Engine | None = None) -> Network:
-        handle, owner = Handle(lib.markov_network_destroy), engine_handle(engine)
-        check(lib.markov_network_load(owner, file_path(path), handle.address))
-        return cls._from_handle(handle, owner)
-
-    def to_json(self) -> str:
-        """The text that `save` writes."""
-        handle, json = self._handle, ctypes.c_char_p()
-        check(lib.markov_network_to_json(handle, json))
-        return ctypes.string_at(json).decode()
-
-    @classmethod
-    def from_json(cls, json: str, *, engine: Engine | None = None) -> Network:
-        handle, owner = Handle(lib.markov_network_destroy), engine_handle(engine)
-        check(lib.markov_network_from_json(owner, text(json, "json"), handle.address))
-        return cls._from_handle(handle, owner)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self.from_json, (self.to_json(),)
 
     def __repr__(self) -> str:
         return f"<Network: {self.inputs} inputs, {self.layers}, {self.loss_name}>"
@@ -198,12 +168,12 @@ class Network(Resource):
         lengths: ArrayLike | None = None,
         *,
         progress: ProgressOption = None,
-    ) -> Loss:
+    ) -> MeanLoss:
         """Gives the mean loss of the rows that have a target."""
         given, wanted = Input(inputs, lengths, None, (), ()), as_numbers(targets, "targets")
         mean = ctypes.c_double()
         report = self._run(lib.markov_network_loss, given, wanted, mean, progress)
-        loss = Loss(mean.value)
+        loss = MeanLoss(mean.value)
         loss._report = report
         return loss
 

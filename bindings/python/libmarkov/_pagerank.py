@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ._chain import Chain
 from ._chain_making import Dangling
-from ._chain_results import LongRun
+from ._chain_results import Convergence
 from ._engine import Engine
 from ._progress import ProgressOption
 from ._sparse import SparseMatrix
@@ -28,7 +28,7 @@ def pagerank(
     max_steps: int | None = None,
     engine: Engine | None = None,
     progress: ProgressOption = None,
-) -> LongRun:
+) -> Convergence:
     """Ranks the states of a graph by the long-run distribution of a walk with restarts.
 
     Give either `adjacency`, whose row i holds the weights of the edges from state i, or `edges`,

@@ -1,4 +1,4 @@
-"""The results of inference and sampling."""
+"""The results of inference."""
 
 from __future__ import annotations
 
@@ -103,12 +103,3 @@ class Decoding(Inference):
     log_probability: float
     """The joint log-probability of the path and the observations."""
     _outcome: Outcome = field(repr=False)
-
-
-@dataclass(eq=False)
-class Sample:
-    """The result of Model.sample."""
-
-    values: Array
-    """A row for each step. It has no columns for the likelihood families or a network."""
-    states: Array

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -80,9 +81,21 @@ def check_fit_and_score(executor):
 
 def check_strings(executor):
     own = share(executor, ["b", "b", "a", "b", "c"])
-    found = libmarkov.fit(own, 1, symbol_names="abc", executor=executor)
+    named = libmarkov.fit(own, 1, symbol_names="bca", executor=executor)
+    assert_allclose(named.model["probabilities"], [[0.6, 0.2, 0.2]])
+    found = libmarkov.fit(own, 1, executor=executor)
+    assert found.model.symbol_names == ("a", "b", "c")
     assert_allclose(found.model["probabilities"], [[0.2, 0.6, 0.2]])
     assert_allclose(found.model.score(own, executor=executor), np.log(0.2**2 * 0.6**3))
+
+
+def check_names_reach_a_rank_without_data(executor):
+    frame = pd.DataFrame({"volume": SEQUENCES[0]})
+    found = libmarkov.fit(frame if executor.rank == 0 else [], 1, executor=executor)
+    assert found.model.column_names == ("volume",)
+    if executor.ranks > 1:
+        with pytest.raises(libmarkov.InvalidArgumentError, match="other ranks have strings"):
+            libmarkov.fit([0] if executor.rank else ["a"], 1, executor=executor)
 
 
 def check_particles(executor):

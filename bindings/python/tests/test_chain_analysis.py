@@ -27,14 +27,16 @@ def fair_walk(last):
 
 def test_classes(make):
     structure = make(REDUCIBLE, "abcd").classify()
-    assert structure.members == [["b", "c"], ["d"], ["a"]]
-    assert structure.closed == [["b", "c"], ["d"]]
-    assert (structure.transient, structure.absorbing) == (["a"], ["d"])
-    assert structure.recurrent == ["b", "c", "d"]
+    assert structure.classes == [["b", "c"], ["d"], ["a"]]
+    assert structure.closed_classes == [["b", "c"], ["d"]]
+    assert (structure.transient_states, structure.absorbing_states) == (["a"], ["d"])
+    assert structure.recurrent_states == ["b", "c", "d"]
     assert (structure.transient_count, structure.absorbing_count) == (1, 1)
+    assert_array_equal(structure.class_of, [2, 0, 0, 1])
+    assert structure.kinds.tolist() == ["transient", "recurrent", "recurrent", "absorbing"]
     assert_array_equal(structure.periods, [0, 2, 2, 1])
     assert structure.periodic and not structure.irreducible
-    assert make(LAND_OF_OZ).classify().members == [[0, 1, 2]]
+    assert make(LAND_OF_OZ).classify().classes == [[0, 1, 2]]
 
 
 def test_a_stationary_distribution_for_each_closed_class(make):
@@ -57,7 +59,7 @@ def test_not_converging_is_reported(make):
 def test_gamblers_ruin(make):
     chain, fortune = make(fair_walk(6)), np.arange(7)
     result = chain.absorption()
-    assert result.structure.closed == [[0], [6]]
+    assert result.closed_classes == [[0], [6]]
     assert_allclose(result.probabilities, np.c_[1 - fortune / 6, fortune / 6])
     assert_allclose(result.times, fortune * (6 - fortune))
     assert chain.absorption(probabilities=False).probabilities is None

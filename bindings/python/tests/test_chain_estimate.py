@@ -103,3 +103,8 @@ def test_a_seed_fixes_the_paths():
 def test_refusals(call, message):
     with pytest.raises(libmarkov.InvalidArgumentError, match=message):
         call()
+
+
+def test_an_estimate_runs_on_the_engine_of_its_data():
+    data = libmarkov.Data([0, 1, 0], engine=libmarkov.Engine("reference"))
+    assert libmarkov.Chain.estimate(data).step(0).report.backend == "reference"

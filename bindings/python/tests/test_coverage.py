@@ -23,7 +23,7 @@ RECORDS = {
     "markov_progress": libmarkov.Progress,
     "markov_report": libmarkov.Report,
     "markov_device_info": libmarkov.Device,
-    "markov_converge_report": libmarkov.LongRun,
+    "markov_converge_report": libmarkov.Convergence,
     "markov_spectrum_report": libmarkov.Spectrum,
     "markov_fit_report": libmarkov.Fit,
     "markov_train_batch": libmarkov.TrainBatch,
@@ -80,9 +80,10 @@ def test_every_field_is_used(name):
         used = set().union(*(module for module in MODULES if name in module))
         if "options" in used:  # Watch.options
             used |= {"progress", "user_data"}
-        if name == "markov_fit_options":  # name_fields and constraint_fields
-            used |= set(libmarkov._posterior.constraint_fields((), "free"))
-            used |= set(libmarkov._model.name_fields((), ()))
+        if name in ("markov_fit_options", "markov_standard_error_options"):
+            used |= set(libmarkov._fields.constraint_fields((), "free"))
+        if name in ("markov_fit_options", "markov_model_spec"):
+            used |= set(libmarkov._fields.name_fields((), ()))
         if name == "markov_chain_info":  # A Chain keeps its own names, which need not be strings.
             used |= {"state_names", "state_name_count"}
     assert fields - used == set()

@@ -46,10 +46,10 @@ def test_standard_errors_by_name():
     model = libmarkov.Model("poisson", transitions=[[1]], rates=[[3, 0]])
     result = model.standard_errors([[2, 0], [4, 0], [3, 0]], initial="uniform")
     np.testing.assert_allclose(result["rates"], [[1, np.nan]], rtol=1e-3)
-    assert result.estimates["rates"].tolist() == [["regular", "boundary"]]
+    assert result.kinds["rates"].tolist() == [["regular", "boundary"]]
     assert (result.boundary_entries, result.undetermined_entries) == (1, 0)
     held = model.standard_errors([[2, 0]], fixed=["rates"])
-    assert held.estimates["rates"].tolist() == [["fixed", "fixed"]]
+    assert held.kinds["rates"].tolist() == [["fixed", "fixed"]]
 
 
 def test_a_range_of_states_is_chosen_from():

@@ -5,6 +5,7 @@ require_relative 'markov/errors'
 require_relative 'markov/enum'
 require_relative 'markov/results'
 require_relative 'markov/packed'
+require_relative 'markov/packing'
 require_relative 'markov/nested'
 require_relative 'markov/sparse'
 require_relative 'markov/handle'
@@ -36,7 +37,7 @@ require_relative 'markov/sampling'
 require_relative 'markov/description'
 require_relative 'markov/storable'
 require_relative 'markov/model_parameters'
-require_relative 'markov/prediction'
+require_relative 'markov/model_forecasts'
 require_relative 'markov/model'
 require_relative 'markov/posterior'
 require_relative 'markov/standard_errors'
@@ -61,7 +62,7 @@ module Markov
       Array.new(count.read_int64) do |index|
         info = call.struct(Native::MarkovDeviceInfo)
         call.invoke(:markov_device_describe, index, info)
-        Device.read(info)
+        Record.read(Device, info)
       end
     end
   end
@@ -69,7 +70,7 @@ module Markov
   # The long run of a damped walk along edges, which are as for Chain.from_edges.
   def self.pagerank(*edges, damping: nil, method: :auto, tolerance: nil, max_steps: nil,
                     **options, &progress)
-    chain = Chain.from_edges(*edges, damping: damping || 0.85, **options)
+    chain = Chain.from_edges(*edges, damping: damping || 0.85, dangling: :restart, **options)
     limit = chain.converge(method:, tolerance:, max_steps:, &progress)
     scores = chain.state_names ? chain.by_name(limit.distribution) : limit.distribution
     PageRank.new(scores:, **limit.to_h.except(:distribution))

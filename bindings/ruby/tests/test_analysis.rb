@@ -62,10 +62,10 @@ class AnalysisTest < MarkovTest
 
   def test_eigenvalues
     spectrum = Chain.new(LOPSIDED).eigenvalues
-    assert_close [[1, 0], [0.5, 0]], spectrum.eigenvalues.map(&:rect)
+    assert_close [[1, 0], [0.5, 0]], spectrum.values.map(&:rect)
     assert_close [0.5, 2], [spectrum.gap, spectrum.relaxation_time]
     assert_close Complex.polar(1, 2 * Math::PI / 3).rect,
-                 Chain.new(CYCLE).eigenvalues(2).eigenvalues.last.rect
+                 Chain.new(CYCLE).eigenvalues(2).values.last.rect
   end
 
   def test_reversibility

@@ -14,15 +14,15 @@ class CompositeTest < MarkovTest
   def test_a_multinomial_draws_its_trials
     model = Model.new(:multinomial, transitions: [[1]], probabilities: [[0.25, 0.75]])
 
-    assert_equal [7, 7], model.sample(2, trials: 7).observations.map(&:sum)
-    assert_equal [0, 500], model.sample(2, trials: [0, 500]).observations.map(&:sum)
+    assert_equal [7, 7], model.sample(2, trials: 7).values.map(&:sum)
+    assert_equal [0, 500], model.sample(2, trials: [0, 500]).values.map(&:sum)
     assert_close Math.log(2 * 0.25 * 0.75), model.score([[1, 1]]).log_likelihood
   end
 
   def test_a_regression_draws_along_its_line_and_finds_it_again
     truth = Model.new(:regression, transitions: [[1]], intercepts: [1], coefficients: [2],
                                    lag_coefficients: [0.5], variances: [1e-10])
-    rows = truth.sample(6, regressors: [1, 0, 2, 0, 0, 1], seed: 1).observations
+    rows = truth.sample(6, regressors: [1, 0, 2, 0, 0, 1], seed: 1).values
     model = Model.fit(rows, states: 1, family: :regression, lags: 1).model
 
     assert_close [[3, 1], [2.5, 0], [6.25, 2]], rows.first(3), 1e-3

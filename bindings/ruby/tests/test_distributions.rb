@@ -30,6 +30,6 @@ class DistributionsTest < MarkovTest
     parameters = { transitions: [[1]], rates_0: [2], probabilities_1: [[0, 1]] }
     model = Model.new('exponential,categorical', symbol_names: %w[no yes], **parameters)
     assert_in_delta Math.log(2) - 2, model.score([[1, 'yes']]).log_likelihood, 1e-14
-    assert_equal %w[yes yes], model.sample(2).observations.map(&:last)
+    assert_equal %w[yes yes], model.sample(2).values.map(&:last)
   end
 end

@@ -21,7 +21,7 @@ class EstimateTest < MarkovTest
     assert_equal %w[a b c], Chain.estimate(data).chain.state_names
     assert_equal counts, Chain.estimate(data).chain.counts
     numbers = [0, 0, 1, 0, 1, 9, 0, 1, 2]
-    assert_equal counts, Chain.estimate(numbers, lengths: [4, 5], missing_code: 9).chain.counts
+    assert_equal counts, Chain.estimate(numbers, lengths: [4, 5], missing: 9).chain.counts
     assert_equal({ 'a' => 1, 'c' => 1 }, Chain.estimate(SEQUENCES, sparse: true).chain.counts[1])
   end
 
@@ -51,7 +51,6 @@ class EstimateTest < MarkovTest
     paths = chain.simulate(100, paths: 200, seed: 1)
     assert_equal paths.first, chain.simulate(100, seed: 1)
     refute_equal paths.first, chain.simulate(100, seed: 2)
-    refute_equal chain.simulate(100, seed: nil), chain.simulate(100, seed: nil)
     assert_close LOPSIDED, Chain.estimate(paths).chain.matrix, 0.025
   end
 

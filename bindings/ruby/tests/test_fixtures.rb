@@ -7,7 +7,7 @@ class FixturesTest < MarkovTest
   FIXTURES = JSON.load_file(File.expand_path('../../fixtures/cases.json', __dir__),
                             symbolize_names: true)
   SPECIAL = { 'nan' => Float::NAN, '-inf' => -Float::INFINITY }.freeze
-  MEMBERS = { result: :distribution, values: :observations }.freeze
+  MEMBERS = { result: :distribution }.freeze
   RAISED = {
     'MARKOV_ERROR_INVALID_ARGUMENT' => InvalidArgumentError, 'MARKOV_ERROR_IO' => FileError,
     'MARKOV_ERROR_IMPOSSIBLE' => ImpossibleError, 'MARKOV_ERROR_DEVICE' => DeviceError,
@@ -22,7 +22,7 @@ class FixturesTest < MarkovTest
 
   def numbers(value)
     case value
-    when Hash then value.transform_values { numbers(_1) }
+    when Hash then value.transform_values { numbers(_1) }.transform_keys(missing_code: :missing)
     when Array then value.map { numbers(_1) }
     else SPECIAL.fetch(value, value)
     end

@@ -124,7 +124,7 @@ class HeaderTest < MarkovTest
     Stream.new(levels, lag: 1).tap(&:steps).tap(&:log_likelihood).forecast(levels: [0.5])
     levels(covariance: :diag, normalise: true).sample(lengths: [2, 3])
     names = { column_names: ['toss'], symbol_names: %w[heads tails] }
-    data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing_code: 9,
+    data = Markov::Data.new([0, 1, 9, 1], lengths: [1, 3], missing: 9,
                                           labels: [0, nil, nil, 1], allowed: [[1, 1]] * 4)
     coins(**names).score(data)
     coins.standard_errors([0, 1], fixed: :transitions, initial: :uniform)

@@ -33,8 +33,8 @@ class InputTest < MarkovTest
     assert_equal [100, 2], table.shape
     assert_equal levels.smooth(NILE).probabilities.flatten, table.bytes.unpack('d*')
     assert_equal levels.viterbi(NILE).path, levels.viterbi(NILE, packed: true).path.to_a
-    assert_equal levels.sample(5, seed: 1).observations,
-                 levels.sample(5, seed: 1, packed: true).observations.to_a
+    assert_equal levels.sample(5, seed: 1).values,
+                 levels.sample(5, seed: 1, packed: true).values.to_a
   end
 
   def test_a_packed_array_stays_within_its_string
@@ -56,7 +56,7 @@ class InputTest < MarkovTest
 
   def test_zero_can_be_the_missing_code
     assert_close coins.score([1, nil]).log_likelihood,
-                 coins.score([1, 0], missing_code: 0).log_likelihood
+                 coins.score([1, 0], missing: 0).log_likelihood
   end
 
   def test_empty_sequences
@@ -90,8 +90,8 @@ class InputTest < MarkovTest
     assert_close coins.score([0, 1, nil]).log_likelihood,
                  model.score([:pile, 'façe', nil]).log_likelihood
     assert_refused('observations[1] is "edge"') { model.score(%w[pile edge]) }
-    assert_equal(coins.sample(9, seed: 2).observations.map { %w[pile façe][_1] },
-                 model.sample(9, seed: 2).observations)
+    assert_equal(coins.sample(9, seed: 2).values.map { %w[pile façe][_1] },
+                 model.sample(9, seed: 2).values)
   end
 
   def test_a_fit_learns_the_names

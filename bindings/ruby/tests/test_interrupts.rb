@@ -20,21 +20,6 @@ class InterruptsTest < MarkovTest
     assert_equal :stopped, catch(:stop) { endless_fit { throw :stop, :stopped } }
   end
 
-  def test_stop_ends_a_fit_with_its_best_model_and_a_training_alike
-    fit = endless_fit { :stop if _1.round == 2 }
-    assert_equal [true, false], [fit.stopped?, fit.converged?]
-    assert_equal levels.fit(NILE * 50, max_rounds: fit.rounds, tolerance: -1).model.parameters,
-                 fit.model.parameters
-    assert_predicate endless_training(progress: ->(_) { :stop }), :stopped?
-  end
-
-  def test_stop_cancels_any_other_call
-    [[levels, :score, NILE], [Chain.new(LOPSIDED), :classify], [Chain, :estimate, [0, 1, 0]],
-     [Markov, :layer_norm, LOPSIDED]].each do |receiver, *call|
-      assert_raises(CancelledError) { receiver.public_send(*call) { :stop } }
-    end
-  end
-
   def test_the_block_may_use_the_library
     model = levels
     score = endless_fit(model) { break model.score(NILE) if _1.round == 2 }

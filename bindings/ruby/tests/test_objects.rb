@@ -52,18 +52,17 @@ class ObjectsTest < MarkovTest
     assert_close [4 / 7r, 3 / 7r], fit.model[:probabilities]
   end
 
-  def test_samples_follow_the_seed_or_srand
+  def test_samples_follow_the_seed
     assert_equal levels.sample(9, seed: 5), levels.sample(9, seed: 5)
-    refute_equal levels.sample(9), levels.sample(9)
-    assert_equal(*Array.new(2) { srand(3) && levels.sample(9) })
-    assert_nil Model.new(:likelihood, transitions: LOPSIDED).sample(3).observations
+    refute_equal levels.sample(9, seed: 5), levels.sample(9)
+    assert_nil Model.new(:likelihood, transitions: LOPSIDED).sample(3).values
   end
 
-  def test_a_nil_seed_is_random_and_a_negative_one_is_refused
+  def test_the_default_seed_is_zero_and_a_negative_one_is_refused
     [[levels, :sample, 9], [levels, :sample_paths, [nil] * 200],
      [Chain.new(LOPSIDED), :simulate, 200],
      [Distribution.new(:exponential, rates: 1), :sample, 9]].each do |source, *call|
-      refute_equal(*Array.new(2) { source.public_send(*call, seed: nil) })
+      assert_equal source.public_send(*call, seed: 0), source.public_send(*call)
       assert_refused('seed', '-1') { source.public_send(*call, seed: -1) }
     end
   end

@@ -8,6 +8,19 @@ class OptionsTest < MarkovTest
     assert_refused('starts is 0') { Model.fit(NILE, states: 2, starts: 0) }
     assert_refused('max_steps is 0') { Chain.new(LOPSIDED).converge(max_steps: 0) }
     assert_refused('threads is 0') { Engine.new(threads: 0) }
+    assert_refused('states is 0') { levels.fit(NILE, states: 0) }
+    assert_refused('damping is 0') { Markov.pagerank([[0, 1]], damping: 0) }
+  end
+
+  def test_a_fit_keeps_the_family_of_its_start_and_otherwise_follows_the_symbols
+    rows = [[1.0, 'a'], [2.5, 'b'], [2.0, 'a']]
+    mixed = Model.fit(rows, states: 1, family: 'gaussian,categorical', symbol_names: %w[a b]).model
+    assert_equal mixed.family, mixed.fit(rows).model.family
+    assert_equal :categorical, Model.fit([0, 1], states: 1, symbols: 3).model.family
+  end
+
+  def test_visits_start_from_each_state_by_default
+    assert_equal [2, 0], Chain.new([[0.5, 0.5], [0, 1]]).visits.visits.map(&:first)
   end
 
   def test_a_tolerance_of_zero_is_not_the_default

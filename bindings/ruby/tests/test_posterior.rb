@@ -35,7 +35,7 @@ class PosteriorTest < MarkovTest
     result = model.standard_errors([[2, 0], [4, 0], [3, 0]])
     assert_in_delta 1, result.errors[:rates][0][0], 1e-3
     assert_equal({ initial: [:fixed], transitions: [[:fixed]], rates: [%i[regular boundary]] },
-                 result.estimates)
+                 result.kinds)
   end
 
   def test_a_range_of_states_is_chosen_from

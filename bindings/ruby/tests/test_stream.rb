@@ -44,7 +44,7 @@ class StreamTest < MarkovTest
   # After an a the next is an a with probability 9/16, and before a b the last was with 7/16.
   def test_residuals
     levels = lambda do |kind|
-      sticky.residuals(%w[a b], kind:).residuals.map { Math.erfc(-_1[0] / Math.sqrt(2)) / 2 }
+      sticky.residuals(%w[a b], kind:).values.map { Math.erfc(-_1[0] / Math.sqrt(2)) / 2 }
     end
     assert_close [1.0 / 4, 25.0 / 32], levels[:forecast]
     assert_close [7.0 / 32, 25.0 / 32], levels[:ordinary]

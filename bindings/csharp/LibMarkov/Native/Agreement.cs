@@ -29,9 +29,9 @@ internal sealed unsafe class Agreement(Executor? executor) : IDisposable
         DeviceException => MARKOV_ERROR_DEVICE,
         MarkovOutOfMemoryException or OutOfMemoryException => MARKOV_ERROR_OUT_OF_MEMORY,
         MarkovIOException or IOException => MARKOV_ERROR_IO,
-        ModelFormatException => MARKOV_ERROR_FORMAT,
+        MarkovFormatException => MARKOV_ERROR_FORMAT,
         OperationCanceledException => MARKOV_ERROR_CANCELLED,
-        MarkovException and not InvalidInputException => MARKOV_ERROR_INTERNAL,
+        MarkovException and not InvalidArgumentException => MARKOV_ERROR_INTERNAL,
         _ => MARKOV_ERROR_INVALID_ARGUMENT,
     };
 

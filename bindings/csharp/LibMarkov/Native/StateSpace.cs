@@ -26,7 +26,7 @@ internal sealed class StateSpace(IReadOnlyList<string>? names, Func<int> count)
         string problem = state.Name is null || names is { Count: > 0 }
             ? "which is no state"
             : "but the states have no names";
-        throw new InvalidInputException($"{argument} has {state}, {problem}");
+        throw new InvalidArgumentException($"{argument} has {state}, {problem}");
     }
 
     public int[]? Numbers(IEnumerable<State>? states, string argument) =>

@@ -77,12 +77,12 @@ module Markov
     # Advances a start, or each row of a matrix, by exactly `steps` transitions.
     def step(start, steps = 1, packed: false, &progress)
       start = @space.weights(start, 'start')
-      result = Packed.output(:float64, start.shape)
+      result = Packing.output(:float64, start.shape)
       Call.open(progress) do |call|
         report = call.struct(Native::MarkovReport)
         call.run(:markov_step, call.use(self, Chain), call.array(start),
                  Call.integer(steps, 'steps'), call.options, call.array(result), report)
-        Step.new(distribution: packed ? result : result.to_a, report: Report.read(report))
+        Step.new(distribution: packed ? result : result.to_a, report: Record.report(report))
       end
     end
 

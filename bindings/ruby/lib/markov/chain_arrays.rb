@@ -31,7 +31,7 @@ module Markov
     end
 
     def array(name, type, shape)
-      values = Packed.output(type, shape)
+      values = Packing.output(type, shape)
       Call.open { _1.invoke(:markov_chain_get, _1.use(self, Chain), name.to_s, _1.array(values)) }
       values
     end

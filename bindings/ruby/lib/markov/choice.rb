@@ -20,9 +20,12 @@ module Markov
 
     def struct = @reports.first
 
+    # A stop leaves out the candidates that had not begun.
     def fit(model, report)
-      candidates = @reports.zip(least..most).map { |one, states| Candidate.read(one, states:) }
-      Fit.read(@reports[model.states - least], model:, report: Report.read(report), candidates:)
+      all = @reports.zip(least..most).map { |one, states| Record.read(Candidate, one, states:) }
+      found = { candidates: all.reject { _1.starts.zero? }, stopped: all.any?(&:stopped) }
+      Record.read(Fit, @reports[model.states - least], model:, report: Record.report(report),
+                                                       **found)
     end
   end
   private_constant :Choice

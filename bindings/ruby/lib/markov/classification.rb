@@ -15,7 +15,7 @@ module Markov
   # A Chain's communicating classes.
   module Classification
     def classify(&)
-      vectors = Array.new(3) { Packed.output(:int32, [states]) }
+      vectors = Array.new(3) { Packing.output(:int32, [states]) }
       counts = count_classes(*vectors, &)
       class_of, codes, periods = vectors.map(&:to_a)
       kinds = codes.map { Enum::STATE_KIND.symbol(_1) }
@@ -38,7 +38,7 @@ module Markov
 
     # Each state's class, and the states of each closed class.
     def closed_classes
-      vector = Packed.output(:int32, [states])
+      vector = Packing.output(:int32, [states])
       count = count_classes(vector, nil, nil)[:closed_classes]
       vector.to_a.then { [_1, members(_1, count)] }
     end

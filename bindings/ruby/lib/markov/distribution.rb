@@ -28,8 +28,8 @@ module Markov
 
     # Draws an array of the given extents, or else one shaped like the parameters.
     def sample(*shape, seed: nil, packed: false, &progress)
-      draws = Packed.output(COUNTS.include?(family) ? :int64 : :float64,
-                            shape.empty? ? shape_with : shape)
+      draws = Packing.output(COUNTS.include?(family) ? :int64 : :float64,
+                             shape.empty? ? shape_with : shape)
       fill(:markov_distribution_sample, draws, packed, progress) { [Sampling.seed(seed)] }
     end
 
@@ -39,7 +39,7 @@ module Markov
 
     def evaluate(quantity, values, packed, &progress)
       values = Nested.pack(values, 'values')
-      results = Packed.output(:float64, shape_with(values))
+      results = Packing.output(:float64, shape_with(values))
       fill(:markov_distribution_evaluate, results, packed, progress) do |call|
         [Enum::QUANTITY.code(quantity), call.array(values)]
       end

@@ -6,14 +6,14 @@ module Markov
 
   # One run of markov_chain_estimate.
   class Estimation
-    def initialize(call, sequences, names, lengths: nil, missing_code: nil, **options)
+    def initialize(call, sequences, names, lengths: nil, missing: nil, **options)
       @call = call
       sequences = sequences.to_a if sequences.is_a?(Enumerable)
       sequences, lengths = join(sequences) if !lengths && (sequences in [Array, *])
       names ||= sequences.is_a?(Data) ? sequences.symbol_names : Nested.names_in(sequences)
       @states = States.new(names)
       @input = Observations.new(call, @states.numbers(sequences, 'observations'), @states.names,
-                                lengths:, missing_code:)
+                                lengths:, missing:)
       @options = native_options(**options)
     end
 

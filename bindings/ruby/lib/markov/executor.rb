@@ -91,7 +91,7 @@ module Markov
       own = together { Nested.pack(values.is_a?(Numeric) ? [values] : values, 'values') }
       width = Nested.pack([own.shape.fetch(1, -1)], 'columns')
       columns = compute(:markov_executor_max, width) { [1] }.to_a.first.to_i
-      own.shape == [0] && columns >= 0 ? Packed.output(own.type, [0, columns]) : own
+      own.shape == [0] && columns >= 0 ? Packing.output(own.type, [0, columns]) : own
     end
 
     def reduce(function, values)
@@ -104,7 +104,7 @@ module Markov
     def compute(function, own)
       result = nil
       collective(function) do |call|
-        result = Packed.output(:float64, yield(own))
+        result = Packing.output(:float64, yield(own))
         [call.array(own), call.array(result)]
       end
       result

@@ -5,7 +5,7 @@ module Markov
   class Fitting
     LIMITS = %i[symbols starts max_rounds tolerance variance_floor transition_matrices
                 components checkpoint_rounds].freeze
-    INPUT = %i[lengths missing_code].freeze
+    INPUT = %i[lengths missing].freeze
     OTHERS = %i[family covariance start fixed initial priors seed column_names symbol_names
                 covariate_names lags checkpoint resume].freeze
 
@@ -38,8 +38,8 @@ module Markov
       outcome = @call.struct(Native::MarkovFitReport)
       report = @call.struct(Native::MarkovReport)
       @call.run(:markov_fit, @call.use(engine, Engine), @input.struct,
-                Call.integer(states || 0, 'states'), options, slot, outcome, report)
-      Fit.read(outcome, model: yield, report: Report.read(report))
+                Limits.count(states, :states), options, slot, outcome, report)
+      Record.read(Fit, outcome, model: yield, candidates: [], report: Record.report(report))
     end
 
     private
@@ -64,13 +64,17 @@ module Markov
                     **Limits.fields(**@keywords.slice(*LIMITS)), **strings, **priors, **sharing,
                     **@call.names(column: @keywords[:column_names], symbol: @symbol_names,
                                   covariate: @keywords[:covariate_names]),
-                    start: @start, seed: @keywords[:seed], lags: @keywords[:lags],
+                    start: @start, seed: Sampling.seed(@keywords[:seed]), lags: @keywords[:lags],
                     initial: Enum::INITIAL.code(@keywords[:initial]))
     end
 
     def strings
-      { family: @call.string(@keywords[:family] || (:categorical if @symbol_names)),
-        covariance: @call.string(@keywords[:covariance]), fixed: @call.list(@keywords[:fixed]) }
+      { family: @call.string(family), covariance: @call.string(@keywords[:covariance]),
+        fixed: @call.list(@keywords[:fixed]) }
+    end
+
+    def family
+      @keywords[:family] || (:categorical if !@start && (@symbol_names || @keywords[:symbols]))
     end
 
     def sharing

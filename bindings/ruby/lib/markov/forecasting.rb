@@ -11,7 +11,7 @@ module Markov
 
       levels &&= Nested.pack(levels, 'levels')
       @tables = extents(model, means, levels).transform_values do |inner|
-        inner && Packed.output(:float64, [*batch, horizon, *inner])
+        inner && Packing.output(:float64, [*batch, horizon, *inner])
       end
       arrays = { **@tables, levels: }.transform_values { call.array(_1) }
       @struct = call.struct(Native::MarkovForecastOutputs, **arrays)

@@ -2009,4 +2009,5 @@ module Markov
       :pointer, # report
     ], :int, blocking: true
   end
+  private_constant :Native
 end

@@ -64,4 +64,5 @@ module Markov
 
     attr_reader :handle
   end
+  private_constant :Resource
 end

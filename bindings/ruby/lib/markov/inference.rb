@@ -19,13 +19,13 @@ module Markov
     end
 
     def posterior(function, packed)
-      table = Packed.output(:float64, [@input.rows, @model.states])
+      table = Packing.output(:float64, [@input.rows, @model.states])
       Posterior.new(**run(function, @call.array(table)),
                     log_likelihood: total, probabilities: packed ? table : table.to_a)
     end
 
     def viterbi(packed)
-      path = Packed.output(:int32, [@input.rows])
+      path = Packing.output(:int32, [@input.rows])
       Decoding.new(**run(:markov_viterbi, @call.array(path)),
                    log_probability: total, path: packed ? path : path.to_a)
     end
@@ -33,15 +33,15 @@ module Markov
     def forecast(has_lengths, horizon:, **wanted)
       batch = has_lengths || @input.sequences != 1 ? [@input.sequences] : []
       outputs = Forecasting.new(@call, @model, batch, horizon:, **wanted)
-      Forecast.new(**run(:markov_forecast, outputs.struct, settings: [horizon]),
+      ModelForecast.new(**run(:markov_forecast, outputs.struct, settings: [horizon]),
                    log_likelihood: total, **outputs.results)
     end
 
     def residuals(kind, packed)
-      table = Packed.output(:float64, [@input.rows, @model.columns])
+      table = Packing.output(:float64, [@input.rows, @model.columns])
       settings = [Enum::RESIDUAL.code(kind || :ordinary)]
       Residuals.new(**run(:markov_residuals, @call.array(table), settings:),
-                    log_likelihood: total, residuals: packed ? table : table.to_a)
+                    log_likelihood: total, values: packed ? table : table.to_a)
     end
 
     private
@@ -56,7 +56,8 @@ module Markov
       @call.run(function, *[@call.executor].compact, @call.use(@model, Model), @input.struct,
                 *settings, @call.options, *output, @total, each, @report)
       { scores: @scores.get_array_of_double(0, sequences),
-        impossible_steps: @steps&.get_array_of_int64(0, sequences), report: Report.read(@report) }
+        report: Record.report(@report),
+        impossible_steps: @steps&.get_array_of_int64(0, sequences) || ([-1] * sequences) }
     end
   end
   private_constant :Inference

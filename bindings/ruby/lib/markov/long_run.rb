@@ -23,7 +23,7 @@ module Markov
   end
 
   # `source` and `target` are the pair with the largest imbalance, or nil if there is none.
-  Reversibility = Record.define(:reversible, :imbalance, :source, :target)
+  Balance = Record.define(:reversible, :imbalance, :source, :target)
 
   # A Chain's long run. `solver` takes `method:`, `tolerance:` and `max_steps:`. Not converging is
   # no error: ask the result.
@@ -32,13 +32,13 @@ module Markov
     def converge(start = nil, **solver, &)
       start &&= @space.weights(start, 'start')
       outcome, found = solve(:markov_converge, [start], { distribution: [states] }, solver, &)
-      Convergence.read(outcome, **found)
+      Record.read(Convergence, outcome, **found)
     end
 
     def stationary(**solver, &)
       outcome, found = solve(:markov_stationary, [], { combined: [states] }, solver, &)
       class_of, classes = closed_classes
-      Stationary.read(outcome, **found, closed_classes: classes, class_of:)
+      Record.read(Stationary, outcome, **found, closed_classes: classes, class_of:)
     end
 
     # Tests detailed balance in every closed class.
@@ -55,16 +55,16 @@ module Markov
 
     def read_balance(balance)
       source, target = @space.labels([balance[:source], balance[:target]].reject(&:negative?))
-      Reversibility.new(reversible: !balance[:reversible].zero?, imbalance: balance[:imbalance],
-                        source:, target:)
+      Balance.new(reversible: !balance[:reversible].zero?, imbalance: balance[:imbalance],
+                  source:, target:)
     end
 
     # Calls a function with `inputs`, markov_converge_options, and an output for each of `shapes`
     # that is not nil. Returns the markov_converge_report, and a Hash of the outputs and `report`.
     def solve(function, inputs, shapes, solver, &progress)
-      outputs = shapes.transform_values { _1 && Packed.output(:float64, _1) }
+      outputs = shapes.transform_values { _1 && Packing.output(:float64, _1) }
       outcome, report = run_solver(function, inputs, outputs.values, progress, solver)
-      [outcome, { **outputs.transform_values { _1&.to_a }, report: Report.read(report) }]
+      [outcome, { **outputs.transform_values { _1&.to_a }, report: Record.report(report) }]
     end
 
     def run_solver(function, inputs, outputs, progress, solver)

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Markov
-  Spectrum = Record.mirror(Native::MarkovSpectrumReport, :eigenvalues, :report)
+  Spectrum = Record.mirror(Native::MarkovSpectrumReport, :values, :report)
   # `steps` is an Integer, or Infinity.
   MixingTime = Record.define(:steps, :report)
 
@@ -10,7 +10,7 @@ module Markov
     # The `count` eigenvalues of largest modulus, as Complex numbers, and the spectral gap.
     def eigenvalues(count = [states, 6].min, tolerance: nil, max_steps: nil, &progress)
       # The library refuses a count that is out of range.
-      parts = Packed.output(:float64, [Call.integer(count, 'count').clamp(0, states), 2])
+      parts = Packing.output(:float64, [Call.integer(count, 'count').clamp(0, states), 2])
       Call.open(progress) do |call|
         options = call.options(Native::MarkovSpectrumOptions,
                                **Limits.fields(tolerance:, max_steps:))
@@ -26,7 +26,7 @@ module Markov
       Call.open(progress) do |call|
         report = call.struct(Native::MarkovReport)
         call.run(:markov_mixing_time, call.use(self, Chain), threshold, call.options, steps, report)
-        MixingTime.new(steps: whole(steps.read_double), report: Report.read(report))
+        MixingTime.new(steps: whole(steps.read_double), report: Record.report(report))
       end
     end
 
@@ -39,8 +39,8 @@ module Markov
       report = call.struct(Native::MarkovReport)
       call.run(:markov_eigenvalues, call.use(self, Chain), count, options, call.array(parts),
                spectrum, report)
-      Spectrum.read(spectrum, eigenvalues: parts.to_a.map { Complex(*_1) },
-                              report: Report.read(report))
+      Record.read(Spectrum, spectrum, values: parts.to_a.map { Complex(*_1) },
+                                      report: Record.report(report))
     end
   end
   private_constant :Mixing

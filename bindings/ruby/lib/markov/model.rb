@@ -1,18 +1,15 @@
 # frozen_string_literal: true
 
-require 'forwardable'
-
 module Markov
   # A hidden Markov model. It never changes: #with and #fit make new ones.
   #
   # Observations have a row for each step; nil and NaN are missing. The methods that take them also
-  # take `lengths:`, the rows of each sequence, and `missing_code:`. A block receives Progress.
+  # take `lengths:`, the rows of each sequence, and `missing:`. A block receives Progress.
   class Model
     include Resource
     include Storable
     include ModelParameters
-    include Prediction
-    extend Forwardable
+    include ModelForecasts
 
     FUNCTIONS = { destroy: :markov_model_destroy, describe: :markov_model_describe,
                   save: :markov_model_save, load: :markov_model_load,
@@ -35,7 +32,7 @@ module Markov
       end
     end
 
-    def_delegators :@description, *Description::FACTS
+    Description::FACTS.each { |fact| define_method(fact) { @description.public_send(fact) } }
 
     # `parameters` are `transitions:`, perhaps `initial:`, and those of the family. The family
     # :network takes `layers`, as a Network does.

@@ -16,7 +16,7 @@ module Markov
     private
 
     def array(name)
-      values = Packed.output(:float64, @description.shapes.fetch(name.to_sym, [0]))
+      values = Packing.output(:float64, @description.shapes.fetch(name.to_sym, [0]))
       Call.open { _1.invoke(:markov_model_get, _1.use(self, Model), name.to_s, _1.array(values)) }
       values.to_a
     end

@@ -34,7 +34,7 @@ module Markov
       own = together { Nested.pack(values, 'values') if checked_root(root) == rank }
       type, shape = broadcast_form(own, root)
       collective(:markov_executor_broadcast) do |call|
-        own ||= Packed.output(type, shape)
+        own ||= Packing.output(type, shape)
         [root, call.array(own)]
       end
       return own if packed
@@ -67,12 +67,12 @@ module Markov
 
     # The element type and the shape of the root's array.
     def broadcast_form(own, root)
-      numbers = own ? [Packed.code(own.type), own.shape.size, *own.shape] : []
+      numbers = own ? [Packing.code(own.type), own.shape.size, *own.shape] : []
       form = Packed.new(numbers.pack('q*').ljust(8 * (2 + Native::MARKOV_MAX_RANK), "\0"),
                         type: :int64)
       collective(:markov_executor_broadcast) { [root, _1.array(form)] }
       code, axes, *extents = form.to_a
-      [Packed.type(code), extents.first(axes)]
+      [Packing.type(code), extents.first(axes)]
     end
 
     def move(function, own, lengths, packed)
@@ -93,7 +93,7 @@ module Markov
         info = call.struct(Native::MarkovItemsInfo)
         call.invoke(:markov_items_describe, items, info)
         [info[:values], info[:lengths]].map do |array|
-          Packed.copy(array[:data], Packed.type(array[:type]), array[:shape].first(array[:rank]))
+          Packing.copy(array[:data], Packing.type(array[:type]), array[:shape].first(array[:rank]))
         end
       end
     end

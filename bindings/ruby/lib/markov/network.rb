@@ -2,7 +2,7 @@
 
 module Markov
   # What Network#predict gives.
-  Predicted = Record.define(:outputs, :report)
+  Prediction = Record.define(:outputs, :report)
   # What Network#loss gives.
   MeanLoss = Record.define(:loss, :report)
   # What Network#input_gradient gives.
@@ -29,7 +29,7 @@ module Markov
       create(engine) do |call, slot|
         spec = call.struct(Native::MarkovNetworkSpec,
                            inputs:, layers: call.list(layers), loss: call.string(loss),
-                           seed: Sampling.seed(seed || 0), parameters: call.parameters(parameters),
+                           seed: Sampling.seed(seed), parameters: call.parameters(parameters),
                            parameter_count: parameters.size)
         call.invoke(:markov_network_create, call.use(engine, Engine), spec, slot)
       end
@@ -42,7 +42,7 @@ module Markov
         view = views.fetch(name.to_sym) do
           raise InvalidArgumentError, "there is no parameter #{name.inspect} among #{views.keys}"
         end
-        Packed.copy(view[:data], :float64, Description.shape(view)).to_a
+        Packing.copy(view[:data], :float64, Description.shape(view)).to_a
       end
     end
 
@@ -51,7 +51,7 @@ module Markov
     # A row for each row: probabilities under :cross_entropy, otherwise the last layer's values.
     def predict(rows, packed: false, **input, &progress)
       table, report = tabulate(:markov_network_predict, [rows], input, outputs, progress)
-      Predicted.new(outputs: packed ? table : table.to_a, report:)
+      Prediction.new(outputs: packed ? table : table.to_a, report:)
     end
 
     # The mean loss of the rows that have a target.
@@ -68,19 +68,19 @@ module Markov
       InputGradient.new(gradient: packed ? table : table.to_a, report:)
     end
 
-    # Makes a new network by minibatch descent, and returns a Trained. The options are those of
+    # Makes a new network by minibatch descent, and returns a Training. The options are those of
     # markov_train_options. The block, or `on_batch`, receives each TrainBatch, and may give :stop
     # to end the training and keep what it has learnt. `progress` receives Progress.
     def train(rows, targets, **options, &block)
-      Call.open(options[:progress]) { Training.new(_1, self, options, block).train(rows, targets) }
+      Call.open(options[:progress]) { Trainer.new(_1, self, options, block).train(rows, targets) }
     end
 
     # Makes a Model of the family :network, and returns a HybridFit. `labels:` has each row's state
     # or nil, unless a Data brings them. The options are those of #train and markov_hybrid_options.
     def fit_hybrid(observations, **options, &block)
-      own = options.slice(*Training::HYBRID)
+      own = options.slice(*Trainer::HYBRID)
       Call.open(options[:progress]) do |call|
-        Training.new(call, self, options.except(*own.keys), block).fit_hybrid(observations, **own)
+        Trainer.new(call, self, options.except(*own.keys), block).fit_hybrid(observations, **own)
       end
     end
 
@@ -102,7 +102,7 @@ module Markov
     def tabulate(function, arrays, input, columns, progress)
       table = nil
       report = evaluate(function, arrays, input, progress) do |call, rows|
-        call.array(table = Packed.output(:float64, [rows, columns]))
+        call.array(table = Packing.output(:float64, [rows, columns]))
       end
       [table, report]
     end
@@ -115,7 +115,7 @@ module Markov
         call.run(function, call.use(self, Network), given.struct,
                  *targets.map { call.array(Nested.pack(_1, 'targets')) }, call.options,
                  yield(call, given.rows), report)
-        Report.read(report)
+        Record.report(report)
       end
     end
   end

@@ -69,13 +69,13 @@ module Markov
 
     private
 
-    def like_input = Packed.output(@input.type == :float32 ? :float32 : :float64, @input.shape)
+    def like_input = Packing.output(@input.type == :float32 ? :float32 : :float64, @input.shape)
     def unpacked(array) = @keywords[:packed] ? array : array.to_a
     def arrays(**packed) = packed.transform_values { @call.array(_1) }
 
     # The library refuses an input without that dimension.
     def per_channel
-      Packed.output(:float64, [@input.shape.fetch(@keywords[:channels_first] ? 1 : -1, 0)])
+      Packing.output(:float64, [@input.shape.fetch(@keywords[:channels_first] ? 1 : -1, 0)])
     end
 
     # The library moves the running statistics in place, so it gets copies.
@@ -95,7 +95,8 @@ module Markov
       report = @call.struct(Native::MarkovReport)
       @call.run(function, @call.use(@keywords[:engine] || Engine.default, Engine),
                 @call.array(@input), *arguments, timing, report)
-      result.read(timing, report: Report.read(report), **vectors.transform_values(&:to_a), **yield)
+      Record.read(result, timing, report: Record.report(report),
+                                  **vectors.transform_values(&:to_a), **yield)
     end
   end
   private_constant :Normalisation

@@ -5,10 +5,10 @@ module Markov
   class Observations
     attr_reader :struct, :rows, :sequences
 
-    def initialize(call, values, symbol_names, lengths: nil, missing_code: nil)
+    def initialize(call, values, symbol_names, lengths: nil, missing: nil)
       @struct = call.struct(Native::MarkovObservations,
-                            **call.lengths(lengths), missing_code:,
-                                                     has_missing_code: !missing_code.nil?)
+                            **call.lengths(lengths),
+                            missing_code: missing, has_missing_code: !missing.nil?)
       if values.is_a?(Data)
         point_to_data(call, values, symbol_names)
       else

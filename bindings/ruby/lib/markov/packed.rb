@@ -3,25 +3,13 @@
 module Markov
   # An array in native memory, for data too large to hold as Ruby numbers. It never changes.
   class Packed
-    TYPES = %i[float64 float32 int64 int32 int16 int8 uint8].freeze
-    private_constant :TYPES
-
     attr_reader :type, :shape, :strides
-
-    # Zeros for the library to overwrite. Internal.
-    def self.output(type, shape) = allocate.tap { _1.send(:reserve, type, shape) }
-
-    # A copy of packed memory of the library's. Internal.
-    def self.copy(pointer, type, shape) = output(type, shape).tap { _1.send(:fill, pointer) }
-
-    # An element type as a markov_type, and back. Internal.
-    def self.code(type) = Native.const_get("MARKOV_#{type.upcase}")
-    def self.type(code) = TYPES.find { code(_1) == code }
 
     # Copies `bytes`, which hold elements of `type` in the machine's byte order. The default `shape`
     # is a vector. `strides` are the bytes between neighbours; the default is row after row.
     def initialize(bytes, type: :float64, shape: nil, strides: nil)
-      refuse "type is #{type.inspect}, but must be one of #{TYPES}" unless TYPES.include?(type)
+      types = Packing::TYPES
+      refuse "type is #{type.inspect}, but must be one of #{types}" unless types.include?(type)
       @type = type
       @shape = (shape || [bytes.bytesize / width]).dup.freeze
       @strides = strides&.dup.freeze
@@ -47,7 +35,7 @@ module Markov
     # Fills in a markov_array.
     def describe(array)
       array[:data] = @memory
-      array[:type] = Packed.code(type)
+      array[:type] = Packing.code(type)
       array[:rank] = shape.size
       array[:shape].to_ptr.put_array_of_int64(0, shape)
       array[:strides].to_ptr.put_array_of_int64(0, strides) if strides

@@ -26,8 +26,8 @@ module Markov
       given = options(**settings)
       arrays = outputs(covariances, keep_particles && share(given[:particles]))
       outcome, report = filter(engine || @executor&.engine || Engine.default, given, arrays)
-      Filtered.read(outcome, report: Report.read(report),
-                             **(packed ? arrays : arrays.transform_values(&:to_a)))
+      Record.read(Filtered, outcome, report: Record.report(report),
+                                     **(packed ? arrays : arrays.transform_values(&:to_a)))
     end
 
     private
@@ -36,7 +36,7 @@ module Markov
     def options(particles: nil, seed: nil, resample_below: nil)
       @call.options(Native::MarkovParticleOptions, @model,
                     **Limits.fields(particles: particles || PARTICLES),
-                    seed:, executor: @call.executor,
+                    seed: Sampling.seed(seed), executor: @call.executor,
                     resample_below: (resample_below in 0) ? -1 : resample_below)
     end
 
@@ -52,7 +52,7 @@ module Markov
       shapes = { means: [steps, side], effective_sizes: [steps] }
       shapes[:covariances] = [steps, side, side] if covariances
       shapes.update(particles: [kept, side], log_weights: [kept]) if kept
-      shapes.transform_values { Packed.output(:float64, _1) }
+      shapes.transform_values { Packing.output(:float64, _1) }
     end
 
     def filter(engine, options, arrays)

@@ -102,7 +102,7 @@ module Markov
       count = native[:count]
       widths = role == :weigh ? {} : { normals:, uniforms: }
       widths[:particles] = dimensions unless role == :initialise
-      rows = widths.to_h { |name, n| [name, Packed.copy(native[name], :float64, [count, n]).to_a] }
+      rows = widths.to_h { |name, n| [name, Packing.copy(native[name], :float64, [count, n]).to_a] }
       ParticleBatch.new(step: native[:step], first: native[:first], count:, **rows,
                         observation: native[:observation].get_array_of_double(0, native[:columns]))
     end

@@ -15,7 +15,7 @@ module Markov
       classes = closed_classes.last
       shapes = { probabilities: ([states, classes.size] if probabilities), times: [states] }
       outcome, found = solve(:markov_absorption, [], shapes, solver, &progress)
-      Absorption.read(outcome, **found, closed_classes: classes)
+      Record.read(Absorption, outcome, **found, closed_classes: classes)
     end
 
     # From each state, the probability of reaching one of `targets` before any of `avoided`, and the
@@ -24,19 +24,21 @@ module Markov
       inputs = [@space.list(targets, 'targets'), avoided && @space.list(avoided, 'avoided')]
       shapes = { probabilities: [states], times: [states] }
       outcome, found = solve(:markov_hitting, inputs, shapes, solver, &progress)
-      Hitting.read(outcome, **found)
+      Record.read(Hitting, outcome, **found)
     end
 
-    # The mean visits to each state from a start, or from each row of a matrix.
-    def visits(start, **solver, &)
+    # The mean visits to each state from a start, or from each row of a matrix. The default is
+    # a row for each state.
+    def visits(start = nil, **solver, &)
+      start ||= Array.new(states) { |state| Array.new(states) { _1 == state ? 1 : 0 } }
       start = @space.weights(start, 'start')
       outcome, found = solve(:markov_visits, [start], { visits: start.shape }, solver, &)
-      Visits.read(outcome, **found)
+      Record.read(Visits, outcome, **found)
     end
 
     # The mean first-passage times, from the row's state to the column's.
     def passage_times(packed: false, &progress)
-      times = Packed.output(:float64, [states, states])
+      times = Packing.output(:float64, [states, states])
       Call.open(progress) do |call|
         call.run(:markov_passage_times, call.use(self, Chain), call.options, call.array(times))
       end

@@ -10,7 +10,7 @@ module Markov
   class Inference
     def best_paths(count)
       paths = path_table(count)
-      scores = Packed.output(:float64, [count, @input.sequences])
+      scores = Packing.output(:float64, [count, @input.sequences])
       shared = run(:markov_best_paths, @call.array(paths), @call.array(scores), settings: [count])
       found = scores.to_a.take_while { _1.any?(&:finite?) }
       BestPaths.new(**shared, paths: paths.to_a.first(found.size), log_probabilities: found)
@@ -23,7 +23,7 @@ module Markov
     end
 
     def transition_counts(shape)
-      counts = Packed.output(:float64, shape)
+      counts = Packing.output(:float64, shape)
       TransitionCounts.new(**run(:markov_transition_counts, @call.array(counts)),
                            log_likelihood: total, counts: counts.to_a)
     end
@@ -36,7 +36,7 @@ module Markov
     private
 
     def path_table(count)
-      return Packed.output(:int32, [count, @input.rows]) if Call.integer(count, 'count').positive?
+      return Packing.output(:int32, [count, @input.rows]) if Call.integer(count, 'count').positive?
 
       raise InvalidArgumentError, "count is #{count}, but must be at least 1"
     end

@@ -17,15 +17,16 @@ module Markov
       end
     end
 
-    # Has the `extra` members and every field of a C struct, which `.read` copies.
-    def self.mirror(native, *extra)
-      fields = native.members - [:struct_size]
-      define(*extra, *fields).tap do |record|
-        record.define_singleton_method(:read) do |struct, **others|
-          new(**others, **fields.to_h { |field| [field, Record.convert(field, struct[field])] })
-        end
-      end
+    # Has the `extra` members and every field of a C struct.
+    def self.mirror(native, *extra) = define(*extra, *native.members - [:struct_size])
+
+    # Makes a mirror from `others`, and otherwise from the struct's fields.
+    def self.read(record, struct, **others)
+      fields = struct.members - [:struct_size]
+      record.new(**fields.to_h { [_1, convert(_1, struct[_1])] }, **others)
     end
+
+    def self.report(struct) = read(Report, struct)
 
     def self.convert(field, value)
       return value.to_s.force_encoding(Encoding::UTF_8) unless value.is_a?(Numeric)
@@ -49,9 +50,9 @@ module Markov
   Score = Record.define(:log_likelihood, :scores, :impossible_steps, :report)
   Posterior = Record.define(:probabilities, :log_likelihood, :scores, :impossible_steps, :report)
   Decoding = Record.define(:path, :log_probability, :scores, :impossible_steps, :report)
-  Residuals = Record.define(:residuals, :log_likelihood, :scores, :impossible_steps, :report)
-  StreamForecast = Record.define(:probabilities, :means, :quantiles)
-  Forecast = Record.define(*StreamForecast.members, *Score.members)
-  Sample = Record.define(:observations, :states)
+  Residuals = Record.define(:values, :log_likelihood, :scores, :impossible_steps, :report)
+  Forecast = Record.define(:probabilities, :means, :quantiles)
+  ModelForecast = Record.define(*Forecast.members, *Score.members)
+  Sample = Record.define(:values, :states)
   Fit = Record.mirror(Native::MarkovFitReport, :model, :report, :candidates)
 end

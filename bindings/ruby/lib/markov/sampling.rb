@@ -4,11 +4,11 @@ module Markov
   # One run of markov_sample.
   class Sampling
     ELEMENTS = { categorical: :int32, poisson: :int64, bernoulli: :int32, negative_binomial: :int64,
-                 multinomial: :int64, likelihood: nil, log_likelihood: nil }.freeze
+                 multinomial: :int64, likelihood: nil, log_likelihood: nil, network: nil }.freeze
 
-    # The seed of any draws. Without one they are random, and follow Kernel#srand.
+    # The seed of any draws. The default is 0.
     def self.seed(seed)
-      return Random.rand(1 << 64) if seed.nil?
+      return 0 if seed.nil?
       raise InvalidArgumentError, "seed cannot be #{seed}" if Call.integer(seed, 'seed').negative?
 
       seed
@@ -22,8 +22,8 @@ module Markov
       raise InvalidArgumentError, "rows is #{rows}, but must not be negative" if rows.negative?
 
       type = ELEMENTS.fetch(model.family, :float64)
-      @values = type && Packed.output(type, model.columns == 1 ? [rows] : [rows, model.columns])
-      @states = Packed.output(:int32, [rows])
+      @values = type && Packing.output(type, model.columns == 1 ? [rows] : [rows, model.columns])
+      @states = Packing.output(:int32, [rows])
     end
 
     # Takes what the draws are conditional on.
@@ -37,9 +37,9 @@ module Markov
     def run(packed)
       @call.run(:markov_sample, @call.use(@model, Model), @options, @call.array(@values),
                 @call.array(@states))
-      return Sample.new(observations: @values, states: @states) if packed
+      return Sample.new(values: @values, states: @states) if packed
 
-      Sample.new(observations: named(@values&.to_a), states: @states.to_a)
+      Sample.new(values: named(@values&.to_a), states: @states.to_a)
     end
 
     private

@@ -9,7 +9,7 @@ module Markov
                  &progress)
       start &&= @space.weights(start, 'start')
       first_states &&= @space.list(first_states, 'first_states')
-      drawn = Packed.output(:int32, path_shape(paths || first_states&.shape&.first, length))
+      drawn = Packing.output(:int32, path_shape(paths || first_states&.shape&.first, length))
       draw(drawn, start, first_states, Sampling.seed(seed), progress)
       packed ? drawn : named_paths(drawn)
     end

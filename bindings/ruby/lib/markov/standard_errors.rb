@@ -1,13 +1,13 @@
 # frozen_string_literal: true
 
 module Markov
-  # `errors` and `estimates` map each parameter's name to nested Arrays of its shape. An estimate is
+  # `errors` and `kinds` map each parameter's name to nested Arrays of its shape. A kind is
   # :regular, :fixed (with an error of 0), :boundary (NaN) or :undetermined (Infinity).
-  StandardErrors = Record.mirror(Native::MarkovStandardErrorReport, :errors, :estimates, :report)
+  StandardErrors = Record.mirror(Native::MarkovStandardErrorReport, :errors, :kinds, :report)
 
   # One run of markov_standard_errors.
   class Assessment
-    ESTIMATE = Enum.new('estimate', 'MARKOV_ENTRY_')
+    KIND = Enum.new('kind', 'MARKOV_ENTRY_')
 
     def initialize(call, shapes, fixed:, initial:)
       @call = call
@@ -16,22 +16,22 @@ module Markov
                               fixed: call.string(Array(fixed).join(',')),
                               initial: Enum::INITIAL.code(initial))
       entries = [shapes.values.sum { _1.inject(:*) }]
-      @errors = Packed.output(:float64, entries)
-      @estimates = Packed.output(:int8, entries)
+      @errors = Packing.output(:float64, entries)
+      @kinds = Packing.output(:int8, entries)
     end
 
     def run(model, input)
       summary = @call.struct(Native::MarkovStandardErrorReport)
       report = @call.struct(Native::MarkovReport)
       @call.run(:markov_standard_errors, @call.use(model, Model), input.struct, @options,
-                @call.array(@errors), @call.array(@estimates), summary, report)
-      StandardErrors.read(summary, errors: by_name(@errors.to_a), estimates:,
-                                   report: Report.read(report))
+                @call.array(@errors), @call.array(@kinds), summary, report)
+      Record.read(StandardErrors, summary, errors: by_name(@errors.to_a), kinds:,
+                                           report: Record.report(report))
     end
 
     private
 
-    def estimates = by_name(@estimates.to_a.map { ESTIMATE.symbol(_1) })
+    def kinds = by_name(@kinds.to_a.map { KIND.symbol(_1) })
 
     def by_name(flat)
       @shapes.transform_values do |shape|

@@ -51,7 +51,7 @@ module Markov
         outputs = Forecasting.new(call, model, [], horizon:, means:, levels:)
         call.run(:markov_stream_forecast, call.use(self, Stream), horizon, call.options,
                  outputs.struct)
-        StreamForecast.new(**outputs.results)
+        Forecast.new(**outputs.results)
       end
     end
 
@@ -93,7 +93,7 @@ module Markov
     end
 
     def distribution(function, *lag)
-      probabilities = Packed.output(:float64, [model.states])
+      probabilities = Packing.output(:float64, [model.states])
       invoke(function) { [*lag, _1.array(probabilities)] }
       probabilities.to_a
     end

@@ -6,7 +6,7 @@ module Markov
   # Thread#kill) then unwinds only Ruby frames, and cancels the call on its way out.
   class Worker
     RELAY = FFI::Function.new(:int32, %i[pointer pointer]) do |_flag, progress|
-      current.report(Progress.read(Native::MarkovProgress.new(progress)))
+      current.report(Record.read(Progress, Native::MarkovProgress.new(progress)))
     end
 
     # With no block, the callback need only say whether the flag in user_data is set. C's atoi does

@@ -2,7 +2,7 @@
 
 module Markov
   # A Model's forecasts and pseudo-residuals.
-  module Prediction
+  module ModelForecasts
     # Forecasts from the end of each sequence, with each column's quantiles at `levels`.
     def forecast(observations, horizon: 1, means: true, levels: nil, **input, &progress)
       wanted = { horizon:, means:, levels: }
@@ -14,5 +14,5 @@ module Markov
       infer(observations, input, progress) { _1.residuals(kind, packed) }
     end
   end
-  private_constant :Prediction
+  private_constant :ModelForecasts
 end
