@@ -2,9 +2,11 @@
 
 import inspect
 import itertools
+import re
 
 import numpy as np
 import pytest
+from support import ROOT
 
 import libmarkov
 from libmarkov import MarkovEngine
@@ -31,6 +33,16 @@ def test_signatures():
     assert arguments("hmm_filter") == "transition_matrix, observation_probs"
     assert arguments("decode_regime") == "transition_matrix, observation_probs"
     assert arguments("fit") == "observations, n_states, n_iters=10, tolerance=0.0001"
+
+
+def test_the_examples_of_its_page(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page, found = (ROOT / "docs/markovgpu.md").read_text(encoding="utf-8"), {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), found)
+    paths, weights = all_paths(found["transitions"], found["likelihoods"])
+    assert found["path"].tolist() == paths[weights.argmax()].tolist() == [0, 0, 1, 1]
+    np.testing.assert_allclose([found["limit"], found["later"]], [[2 / 3, 1 / 3], [0.83, 0.17]])
+    assert found["change"] == 1899
 
 
 def test_use_gpu(monkeypatch):
