@@ -20,7 +20,7 @@ internal static class AnalysisTests
 
     public static void ClassesKindsAndPeriods()
     {
-        Structure structure = Ruin.Classify();
+        ChainStructure structure = Ruin.Classify();
         True(structure is { Classes: [[0], [4], [1, 2, 3]], ClosedClasses: [[0], [4]] });
         True(structure is { TransientStates: [1, 2, 3], AbsorbingStates: [0, 4], Periodic: false });
         True(structure is { ClassOf: [0, 2, 2, 2, 1], Periods: [1, 2, 2, 2, 1], Irreducible: false });

@@ -97,6 +97,7 @@ internal static class ChainTests
         Throws<InvalidArgumentException>(() => Chain.FromEdges(link, Named), "targets has \"fog\"");
         Throws<InvalidArgumentException>(() => Chain.FromEdges(link), "\"fog\"");
         Throws<InvalidArgumentException>(() => Chain.PageRank(link, new() { Damping = 0 }), "Damping is 0");
-        Throws<InvalidArgumentException>(() => Chain.PageRank(Edges.Of([(0, 2)]) with { States = 2 }), "is 2");
+        Throws<InvalidArgumentException>(
+            () => Chain.PageRank(Edges.Of([(0, 2)]) with { States = 2 }), "is 2");
     }
 }

@@ -27,7 +27,8 @@ internal static class ProgressTests
         using Model model = Model.Fit(
             Program.Nile(), 2, options with { OnProgress = now => StopIf(now.Round == 2) });
         True(model.FitReport is { Stopped: true, Converged: false, Rounds: 2 or 3 });
-        using Model brief = Model.Fit(Program.Nile(), 2, options with { MaxRounds = model.FitReport!.Rounds });
+        using Model brief = Model.Fit(
+            Program.Nile(), 2, options with { MaxRounds = model.FitReport!.Rounds });
         Equal(brief.ToJson(), model.ToJson());
 
         using Network trained = new Network(1, "dense:2")

@@ -33,7 +33,8 @@ internal static class StreamTests
             using var loaded = StreamingFilter.Load(model, path);
             loaded.Push(1);
             Near(Score, loaded.LogLikelihood);
-            Throws<MarkovFormatException>(() => StreamingFilter.FromJson(other, filter.ToJson()), "another model");
+            Throws<MarkovFormatException>(
+                () => StreamingFilter.FromJson(other, filter.ToJson()), "another model");
         }
         finally
         {

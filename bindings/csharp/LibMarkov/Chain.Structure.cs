@@ -25,7 +25,7 @@ public enum StateKind
 /// <param name="ClassOf">Each state's class.</param>
 /// <param name="Kinds">Each state's kind.</param>
 /// <param name="Periods">Each state's period; 0 if it cannot return to itself.</param>
-public sealed record Structure(
+public sealed record ChainStructure(
     int[][] Classes, int[][] ClosedClasses, int[] TransientStates, int[] AbsorbingStates, bool Periodic,
     int[] ClassOf, StateKind[] Kinds, int[] Periods)
 {
@@ -39,7 +39,7 @@ public sealed record Structure(
 public sealed unsafe partial class Chain
 {
     /// <summary>Finds the communicating classes, and each state's kind and period.</summary>
-    public Structure Classify(
+    public ChainStructure Classify(
         IProgress<ProgressInfo>? progress = null, CancellationToken cancellationToken = default)
     {
         using var call = new NativeCall(progress, cancellationToken);

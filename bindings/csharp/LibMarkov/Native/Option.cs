@@ -19,6 +19,6 @@ internal static class Option
             ? value
             : throw new InvalidArgumentException($"{name} is {value}, but must be at least {least}");
 
-    /// <summary>As <see cref="NonZero"/>, but 0 keeps its meaning by becoming the least positive normal number.</summary>
+    /// <summary>As <see cref="NonZero"/>, but 0 becomes the least positive normal number.</summary>
     public static double MayVanish(double? value) => value == 0 ? Math.ScaleB(1, -1022) : value ?? 0;
 }
