@@ -2,6 +2,7 @@
 #include "algorithm/collective.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <numeric>
@@ -166,8 +167,11 @@ Items gather_items(const Executor &executor, Index root, std::span<const std::by
     // For every rank they go by way of rank 0, so that nobody packs a parcel for each.
     const Index collector = std::max<Index>(root, 0);
     std::vector<std::byte> parcels;
-    std::vector<Index> sizes(executor.ranks());
-    executor.together([&] { append_parcel(parcels, lengths, {}, bytes); });
+    std::vector<Index> sizes;
+    executor.together([&] {
+        append_parcel(parcels, lengths, {}, bytes);
+        sizes.resize(executor.ranks());
+    });
     sizes[collector] = std::ssize(parcels);
     parcels = executor.exchange(parcels, sizes);
 
@@ -191,20 +195,27 @@ Items redistribute(const Executor &executor, std::span<const std::byte> bytes,
                    std::span<const Index> lengths, std::span<const Index> copies) {
     const Index self = executor.rank();
     Index own = 0;
-    executor.together([&] { own = total_copies(copies); });
-    // A gather moves bits, so counts beyond 2^53 stay exact.
-    const auto own_bits = std::bit_cast<double>(own);
+    std::vector<double> total_bits;
     std::vector<Index> totals;
-    for (const double bits : executor.gather({&own_bits, 1}))
-        totals.push_back(std::bit_cast<Index>(bits));
+    executor.together([&] {
+        own = total_copies(copies);
+        total_bits.resize(executor.ranks());
+        totals.resize(executor.ranks());
+    });
+    // A gather moves bits, so counts beyond 2^53 stay exact.
+    executor.gather_into(std::array{std::bit_cast<double>(own)}, total_bits);
+    std::ranges::transform(total_bits, totals.begin(),
+                           [](double bits) { return std::bit_cast<Index>(bits); });
     const Index total = total_copies(totals);
     const Index first = std::reduce(totals.begin(), totals.begin() + self);
 
     // The copies that stay here are never packed.
-    std::vector<Run> runs(executor.ranks());
+    std::vector<Run> runs;
     std::vector<std::byte> parcels;
-    std::vector<Index> sizes(executor.ranks());
+    std::vector<Index> sizes;
     executor.together([&] {
+        runs.resize(executor.ranks());
+        sizes.resize(executor.ranks());
         Cursor cursor{lengths.data(), copies.data(), bytes.data(), bytes.data() + bytes.size()};
         for (Index rank = 0; rank < executor.ranks(); ++rank) {
             const Index end = std::min(executor.share_start(total, rank + 1), first + own);

@@ -3,37 +3,20 @@
 #include "base/failure.hpp"
 
 #include <algorithm>
+#include <cstdio>
 #include <numeric>
 
 namespace markov {
 namespace {
 
-/// Calls a transport, and counts what it is given.
-struct Link {
-    const markov_transport &transport;
-    std::atomic<Index> &exchanges;
-    std::atomic<Index> &bytes_sent;
-
-    void broadcast(Index root, void *data, Index bytes) const {
-        check("broadcast", transport.rank == root ? bytes : 0,
-              transport.broadcast(transport.user_data, static_cast<int32_t>(root), data, bytes));
-    }
-
-    void exchange(const void *sent, const std::vector<Index> &sent_bytes, void *received,
-                  const std::vector<Index> &received_bytes) const {
-        check("exchange", std::reduce(sent_bytes.begin(), sent_bytes.end()),
-              transport.exchange(transport.user_data, sent, sent_bytes.data(), received,
-                                 received_bytes.data()));
-    }
-
-    void check(std::string_view callback, Index bytes, int32_t result) const {
-        ++exchanges;
-        bytes_sent += bytes;
-        if (result != 0)
-            fail(MARKOV_ERROR_IO, "the transport's ", callback, " failed on rank ", transport.rank,
-                 " with code ", result);
-    }
-};
+Failure blaming(Index rank, const Failure &failure) {
+    Failure named{failure.status};
+    auto &message = named.message;
+    const int used =
+        std::snprintf(message.data(), message.size(), "rank %d: ", static_cast<int>(rank));
+    std::string_view(failure.message.data()).copy(&message[used], message.size() - 1 - used);
+    return named;
+}
 
 markov_transport checked(markov_transport transport) {
     if (transport.ranks < 1)
@@ -66,7 +49,8 @@ Executor::Executor() {
     transport_.node_ranks = 1;
 }
 
-Executor::Executor(const markov_transport &transport) : transport_(checked(transport)) {}
+Executor::Executor(const markov_transport &transport)
+    : transport_(checked(transport)), word_sizes_(ranks(), sizeof(Index)), words_(ranks()) {}
 
 Executor::~Executor() {
     if (transport_.release != nullptr)
@@ -88,7 +72,15 @@ Index Executor::share_start(Index total, Index rank) const {
     return total / ranks() * rank + total % ranks() * rank / ranks();
 }
 
-void Executor::together(const std::function<void()> &work) const {
+void Executor::record(std::string_view callback, Index bytes, std::int32_t result) const {
+    ++exchanges_;
+    bytes_sent_ += bytes;
+    if (result != 0)
+        fail(MARKOV_ERROR_IO, "the transport's ", callback, " failed on rank ", rank(),
+             " with code ", result);
+}
+
+void Executor::run_together(const std::function<void()> &work) const {
     if (ranks() == 1)
         return work();
     Failure failure;
@@ -97,46 +89,52 @@ void Executor::together(const std::function<void()> &work) const {
     } catch (...) {
         failure = current_failure();
     }
-    const double failed = failure.status != MARKOV_OK ? 1 : 0;
-    double failures = failed;
+    const Index failed = failure.status != MARKOV_OK ? 1 : 0;
+    auto failures = static_cast<double>(failed);
     sum({&failures, 1});
     if (failures == 0)
         return;
-    const std::vector<double> all = gather({&failed, 1});
-    const Index first = std::find(all.begin(), all.end(), 1.0) - all.begin();
-    Link{transport_, exchanges_, bytes_sent_}.broadcast(first, &failure, sizeof failure);
-    fail(failure.status, "rank ", first, ": ", failure.message.data());
+    record("gather", sizeof failed,
+           transport_.gather(transport_.user_data, &failed, sizeof failed, words_.data()));
+    const Index first = std::ranges::find(words_, 1) - words_.begin();
+    broadcast_in_place(first, std::as_writable_bytes(std::span(&failure, 1)));
+    throw_failure(blaming(first, failure));
 }
 
 void Executor::sum(std::span<double> values) const {
     if (ranks() > 1)
-        Link{transport_, exchanges_, bytes_sent_}.check(
-            "sum", values.size_bytes(),
-            transport_.sum(transport_.user_data, values.data(), std::ssize(values)));
+        record("sum", values.size_bytes(),
+               transport_.sum(transport_.user_data, values.data(), std::ssize(values)));
 }
 
 std::vector<double> Executor::gather(std::span<const double> values) const {
-    if (ranks() == 1)
-        return {values.begin(), values.end()};
-    // Only a large allocation is worth an exchange to learn whether it failed anywhere.
-    constexpr std::size_t few = 64;
     std::vector<double> all;
-    const auto allocate = [&] { all.resize(values.size() * ranks()); };
-    values.size() <= few ? allocate() : together(allocate);
-    Link{transport_, exchanges_, bytes_sent_}.check(
-        "gather", values.size_bytes(),
-        transport_.gather(transport_.user_data, values.data(), values.size_bytes(), all.data()));
+    together([&] { all.resize(values.size() * ranks()); });
+    gather_into(values, all);
     return all;
 }
 
-std::string Executor::broadcast(Index root, std::string bytes) const {
+void Executor::gather_into(std::span<const double> values, std::span<double> all) const {
     if (ranks() == 1)
-        return bytes;
-    const Link link{transport_, exchanges_, bytes_sent_};
+        std::ranges::copy(values, all.begin());
+    else
+        record("gather", values.size_bytes(),
+               transport_.gather(transport_.user_data, values.data(), values.size_bytes(),
+                                 all.data()));
+}
+
+void Executor::broadcast_in_place(Index root, std::span<std::byte> bytes) const {
+    if (ranks() > 1)
+        record("broadcast", rank() == root ? std::ssize(bytes) : 0,
+               transport_.broadcast(transport_.user_data, static_cast<std::int32_t>(root),
+                                    bytes.data(), std::ssize(bytes)));
+}
+
+std::string Executor::broadcast(Index root, std::string bytes) const {
     Index length = std::ssize(bytes);
-    link.broadcast(root, &length, sizeof length);
+    broadcast_in_place(root, std::as_writable_bytes(std::span(&length, 1)));
     together([&] { bytes.resize(length); });
-    link.broadcast(root, bytes.data(), length);
+    broadcast_in_place(root, std::as_writable_bytes(std::span(bytes)));
     return bytes;
 }
 
@@ -144,14 +142,17 @@ std::vector<std::byte> Executor::exchange(std::span<const std::byte> sent,
                                           std::vector<Index> &bytes) const {
     if (ranks() == 1)
         return {sent.begin(), sent.end()};
-    const Link link{transport_, exchanges_, bytes_sent_};
-    const std::vector<Index> one_each(ranks(), sizeof(Index));
-    std::vector<Index> coming(ranks());
-    link.exchange(bytes.data(), one_each, coming.data(), one_each);
+    const auto move = [&](const void *from, const std::vector<Index> &from_bytes, void *to,
+                          const std::vector<Index> &to_bytes) {
+        record("exchange", std::reduce(from_bytes.begin(), from_bytes.end()),
+               transport_.exchange(transport_.user_data, from, from_bytes.data(), to,
+                                   to_bytes.data()));
+    };
+    move(bytes.data(), word_sizes_, words_.data(), word_sizes_);
     std::vector<std::byte> received;
-    together([&] { received.resize(std::reduce(coming.begin(), coming.end())); });
-    link.exchange(sent.data(), bytes, received.data(), coming);
-    bytes = std::move(coming);
+    together([&] { received.resize(std::reduce(words_.begin(), words_.end())); });
+    move(sent.data(), bytes, received.data(), words_);
+    std::ranges::copy(words_, bytes.begin());
     return received;
 }
 

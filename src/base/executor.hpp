@@ -14,7 +14,8 @@
 namespace markov {
 
 /// Every member from together() on is collective. A rank that throws between two of them would
-/// leave the others waiting, so whatever can fail on one rank alone runs inside together().
+/// leave the others waiting, so whatever can fail on one rank alone runs inside together(). That
+/// includes every allocation, even that of a std::function: give one a std::cref of its lambda.
 class Executor {
 public:
     /// That of a single process, whose exchanges cost nothing.
@@ -35,12 +36,19 @@ public:
 
     /// Runs `work`, which exchanges nothing. If it throws on any rank, all throw the error of the
     /// lowest such rank, and the message names that rank if there are several.
-    void together(const std::function<void()> &work) const;
+    template <class Work>
+    void together(const Work &work) const {
+        run_together(std::cref(work));
+    }
 
     /// Replaces each value by its total over the ranks, with the same bits on all.
     void sum(std::span<double> values) const;
     /// Each rank's values, of which all have equally many, in the order of the ranks.
     std::vector<double> gather(std::span<const double> values) const;
+    /// The same into room that is already there, which saves an exchange.
+    void gather_into(std::span<const double> values, std::span<double> all) const;
+    /// Copies the root's bytes over those of the others, who have equally many.
+    void broadcast_in_place(Index root, std::span<std::byte> bytes) const;
     /// The root's bytes, of any length.
     std::string broadcast(Index root, std::string bytes) const;
     /// Sends each rank its part of `sent`. Returns what came, and puts its lengths in `bytes`.
@@ -48,7 +56,14 @@ public:
                                     std::vector<Index> &bytes) const;
 
 private:
+    void run_together(const std::function<void()> &work) const;
+    /// Counts a call of the transport, and throws if it has failed.
+    void record(std::string_view callback, Index bytes, std::int32_t result) const;
+
     markov_transport transport_{};
+    /// For exchanging one number with each rank, without allocating: their sizes, and their room.
+    std::vector<Index> word_sizes_;
+    mutable std::vector<Index> words_;
     mutable std::atomic<Index> exchanges_ = 0;
     mutable std::atomic<Index> bytes_sent_ = 0;
 };

@@ -13,7 +13,21 @@ Failure failure_of(markov_status status, std::string_view message) {
     return failure;
 }
 
+class CarriedFailure final : public Error {
+public:
+    explicit CarriedFailure(const Failure &failure)
+        : Error(failure.status, {}), failure_(failure) {}
+    const char *what() const noexcept override { return failure_.message.data(); }
+
+private:
+    Failure failure_;
+};
+
 } // namespace
+
+void throw_failure(const Failure &failure) {
+    throw CarriedFailure(failure);
+}
 
 Failure current_failure() noexcept {
     try {

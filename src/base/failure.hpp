@@ -16,4 +16,7 @@ struct Failure {
 /// Describes the exception in flight.
 Failure current_failure() noexcept;
 
+/// Throws it as an Error, even if no memory is left.
+[[noreturn]] void throw_failure(const Failure &failure);
+
 } // namespace markov

@@ -64,6 +64,7 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         const Executor &executor = executor_in(options);
         markov_fit_options given{};
         std::vector<StructOutput<markov_fit_report>> outputs;
+        std::vector<markov_fit_report> fits;
         std::optional<StructOutput<markov_report>> output;
         executor.together([&] {
             required(model, "model");
@@ -71,6 +72,7 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
             check_choice(least, most, given);
             outputs = checked_candidates(candidates, most - least + 1);
             output.emplace(report, "report");
+            fits.reserve(outputs.size());
         });
         require_same(executor, std::array{setting("least", least), setting("most", most)});
         Relay relay{given.progress, given.user_data};
@@ -78,7 +80,6 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         given.user_data = &relay;
         given.struct_size = sizeof given;
 
-        std::vector<markov_fit_report> fits;
         std::unique_ptr<markov_model> best;
         markov_fit_report best_fit{};
         markov_report best_run{};
@@ -100,7 +101,8 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
                 break;
             if (status != MARKOV_OK)
                 fail(status, markov_last_error(), " (with ", states, " states)");
-            fits.push_back(fit);
+            if (!outputs.empty())
+                fits.push_back(fit);
             if (!best || rank_by_bic(fit) <= rank_by_bic(best_fit)) {
                 best = std::move(fitted);
                 best_fit = fit;
@@ -110,7 +112,7 @@ markov_status markov_choose_states(markov_engine *engine, const markov_observati
         markov_fit_report untried{};
         untried.log_likelihood = untried.aic = untried.bic = not_a_number;
         untried.stopped = 1;
-        fits.resize(most - least + 1, untried);
+        fits.resize(outputs.size(), untried);
         for (std::size_t index = 0; index < outputs.size(); ++index)
             outputs[index].write(fits[fits.size() - 1 - index]);
         output->write(best_run);

@@ -25,16 +25,6 @@ const Executor &required_executor(const markov_executor *handle) {
     return *required(handle, "executor").executor;
 }
 
-void read_together(const Executor &executor, const std::function<std::string()> &read) {
-    std::string own;
-    executor.together([&] { own = read(); });
-    const std::string first = executor.broadcast(0, own);
-    executor.together([&] {
-        if (own != first)
-            reject("this rank asks for ", own, ", but rank 0 asks for ", first);
-    });
-}
-
 ArrayView read_rows(const markov_array *array, std::string_view name) {
     const ArrayView view(array, name);
     if (view.rank() < 1 || view.rank() > 2)

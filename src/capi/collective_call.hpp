@@ -10,7 +10,17 @@ const Executor &required_executor(const markov_executor *handle);
 
 /// Runs `read`, which checks this rank's arguments and returns in words what must be the same on
 /// every rank. Fails on all if it throws on any, or if the words differ.
-void read_together(const Executor &executor, const std::function<std::string()> &read);
+template <class Read>
+void read_together(const Executor &executor, const Read &read) {
+    std::string own;
+    std::string first;
+    executor.together([&] { first = own = read(); });
+    first = executor.broadcast(0, std::move(first));
+    executor.together([&] {
+        if (own != first)
+            reject("this rank asks for ", own, ", but rank 0 asks for ", first);
+    });
+}
 
 /// A vector, or the rows of a matrix.
 ArrayView read_rows(const markov_array *array, std::string_view name);

@@ -36,6 +36,7 @@ public:
             if (share_->value.rows() == 0)
                 share_ = read_share(census_.columns, census_.covariates);
             base_ = checked_base(given_, states, census_, share_->value);
+            needs_column_ranges_ = names_scalar_columns(base_.emission->family());
         });
         data_ = share_;
         if (executor.ranks() > 1)
@@ -69,11 +70,12 @@ public:
         executor_.sum({&readers, 1});
         options_.scores_result = readers > 0;
 
-        Fit fit = fleet->run(context, [&] {
+        const auto lead = [&] {
             return searches
                        ? fit_by_search(context, *fleet, base_, *data_, rows_, options_)
                        : fit_from(context, *fleet, given_.start->resident, *data_, rows_, options_);
-        });
+        };
+        Fit fit = fleet->run(context, std::cref(lead));
         fit.model.names = std::move(names_);
         executor_.together([&] { deliver(engine_, context, fit); });
     }
@@ -87,8 +89,7 @@ private:
     }
 
     void learn_of_the_whole(Index states) {
-        const Data::Whole whole =
-            whole_of(executor_, share_->value, names_scalar_columns(base_.emission->family()));
+        const Data::Whole whole = whole_of(executor_, share_->value, needs_column_ranges_);
         executor_.together([&] {
             data_ = std::make_shared<Resident<Data>>(share_->value, whole);
             if (given_.start == nullptr)
@@ -127,6 +128,7 @@ private:
     std::shared_ptr<const Resident<Data>> share_;
     std::shared_ptr<const Resident<Data>> data_;
     Hmm base_;
+    bool needs_column_ranges_ = false;
     Index rows_ = 0;
 };
 

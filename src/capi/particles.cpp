@@ -1,7 +1,7 @@
 #include "algorithm/particles/filter.hpp"
 #include "algorithm/particles/state_space.hpp"
 #include "backend/callback_swarm.hpp"
-#include "capi/arguments.hpp"
+#include "capi/share.hpp"
 
 using namespace markov;
 
@@ -11,11 +11,11 @@ constexpr Index default_particles = 10'000;
 /// Of the numbers in a particle, and of its draws. It keeps sizes from overflowing.
 constexpr Index most_per_particle = Index{1} << 24;
 
-/// A hash that a double holds exactly.
-template <class T>
-double fingerprint(const T *values, std::size_t count) {
-    const std::string_view bytes(reinterpret_cast<const char *>(values), count * sizeof(T));
-    return static_cast<double>(std::hash<std::string_view>()(bytes) >> 12);
+Fingerprint print_of_numbers(std::span<const double> numbers) {
+    Fingerprint print;
+    for (const double number : numbers)
+        print.add(number);
+    return print;
 }
 
 void check_callbacks(const markov_particle_model &model) {
@@ -61,6 +61,12 @@ public:
         read_model();
         read_options();
         read_outputs(read_struct(outputs, "outputs"));
+        if (executor.ranks() > 1)
+            settings_ = {{"observations", print_of_numbers(rows_)},
+                         {"model", model_fingerprint()},
+                         setting("options.particles", plan_.particles),
+                         setting("options.seed", plan_.seed),
+                         setting("options.resample_below", plan_.resample_below)};
         progress_.notify();
     }
 
@@ -79,42 +85,32 @@ public:
         const Context &chosen = placement.context;
         if (executor_.ranks() == 1)
             return chosen;
-        constexpr std::array subjects{"observations", "model", "particles", "seed",
-                                      "resample_below"};
-        const std::string_view backend = chosen.backend.name();
-        const std::array own{fingerprint(rows_.data(), rows_.size()),
-                             model_fingerprint(),
-                             static_cast<double>(plan_.particles),
-                             fingerprint(&plan_.seed, 1),
-                             plan_.resample_below,
-                             static_cast<double>(plan_.moments),
-                             placement.fallback ? 1.0 : 0.0,
-                             fingerprint(backend.data(), backend.size())};
+        require_same(executor_, settings_);
+        enum Choice { moments, may_fall_back, backend };
+        const std::array own{static_cast<double>(plan_.moments), placement.fallback ? 1.0 : 0.0,
+                             Fingerprint().add(chosen.backend.name()).number()};
         const std::vector<double> all = executor_.gather(own);
         bool devices_differ = false;
         for (Index rank = 0; rank < executor_.ranks(); ++rank) {
             const double *theirs = &all[rank * own.size()];
-            for (std::size_t at = 0; at < subjects.size(); ++at)
-                if (theirs[at] != all[at])
-                    reject("ranks 0 and ", rank, " differ in their ", subjects[at],
-                           ", which must be the same on all");
-            plan_.moments = std::max(
-                plan_.moments, static_cast<Moments>(static_cast<int>(theirs[subjects.size()])));
-            all_may_fall_back_ &= theirs[subjects.size() + 1] != 0;
-            devices_differ |= theirs[own.size() - 1] != own.back();
+            plan_.moments =
+                std::max(plan_.moments, static_cast<Moments>(static_cast<int>(theirs[moments])));
+            all_may_fall_back_ &= theirs[may_fall_back] != 0;
+            devices_differ |= theirs[backend] != own[backend];
         }
         return devices_differ && placement.fallback ? engine.context(progress_) : chosen;
     }
 
     /// Collective. One rank's failure is thrown on all, so all start again or none may.
-    markov_particle_report run(const Context &context) {
-        const auto work = [&] { return filter(context); };
+    markov_particle_report run(const Context &context, const StructOutput<markov_report> &report) {
+        const auto work = [&] { return filter(context, report); };
         return all_may_fall_back_ ? with_fallback(context, work) : work();
     }
 
 private:
     /// Collective. It writes the outputs only once nothing can fail.
-    markov_particle_report filter(const Context &context) {
+    markov_particle_report filter(const Context &context,
+                                  const StructOutput<markov_report> &report) {
         std::unique_ptr<Swarm> swarm;
         executor_.together([&] {
             swarm = built_in_ ? context.backend.swarm(context, built_in_->dynamics(), share())
@@ -129,6 +125,7 @@ private:
             particles.resize(particles_ ? particles_->size() : 0);
             log_weights.resize(log_weights_ ? log_weights_->size() : 0);
             swarm->read(particles, log_weights, {});
+            write_report(report, context, {});
         });
         for (double &log_weight : log_weights)
             log_weight = log_weight - filtered.peak - filtered.log_weight;
@@ -158,9 +155,7 @@ private:
         columns_ = values.columns();
         rows_ = values.read_all();
         for (Index position = 0; position < values.size(); ++position)
-            if (std::isnan(rows_[position]))
-                rows_[position] = not_a_number; // Any NaN must have the same fingerprint.
-            else if (std::isinf(rows_[position]) && model_.kind != nullptr)
+            if (std::isinf(rows_[position]) && model_.kind != nullptr)
                 reject(values.place(position), " is ", rows_[position],
                        ", but must be finite, or NaN if it is missing");
     }
@@ -205,13 +200,12 @@ private:
             plan_.moments = covariances_ ? Moments::covariances : Moments::means;
     }
 
-    double model_fingerprint() const {
-        std::vector<double> facts = built_in_ ? built_in_->parameters()
-                                              : std::vector{static_cast<double>(model_.normals),
-                                                            static_cast<double>(model_.uniforms)};
-        facts.push_back(static_cast<double>(plan_.dimensions));
-        facts.push_back(static_cast<double>(columns_));
-        return fingerprint(facts.data(), facts.size());
+    Fingerprint model_fingerprint() const {
+        Fingerprint print =
+            built_in_ ? print_of_numbers(built_in_->parameters())
+                      : print_of_numbers(std::array{static_cast<double>(model_.normals),
+                                                    static_cast<double>(model_.uniforms)});
+        return print.add(static_cast<double>(plan_.dimensions)).add(static_cast<double>(columns_));
     }
 
     Sighting sight(Index step) {
@@ -224,6 +218,7 @@ private:
     markov_particle_options options_;
     Progress progress_;
     ParticlePlan plan_;
+    std::vector<Setting> settings_;
     bool all_may_fall_back_ = true;
     Index columns_ = 0;
     std::vector<double> rows_;
@@ -256,7 +251,6 @@ markov_status markov_particle_filter(markov_engine *engine, const markov_particl
             chosen.emplace(call->choose_device(*required(engine, "engine").engine));
         });
         const Context context = call->agree(*engine->engine, *chosen);
-        summary->write(call->run(context));
-        write_report(*what_ran, context, {});
+        summary->write(call->run(context, *what_ran));
     });
 }

@@ -33,9 +33,13 @@ const Executor &executor_in(const markov_fit_options *options) {
 
 void require_same(const Executor &executor, std::span<const Setting> settings) {
     std::vector<double> own;
-    for (const Setting &one : settings)
-        own.push_back(one.print.number());
-    const auto all = executor.gather(own);
+    std::vector<double> all;
+    executor.together([&] {
+        for (const Setting &one : settings)
+            own.push_back(one.print.number());
+        all.resize(own.size() * executor.ranks());
+    });
+    executor.gather_into(own, all);
     for (std::size_t index = 0; index < own.size(); ++index)
         for (Index rank = 1; rank < executor.ranks(); ++rank)
             if (all[rank * own.size() + index] != all[index])

@@ -17,6 +17,7 @@
 #endif
 
 static atomic_bool is_counting;
+static _Thread_local bool is_spared;
 static _Atomic int64_t requests, blocks;
 static int64_t first_refused, last_refused;
 
@@ -25,6 +26,10 @@ void refuse_requests(int64_t first, int64_t last) {
     last_refused = last;
     requests = 0;
     is_counting = true;
+}
+
+void spare_this_thread(void) {
+    is_spared = true;
 }
 
 int64_t stop_refusing(void) {
@@ -63,7 +68,7 @@ void print_refusal(void) {
 }
 
 static bool is_refused(void) {
-    if (!is_counting) {
+    if (!is_counting || is_spared) {
         return false;
     }
     const int64_t request = requests++;

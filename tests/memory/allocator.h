@@ -11,7 +11,10 @@ bool allocator_is_replaced(void);
 /** Counts the requests of all threads from 0, and refuses those from `first` to `last`. */
 void refuse_requests(int64_t first, int64_t last);
 
-/** Ends that, and returns the count. */
+/** The calling thread's requests are from now on neither counted nor refused. */
+void spare_this_thread(void);
+
+/** Ends the refusing, and returns the count. */
 int64_t stop_refusing(void);
 
 int64_t live_blocks(void);

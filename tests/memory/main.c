@@ -32,6 +32,7 @@ int main(void) {
     sweep_models();
     sweep_networks();
     sweep_others();
+    sweep_ranks();
     if (chdir("..") != 0 || rmdir(folder) != 0) {
         perror("a temporary file is left");
         return EXIT_FAILURE;

@@ -127,9 +127,8 @@ bool begin_call(const char *call) {
         return false;
     }
     (void)snprintf(description, sizeof description,
-                   "%s on %s with %d threads, %.*s, refusing request %" PRId64 "%s", planned.name,
-                   planned.device, planned.threads, (int)strcspn(call, "("), call,
-                   planned.first_refused,
+                   "%s on %s with %d threads, %.48s, refusing request %" PRId64 "%s", planned.name,
+                   planned.device, planned.threads, call, planned.first_refused,
                    planned.last_refused > planned.first_refused ? " and all later" : "");
     refuse_requests(planned.first_refused, planned.last_refused);
     return true;

@@ -59,5 +59,6 @@ void sweep_chains(void);
 void sweep_models(void);
 void sweep_networks(void);
 void sweep_others(void);
+void sweep_ranks(void);
 
 #endif

@@ -6,9 +6,8 @@ namespace markov {
 namespace {
 
 /// Each rank's `own`, of which all have equally many, one rank after another.
-template <class Record>
-std::vector<Record> gather_records(const Executor &executor,
-                                   const std::function<std::vector<Record>()> &own) {
+template <class Record, class Own>
+std::vector<Record> gather_records(const Executor &executor, const Own &own) {
     static_assert(std::is_trivially_copyable_v<Record> && sizeof(Record) % sizeof(double) == 0);
     constexpr std::size_t width = sizeof(Record) / sizeof(double);
     std::vector<double> numbers;

@@ -24,6 +24,11 @@ std::string bytes_of(const T &value) {
     return bytes_of<T>({&value, std::size_t{1}});
 }
 
+template <class T>
+void share_in_place(const Executor &executor, T &value) {
+    executor.broadcast_in_place(0, std::as_writable_bytes(std::span(&value, 1)));
+}
+
 /// Fills `values` from the front of `bytes`, which loses them.
 template <class T>
 void take(std::string_view &bytes, std::span<T> values) {
@@ -71,10 +76,12 @@ private:
 
 struct Fleet::Order {
     /// A body follows: for a pass the parameters and any pivots, for `subsample` the rows and the
-    /// seed, for `finish` the report and the parameters, and for `fail` a Failure.
+    /// seed, and for `finish` the report and the parameters. `fail` has a Failure in its place,
+    /// which needs no memory.
     enum Kind : Index { score, expect, subsample, wait, finish, fail };
 
-    Kind kind;
+    Kind kind = wait;
+    Index body_bytes = 0;
     markov_progress progress = {};
 };
 
@@ -111,9 +118,18 @@ std::int32_t Fleet::hear(void *self, const markov_progress *progress) {
     return MARKOV_REPLY_CONTINUE;
 }
 
-void Fleet::send(Order order, std::string_view body) {
+void Fleet::send(Order order, std::string body) {
+    order.body_bytes = std::ssize(body);
     order.progress = latest_;
-    executor_.broadcast(0, bytes_of(order).append(body));
+    share_in_place(executor_, order);
+    share_body(order, body);
+}
+
+void Fleet::share_body(const Order &order, std::string &body) {
+    if (order.body_bytes == 0)
+        return;
+    executor_.together([&] { body.resize(order.body_bytes); });
+    executor_.broadcast_in_place(0, std::as_writable_bytes(std::span(body)));
 }
 
 Pass Fleet::combine(bool has_statistics, const std::function<Pass()> &work) {
@@ -156,7 +172,7 @@ Pass Fleet::pass(const Context &context, const Job &job) {
     const bool expects = job.task == Task::expect;
     send({expects ? Order::expect : Order::score},
          parameter_bytes(job.model.value) + bytes_of(std::span(job.pivots)));
-    return combine(expects, own);
+    return combine(expects, std::cref(own));
 }
 
 std::unique_ptr<Resident<Data>> Fleet::subsample(Index rows, std::uint64_t seed) {
@@ -178,15 +194,16 @@ Fit Fleet::run(const Context &context, const std::function<Fit()> &lead) {
         if (!is_spread())
             return fit;
         body = bytes_of(fit.report) + parameter_bytes(fit.model);
+        auto parameters = std::string_view(body).substr(sizeof fit.report);
+        fit.model = take_model(parameters, form_);
     } catch (...) {
-        send({Order::fail}, bytes_of(current_failure()));
+        Failure failure = current_failure();
+        send({Order::fail});
+        share_in_place(executor_, failure);
         throw;
     }
-    send({Order::finish}, body);
-    executor_.together([&] {
-        auto bytes = std::string_view(body).substr(sizeof fit.report);
-        fit.model = take_model(bytes, form_);
-    });
+    send({Order::finish}, std::move(body));
+    executor_.together([] {}); // The others read it.
     return fit;
 }
 
@@ -196,49 +213,58 @@ void Fleet::announce(const Order &order) {
     progress_.notify();
 }
 
+void Fleet::obey(const Context &context, const Order &order, Trace &trace) {
+    std::string message;
+    share_body(order, message);
+    std::string_view body = message;
+    if (order.kind == Order::subsample) {
+        const auto rows = take<Index>(body);
+        markov::subsample(executor_, census_, share_.value, rows, take<std::uint64_t>(body));
+        return;
+    }
+    const auto work = [&] {
+        announce(order);
+        if (order.kind == Order::wait)
+            return Pass();
+        const Resident<Hmm> model(take_model(body, form_));
+        Pivots pivots(body.size() / sizeof(double));
+        take(body, std::span(pivots));
+        Pass pass = own_pass(pivots.empty() ? context : in_float64(context),
+                             {order.kind == Order::expect ? Task::expect : Task::score, model,
+                              share_, ArrayView(), pivots, trace.warm_up});
+        trace = pass.trace;
+        return pass;
+    };
+    combine(order.kind == Order::expect, std::cref(work));
+}
+
 Fit Fleet::follow(const Context &context) {
     Fit fit{};
+    Order order;
     for (;;) {
-        const std::string message = executor_.broadcast(0, {});
-        std::string_view body = message;
-        const auto order = take<Order>(body);
+        share_in_place(executor_, order);
         if (order.kind == Order::fail) {
-            const auto failure = take<Failure>(body);
-            fail(failure.status, failure.message.data());
+            Failure failure;
+            share_in_place(executor_, failure);
+            throw_failure(failure);
         }
-        if (order.kind == Order::finish) {
-            executor_.together([&] {
-                announce(order);
-                fit.report = take<markov_fit_report>(body);
-                fit.model = take_model(body, form_);
-            });
-            return fit;
-        }
-        const auto work = [&] {
-            announce(order);
-            if (order.kind == Order::wait)
-                return Pass();
-            const Resident<Hmm> model(take_model(body, form_));
-            Pivots pivots(body.size() / sizeof(double));
-            take(body, std::span(pivots));
-            Pass pass = own_pass(pivots.empty() ? context : in_float64(context),
-                                 {order.kind == Order::expect ? Task::expect : Task::score, model,
-                                  share_, ArrayView(), pivots, fit.trace.warm_up});
-            fit.trace = pass.trace;
-            return pass;
-        };
+        if (order.kind == Order::finish)
+            break;
         try {
-            if (order.kind == Order::subsample) {
-                const auto rows = take<Index>(body);
-                markov::subsample(executor_, census_, share_.value, rows,
-                                  take<std::uint64_t>(body));
-            } else {
-                combine(order.kind == Order::expect, work);
-            }
-        } catch (const Error &) {
-            // The leader has the same error, and will say whether it ends the fit.
+            obey(context, order, fit.trace);
+        } catch (const std::exception &) {
+            // The leader has an error too, and will say whether it ends the fit.
         }
     }
+    std::string message;
+    share_body(order, message);
+    executor_.together([&] {
+        announce(order);
+        std::string_view body = message;
+        fit.report = take<markov_fit_report>(body);
+        fit.model = take_model(body, form_);
+    });
+    return fit;
 }
 
 } // namespace markov

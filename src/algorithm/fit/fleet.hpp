@@ -47,6 +47,8 @@ public:
     /// The job, on every rank's share in place of its own data.
     Pass pass(const Context &context, const Job &job);
     std::unique_ptr<Resident<Data>> subsample(Index rows, std::uint64_t seed);
+    /// Says that no pass is due for a while. Until the next, the other ranks hear of the progress.
+    void search_alone() { duty_ = is_spread() ? Duty::searching : Duty::leading; }
 
 private:
     struct Order;
@@ -54,10 +56,14 @@ private:
     enum class Duty { exchanging, leading, searching };
 
     static std::int32_t hear(void *self, const markov_progress *progress);
-    void send(Order order, std::string_view body = {});
+    void send(Order order, std::string body = {});
+    /// Collective. Gives every rank the leader's body of an order.
+    void share_body(const Order &order, std::string &body);
     /// Collective. Adds up the ranks' passes, or fails on all if `work` fails on one.
     Pass combine(bool has_statistics, const std::function<Pass()> &work);
     Fit follow(const Context &context);
+    /// Takes part in a pass, a subsample or a wait. `trace` is that of this rank's last pass.
+    void obey(const Context &context, const Order &order, Trace &trace);
     /// Passes the leader's progress on to this rank's callback.
     void announce(const Order &order);
 

@@ -217,6 +217,7 @@ Found search(const Problem &problem, const Hmm &neutral, const SearchOptions &op
                                                  : std::nullopt)
         return std::move(*found);
 
+    problem.fleet->search_alone();
     std::vector<Entrant> field;
     std::vector<Entrant> finalists;
     std::vector<Entrant> &last = is_on_all_data ? field : finalists;

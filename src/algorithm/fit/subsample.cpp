@@ -13,12 +13,18 @@ constexpr Index most_extreme_windows = 8;
 /// The first row and the end, among the rows of all ranks.
 using Window = std::pair<Index, Index>;
 
-/// The rows with the least and the greatest value of each of the first columns.
-std::vector<Index> extreme_rows(const Executor &executor, const Census &census, const Data &share) {
-    const Index windows = std::min(2 * census.columns, most_extreme_windows);
-    // For each window a value and its row. The greatest value is negated, so that the least wins.
-    std::array<double, 2 * most_extreme_windows> own{};
-    for (Index column = 0; column < windows / 2; ++column) {
+/// Rows that a rank puts forward for windows, each as a key and then the row.
+using Nominations = std::vector<double>;
+
+Index extreme_windows(const Census &census) {
+    return std::min(2 * census.columns, most_extreme_windows);
+}
+
+/// The least and the greatest value of each of the first columns. The greatest is negated, so that
+/// the least key wins.
+Nominations nominate_extremes(const Census &census, const Data &share) {
+    Nominations own(2 * extreme_windows(census));
+    for (Index column = 0; column < extreme_windows(census) / 2; ++column) {
         double *least = &own[4 * column];
         double *most = least + 2;
         least[0] = most[0] = infinity;
@@ -31,31 +37,36 @@ std::vector<Index> extreme_rows(const Executor &executor, const Census &census, 
                 }
         }
     }
-    const auto all = executor.gather(own);
+    return own;
+}
+
+std::vector<Index> extreme_rows(const Census &census, const Nominations &all) {
+    const Index windows = extreme_windows(census);
     std::vector<Index> rows;
     for (Index window = 0; window < windows; ++window) {
         Index best = 2 * window;
-        for (Index at = best; at < std::ssize(all); at += std::ssize(own))
+        for (Index at = best; at < std::ssize(all); at += 2 * windows)
             best = all[at] < all[best] ? at : best;
         rows.push_back(static_cast<Index>(all[best + 1]));
     }
     return rows;
 }
 
-/// The first row with each label or set of states, without which a start could swap the states.
-std::vector<Index> known_rows(const Executor &executor, const Census &census, const Data &share) {
-    // Fingerprints and their rows.
-    std::vector<double> own;
-    executor.together([&] {
-        std::set<Index> rules{KnownStates::unknown};
-        const Index end = share.known().empty() ? 0 : share.rows();
-        for (Index row = 0; row < end && std::ssize(own) < 2 * even_windows; ++row)
-            if (rules.insert(share.known().label(row)).second)
-                own.insert(own.end(), {fingerprint_of_row(share.known(), row).number(),
-                                       static_cast<double>(census.rows_before + row)});
-        own.resize(2 * even_windows, -1);
-    });
-    const auto all = executor.gather(own);
+/// The first row with each label or set of states, without which a start could swap the states. The
+/// keys are fingerprints, padded with -1.
+Nominations nominate_known(const Census &census, const Data &share) {
+    Nominations own;
+    std::set<Index> rules{KnownStates::unknown};
+    const Index end = share.known().empty() ? 0 : share.rows();
+    for (Index row = 0; row < end && std::ssize(own) < 2 * even_windows; ++row)
+        if (rules.insert(share.known().label(row)).second)
+            own.insert(own.end(), {fingerprint_of_row(share.known(), row).number(),
+                                   static_cast<double>(census.rows_before + row)});
+    own.resize(2 * even_windows, -1);
+    return own;
+}
+
+std::vector<Index> known_rows(const Nominations &all) {
     std::vector<Index> rows;
     std::set<double> seen{-1};
     for (std::size_t at = 0; at < all.size() && std::ssize(rows) < even_windows; at += 2)
@@ -65,8 +76,8 @@ std::vector<Index> known_rows(const Executor &executor, const Census &census, co
 }
 
 /// In order of their first rows. They may overlap, and reach beyond the data.
-std::vector<Window> choose_windows(const Executor &executor, const Census &census,
-                                   const Data &share, Index rows, std::uint64_t seed) {
+std::vector<Window> choose_windows(const Census &census, const Nominations &extremes,
+                                   const Nominations &known, Index rows, std::uint64_t seed) {
     if (rows == census.rows)
         return {{0, rows}};
     const Index length = std::max<Index>(rows / even_windows, 1);
@@ -77,8 +88,7 @@ std::vector<Window> choose_windows(const Executor &executor, const Census &censu
         const Index begin = window * spacing + random.below(spacing - length + 1);
         windows.emplace_back(begin, begin + length);
     }
-    for (const auto &telling :
-         {extreme_rows(executor, census, share), known_rows(executor, census, share)})
+    for (const auto &telling : {extreme_rows(census, extremes), known_rows(known)})
         for (const Index row : telling)
             windows.emplace_back(row - length / 4, row + length / 4 + 1);
     std::ranges::sort(windows);
@@ -155,11 +165,20 @@ std::unique_ptr<Resident<Data>> data_of(const Census &census, std::vector<std::b
 
 std::unique_ptr<Resident<Data>> subsample(const Executor &executor, const Census &census,
                                           const Data &share, Index rows, std::uint64_t seed) {
-    const auto windows = choose_windows(executor, census, share, rows, seed);
+    Nominations extremes;
+    Nominations known;
+    if (rows < census.rows) {
+        executor.together([&] {
+            extremes = nominate_extremes(census, share);
+            known = nominate_known(census, share);
+        });
+        extremes = executor.gather(extremes);
+        known = executor.gather(known);
+    }
     std::vector<double> records;
     std::vector<Index> bytes;
     executor.together([&] {
-        records = records_of(census, share, windows);
+        records = records_of(census, share, choose_windows(census, extremes, known, rows, seed));
         bytes.resize(executor.ranks());
         bytes.front() = std::ssize(records) * Index{sizeof(double)};
     });

@@ -11,7 +11,8 @@ namespace markov {
 namespace {
 
 /// A step makes two exchanges, for the peak and for the tally. Each also tells whether a rank has
-/// failed since the last, which saves the exchanges of Executor::together().
+/// failed since the last, which saves the exchanges of Executor::together(). So nothing allocates
+/// outside attempt().
 ///
 /// The particles depend only on peaks and on sums of quanta. Both are exact, so they do not depend
 /// on how the particles are shared out.
@@ -35,8 +36,8 @@ public:
                 progress.poll();
                 own = swarm_.advance(step, sight(step), shift);
             });
-            const Swarm::Peak peak = highest_peak(own, step);
-            const Tally tally = whole_tally(peak);
+            const WholePeak peak = highest_peak(own, step);
+            const WholeTally tally = whole_tally(peak);
             record(peak, tally, step);
             shift = peak.log_weight;
             log_likelihood.add(shift);
@@ -55,6 +56,20 @@ public:
     }
 
 private:
+    /// As Swarm::Peak and Tally, over all ranks. They view `peaks_` and `sums_`.
+    struct WholePeak {
+        double log_weight = -infinity;
+        std::span<const double> particle;
+    };
+
+    struct WholeTally {
+        double weight;
+        double quanta;
+        double squared_quanta;
+        std::span<const double> offsets;
+        std::span<const double> products;
+    };
+
     Index mean_count() const { return plan_.moments != Moments::none ? plan_.dimensions : 0; }
     Index covariance_side() const {
         return plan_.moments == Moments::covariances ? plan_.dimensions : 0;
@@ -64,6 +79,8 @@ private:
         result_.effective_sizes.reserve(plan_.steps);
         result_.means.reserve(plan_.steps * mean_count());
         result_.covariances.reserve(plan_.steps * covariance_side() * covariance_side());
+        own_peak_.resize(2 + mean_count());
+        peaks_.resize(own_peak_.size() * executor_.ranks());
         sums_.resize(first_moment + mean_count() + triangle(covariance_side()));
     }
 
@@ -85,19 +102,20 @@ private:
         });
     }
 
-    Swarm::Peak highest_peak(const Swarm::Peak &own, Index step) const {
-        const Index length = 2 + mean_count();
-        std::vector<double> message{failure_ ? 1.0 : 0.0, own.log_weight};
-        message.insert(message.end(), own.particle.begin(), own.particle.end());
-        message.resize(length);
-        const std::vector<double> all = executor_.gather(message);
+    WholePeak highest_peak(const Swarm::Peak &own, Index step) {
+        const Index length = std::ssize(own_peak_);
+        own_peak_[0] = failure_ ? 1 : 0;
+        own_peak_[1] = own.log_weight;
+        std::copy_n(own.particle.begin(), std::min(mean_count(), std::ssize(own.particle)),
+                    own_peak_.begin() + 2);
+        executor_.gather_into(own_peak_, peaks_);
         for (Index rank = 0; rank < executor_.ranks(); ++rank)
-            if (all[rank * length] != 0)
+            if (peaks_[rank * length] != 0)
                 fail_together();
 
-        Swarm::Peak peak;
+        WholePeak peak;
         for (Index rank = 0; rank < executor_.ranks(); ++rank) {
-            const double *theirs = &all[rank * length];
+            const double *theirs = &peaks_[rank * length];
             if (!(theirs[1] < infinity))
                 reject("at step ", step, ", a particle or its log-density has overflowed");
             if (theirs[1] > peak.log_weight)
@@ -109,7 +127,7 @@ private:
         return peak;
     }
 
-    Tally whole_tally(const Swarm::Peak &peak) {
+    WholeTally whole_tally(const WholePeak &peak) {
         const auto offsets = sums_.begin() + first_moment;
         const auto products = offsets + mean_count();
         attempt([&] {
@@ -129,7 +147,7 @@ private:
         return {sums_[1], sums_[2], sums_[3], {offsets, products}, {products, sums_.end()}};
     }
 
-    void record(const Swarm::Peak &peak, const Tally &tally, Index step) {
+    void record(const WholePeak &peak, const WholeTally &tally, Index step) {
         if (!std::ranges::all_of(sums_, [](double sum) { return std::isfinite(sum); }))
             reject("at step ", step, ", the moments of the particles have overflowed");
         const auto offset = [&](Index at) { return tally.offsets[at] / tally.weight; };
@@ -192,6 +210,8 @@ private:
     int bits_;
     std::exception_ptr failure_;
     Filtered result_;
+    std::vector<double> own_peak_;
+    std::vector<double> peaks_;
     std::vector<double> sums_;
     std::vector<double> held_;
     std::vector<double> quanta_;
