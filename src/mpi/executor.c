@@ -2,6 +2,7 @@
 #include "lifetime.h"
 #include "transport.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -33,15 +34,24 @@ static markov_status check_running(void) {
         return fail(MARKOV_ERROR_INVALID_ARGUMENT,
                     "MPI has not been started, or the communicator is from another MPI library "
                     "than libmarkov_mpi was built with");
+    if (!thread_may_call_mpi())
+        return fail(MARKOV_ERROR_INVALID_ARGUMENT,
+                    "MPI was started for its main thread only, and this is another: start it "
+                    "with MPI_Init_thread and MPI_THREAD_MULTIPLE");
     return MARKOV_OK;
 }
 
-/** Makes the communicator's errors come back, until restore_handler(). */
-static int suspend_handler(MPI_Comm communicator, MPI_Errhandler *handler) {
-    const int code = MPI_Comm_get_errhandler(communicator, handler);
-    if (code == MPI_SUCCESS)
-        MPI_Comm_set_errhandler(communicator, MPI_ERRORS_RETURN);
-    return code;
+/** Held while handlers change, or a thread could save another's stand-in and restore it for good.
+ */
+static pthread_mutex_t changing_handlers = PTHREAD_MUTEX_INITIALIZER;
+
+/** Makes the communicator's errors come back. Gives its handler, or null if it is not valid. */
+static MPI_Errhandler suspend_handler(MPI_Comm communicator) {
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    if (MPI_Comm_get_errhandler(communicator, &handler) != MPI_SUCCESS)
+        return MPI_ERRHANDLER_NULL;
+    MPI_Comm_set_errhandler(communicator, MPI_ERRORS_RETURN);
+    return handler;
 }
 
 static void restore_handler(MPI_Comm communicator, MPI_Errhandler handler) {
@@ -49,21 +59,34 @@ static void restore_handler(MPI_Comm communicator, MPI_Errhandler handler) {
     MPI_Errhandler_free(&handler);
 }
 
+/** The same for any handle. MPI 3 reports a bad one to MPI_COMM_WORLD, and MPI 4 to MPI_COMM_SELF.
+ */
+static MPI_Errhandler suspend_if_valid(MPI_Comm communicator) {
+    if (communicator == MPI_COMM_WORLD || communicator == MPI_COMM_SELF)
+        return suspend_handler(communicator);
+    MPI_Errhandler of_world = suspend_handler(MPI_COMM_WORLD);
+    MPI_Errhandler of_self = suspend_handler(MPI_COMM_SELF);
+    MPI_Errhandler own = suspend_handler(communicator);
+    restore_handler(MPI_COMM_SELF, of_self);
+    restore_handler(MPI_COMM_WORLD, of_world);
+    return own;
+}
+
 static markov_status connect_ranks(MPI_Comm communicator, markov_transport *transport) {
-    // MPI reports a bad handle to the world's handler.
-    MPI_Errhandler of_world = MPI_ERRHANDLER_NULL;
-    MPI_Errhandler own = MPI_ERRHANDLER_NULL;
-    suspend_handler(MPI_COMM_WORLD, &of_world);
-    const int is_valid = suspend_handler(communicator, &own) == MPI_SUCCESS;
+    pthread_mutex_lock(&changing_handlers);
+    MPI_Errhandler handler = suspend_if_valid(communicator);
+    pthread_mutex_unlock(&changing_handlers);
+    const int is_valid = handler != MPI_ERRHANDLER_NULL;
     int is_inter = 0;
     int code = MPI_SUCCESS;
     if (is_valid) {
         MPI_Comm_test_inter(communicator, &is_inter);
         if (!is_inter)
             code = open_transport(communicator, transport);
-        restore_handler(communicator, own);
+        pthread_mutex_lock(&changing_handlers);
+        restore_handler(communicator, handler);
+        pthread_mutex_unlock(&changing_handlers);
     }
-    restore_handler(MPI_COMM_WORLD, of_world);
 
     if (!is_valid || is_inter)
         return fail(MARKOV_ERROR_INVALID_ARGUMENT, "communicator is %s",

@@ -1,5 +1,6 @@
 #include "transport.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,6 +15,7 @@ typedef struct group {
     int rank;
     int ranks;
     pid_t process;
+    pthread_t creator;
     /** Two for each rank. */
     MPI_Request requests[];
 } group;
@@ -22,16 +24,32 @@ static int piece_of(int64_t bytes_left) {
     return bytes_left < MARKOV_MPI_PIECE ? (int)bytes_left : MARKOV_MPI_PIECE;
 }
 
-/** MPI aborts on a call after MPI_Finalize, whatever the error handler. */
-static int check_running(void) {
+static int thread_level(void) {
+    int level = MPI_THREAD_SINGLE;
+    MPI_Query_thread(&level);
+    return level;
+}
+
+int thread_may_call_mpi(void) {
+    int is_main = 0;
+    MPI_Is_thread_main(&is_main);
+    return is_main || thread_level() >= MPI_THREAD_SERIALIZED;
+}
+
+/**
+ * No error handler sees these faults. MPI aborts on a call after MPI_Finalize, and a forked child
+ * or a forbidden thread would corrupt its state.
+ */
+static int check_usable(const group *self) {
     int finalised = 0;
     MPI_Finalized(&finalised);
-    return finalised ? MPI_ERR_COMM : MPI_SUCCESS;
+    return finalised || self->process != getpid() || !thread_may_call_mpi() ? MPI_ERR_COMM
+                                                                            : MPI_SUCCESS;
 }
 
 static int32_t broadcast(void *user_data, int32_t root, void *data, int64_t bytes) {
     const group *self = user_data;
-    int code = check_running();
+    int code = check_usable(self);
     for (int64_t done = 0; done < bytes && code == MPI_SUCCESS; done += MARKOV_MPI_PIECE)
         code = MPI_Bcast((char *)data + done, piece_of(bytes - done), MPI_BYTE, root,
                          self->communicator);
@@ -42,7 +60,7 @@ static int32_t broadcast(void *user_data, int32_t root, void *data, int64_t byte
 static int32_t sum(void *user_data, double *values, int64_t count) {
     const group *self = user_data;
     const int64_t bytes = count * (int64_t)sizeof *values;
-    int code = check_running();
+    int code = check_usable(self);
     for (int64_t done = 0; done < bytes && code == MPI_SUCCESS; done += MARKOV_MPI_PIECE) {
         void *piece = (char *)values + done;
         code = MPI_Reduce(self->rank == 0 ? MPI_IN_PLACE : piece, self->rank == 0 ? piece : NULL,
@@ -54,7 +72,7 @@ static int32_t sum(void *user_data, double *values, int64_t count) {
 
 static int32_t gather(void *user_data, const void *own, int64_t bytes, void *all) {
     const group *self = user_data;
-    int code = check_running();
+    int code = check_usable(self);
     if (code != MPI_SUCCESS || bytes == 0)
         return code;
     if (bytes <= MARKOV_MPI_PIECE / self->ranks)
@@ -66,11 +84,20 @@ static int32_t gather(void *user_data, const void *own, int64_t bytes, void *all
     return code;
 }
 
+/** After a failure. A request that stayed posted would use a buffer that the caller has freed. */
+static void withdraw(MPI_Request *requests, int count) {
+    for (int index = 0; index < count; ++index)
+        if (requests[index] != MPI_REQUEST_NULL)
+            MPI_Cancel(&requests[index]);
+    for (int index = 0; index < count; ++index)
+        MPI_Wait(&requests[index], MPI_STATUS_IGNORE);
+}
+
 /** Each round moves the next piece between every two ranks that have one. */
 static int32_t exchange(void *user_data, const void *sent, const int64_t *sent_bytes,
                         void *received, const int64_t *received_bytes) {
     group *self = user_data;
-    int code = check_running();
+    int code = check_usable(self);
     for (int64_t done = 0; code == MPI_SUCCESS; done += MARKOV_MPI_PIECE) {
         int posted = 0;
         int64_t from = done;
@@ -85,17 +112,26 @@ static int32_t exchange(void *user_data, const void *sent, const int64_t *sent_b
             from += sent_bytes[peer];
             to += received_bytes[peer];
         }
-        if (posted == 0 || code != MPI_SUCCESS)
+        if (posted == 0)
             break;
-        code = MPI_Waitall(posted, self->requests, MPI_STATUSES_IGNORE);
+        if (code == MPI_SUCCESS)
+            code = MPI_Waitall(posted, self->requests, MPI_STATUSES_IGNORE);
+        else
+            --posted; // The call that failed made no request.
+        if (code != MPI_SUCCESS)
+            withdraw(self->requests, posted);
     }
     return code;
 }
 
-/** A finaliser may run this after MPI has ended, or in a forked child, which is not a rank. */
+/**
+ * A finaliser may run this at any time, so on another thread it could overlap any call of MPI.
+ * Where that is forbidden, the communicator is left to MPI_Finalize.
+ */
 static void release(void *user_data) {
     group *self = user_data;
-    if (self->process == getpid() && check_running() == MPI_SUCCESS)
+    if (check_usable(self) == MPI_SUCCESS &&
+        (thread_level() == MPI_THREAD_MULTIPLE || pthread_equal(self->creator, pthread_self())))
         MPI_Comm_free(&self->communicator);
     free(self);
 }
@@ -136,7 +172,7 @@ int open_transport(MPI_Comm communicator, markov_transport *transport) {
         MPI_Comm_free(&own);
         return code != MPI_SUCCESS ? code : MPI_ERR_NO_MEM;
     }
-    *self = (group){own, transport->rank, transport->ranks, getpid()};
+    *self = (group){own, transport->rank, transport->ranks, getpid(), pthread_self()};
     transport->user_data = self;
     return MPI_SUCCESS;
 }

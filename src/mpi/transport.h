@@ -10,4 +10,7 @@
  */
 int open_transport(MPI_Comm communicator, markov_transport *transport);
 
+/** Whether the thread level of a running MPI lets the calling thread use it. */
+int thread_may_call_mpi(void);
+
 #endif

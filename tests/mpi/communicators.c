@@ -3,6 +3,10 @@
 
 #include <markov/mpi.h>
 
+#include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 static int rank;
 static int ranks;
 
@@ -58,10 +62,12 @@ static void bad_arguments_are_errors_and_the_handler_stays(void) {
     assert_invalid(markov_mpi_executor_world(rank == 1 ? NULL : &executor),
                    "rank 1: executor is NULL");
     assert_that(!executor, "a failed call wrote its output");
-    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-    MPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
-    assert_that(handler == MPI_ERRORS_ARE_FATAL, "the caller's error handler has changed");
-    MPI_Errhandler_free(&handler);
+    for (int is_self = 0; is_self < 2; ++is_self) {
+        MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+        MPI_Comm_get_errhandler(is_self ? MPI_COMM_SELF : MPI_COMM_WORLD, &handler);
+        assert_that(handler == MPI_ERRORS_ARE_FATAL, "the caller's error handler has changed");
+        MPI_Errhandler_free(&handler);
+    }
 }
 
 static void the_caller_receives_none_of_its_messages(const markov_executor *executor) {
@@ -77,19 +83,76 @@ static void the_caller_receives_none_of_its_messages(const markov_executor *exec
     assert_near(received, rank, 0);
 }
 
+static int communicators_freed;
+
+static int count_freed(MPI_Comm communicator, int key, void *value, void *state) {
+    (void)communicator;
+    (void)key;
+    (void)value;
+    (void)state;
+    ++communicators_freed;
+    return MPI_SUCCESS;
+}
+
+static void *use_and_destroy(void *executor) {
+    divert_failures(end_job);
+    markov_executor *another = NULL;
+    assert_invalid(markov_mpi_executor_world(&another), "main thread only");
+    assert_fails(markov_executor_agree(executor, MARKOV_OK, NULL), MARKOV_ERROR_IO, "transport");
+    markov_executor_destroy(executor);
+    return NULL;
+}
+
+static void only_the_main_thread_reaches_a_funnelled_mpi(void) {
+    /* Duplicates inherit the attribute, and so tell when they are freed. */
+    int key = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_DUP_FN, count_freed, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL);
+    markov_executor *executors[2] = {NULL, NULL};
+    assert_ok(markov_mpi_executor_world(&executors[0]));
+    assert_ok(markov_mpi_executor_world(&executors[1]));
+    pthread_t thread;
+    assert_that(pthread_create(&thread, NULL, use_and_destroy, executors[0]) == 0, "no thread");
+    pthread_join(thread, NULL);
+    assert_near(communicators_freed, 0, 0);
+    markov_executor_destroy(executors[1]);
+    assert_near(communicators_freed, 1, 0);
+    MPI_Comm_delete_attr(MPI_COMM_WORLD, key);
+    MPI_Comm_free_keyval(&key);
+}
+
+static void a_forked_child_is_no_rank(markov_executor *executor) {
+    const pid_t child = fork();
+    if (child == 0) {
+        const markov_status status = markov_executor_agree(executor, MARKOV_OK, NULL);
+        markov_executor_destroy(executor);
+        _exit((int)status);
+    }
+    int status = 0;
+    assert_that(child > 0 && waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+                    WEXITSTATUS(status) == MARKOV_ERROR_IO,
+                "the child ended with %d", status);
+    assert_near(sum_of_world_ranks(executor), ranks * (ranks - 1) / 2.0, 0);
+}
+
 int main(void) {
     divert_failures(end_job);
     markov_executor *world = NULL;
     assert_invalid(markov_mpi_executor_create(MPI_COMM_WORLD, &world), "not been started");
     assert_invalid(markov_mpi_executor_from_fortran(0, &world), "not been started");
 
-    MPI_Init(NULL, NULL);
+    int level = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     halves_work_apart_and_outlive_their_communicator();
     bad_arguments_are_errors_and_the_handler_stays();
     assert_ok(markov_mpi_executor_world(&world));
     the_caller_receives_none_of_its_messages(world);
+    a_forked_child_is_no_rank(world);
+    if (level <= MPI_THREAD_FUNNELED) {
+        only_the_main_thread_reaches_a_funnelled_mpi();
+    }
     MPI_Finalize();
 
     assert_fails(markov_executor_agree(world, MARKOV_OK, NULL), MARKOV_ERROR_IO, "transport");

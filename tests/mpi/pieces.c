@@ -68,6 +68,38 @@ static void check_exchange(const markov_transport *link) {
     assert_memory_equal(received, expected, sizeof expected);
 }
 
+static bool sends_fail;
+
+/** Stands in for MPI's own, through its profiling interface. */
+int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request *request) {
+    return sends_fail ? MPI_ERR_OTHER : PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+/** A receive that it left posted would take a message of the next exchange. */
+static void check_failed_exchange(const markov_transport *link) {
+    const int64_t one_each[MOST_RANKS] = {1, 1, 1, 1};
+    const uint8_t sent[MOST_RANKS] = {7, 7, 7, 7};
+    uint8_t abandoned[MOST_RANKS] = {0};
+    uint8_t received[MOST_RANKS] = {0};
+    sends_fail = true;
+    assert_int_equal(link->exchange(link->user_data, sent, one_each, abandoned, one_each),
+                     MPI_ERR_OTHER);
+    sends_fail = false;
+    MPI_Barrier(MPI_COMM_WORLD);
+    assert_int_equal(link->exchange(link->user_data, sent, one_each, received, one_each), 0);
+    assert_memory_equal(received, sent, link->ranks);
+    assert_int_equal(abandoned[0], 0);
+}
+
+static void check_nothing_needs_no_buffers(const markov_transport *link) {
+    const int64_t none[MOST_RANKS] = {0};
+    assert_int_equal(link->sum(link->user_data, NULL, 0), 0);
+    assert_int_equal(link->broadcast(link->user_data, 0, NULL, 0), 0);
+    assert_int_equal(link->gather(link->user_data, NULL, 0, NULL), 0);
+    assert_int_equal(link->exchange(link->user_data, NULL, none, NULL, none), 0);
+}
+
 int main(void) {
     divert_failures(end_job);
     MPI_Init(NULL, NULL);
@@ -77,6 +109,8 @@ int main(void) {
     check_gather(&link, 3);
     check_gather(&link, LENGTH - 1);
     check_sum(&link);
+    check_nothing_needs_no_buffers(&link);
+    check_failed_exchange(&link);
     check_exchange(&link);
     link.release(link.user_data);
     return MPI_Finalize();
