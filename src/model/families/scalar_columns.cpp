@@ -1,114 +1,37 @@
 #include "model/families/scalar_columns.hpp"
 
+#include "model/scalar/cells.hpp"
+
 #include <algorithm>
 
 namespace markov {
 namespace {
 
-using Families = std::vector<const ScalarFamily *>;
-/// For each state and column, in that order, the values of its family's parameters.
-using Cells = std::vector<std::vector<double>>;
-
 /// The squares of values and deviations must stay well inside float32's range.
 constexpr double largest_float32_value = 1e12;
 
-bool is_list(std::string_view name) {
-    return name.find(',') != std::string_view::npos;
-}
-
-Families parse_families(std::string_view name) {
-    Families families;
-    for (std::size_t begin = 0; begin <= name.size();) {
-        const std::size_t end = std::min(name.find(',', begin), name.size());
-        const std::string_view entry = name.substr(begin, end - begin);
-        if (families.emplace_back(find_scalar_family(entry)) == nullptr) {
-            std::string known;
-            for (const ScalarFamily *family : scalar_families())
-                known += text(known.empty() ? "" : ", ", family->name);
-            reject("family is \"", name, "\", but its entry ", families.size() - 1, ", \"", entry,
-                   "\", must be one of ", known);
-        }
-        begin = end + 1;
-    }
-    return families;
-}
-
-/// In a list each column has parameters of its own, named with its number.
-std::string name_of(const ScalarParameter &parameter, Index column, bool is_listed) {
-    return is_listed ? text(parameter.name, "_", column) : std::string(parameter.name);
-}
-
-void check_column(const Data &data, Index column, const Domain &domain) {
-    const Data::ColumnRange &range = data.column_ranges()[column];
-    const bool is_discrete = domain.support == Support::discrete;
-    const Bounds bounds = domain.bounds;
-    if (range.least < bounds.least || range.most > bounds.most ||
-        (is_discrete && !range.is_integral))
-        data.reject_first(
-            [&](double value) {
-                return value < bounds.least || value > bounds.most ||
-                       (is_discrete && value > std::floor(value));
-            },
-            domain.rule, column);
-}
-
-ColumnRules rules_of(const Data &data, Index column, double variance_floor) {
-    return {{},
-            variance_floor,
-            data.column_ranges()[column],
-            data.moments().means[column],
-            data.moments().variances[column]};
-}
-
-void clamp_to_bounds(const ScalarFamily &family, std::vector<double> &values) {
-    for (std::size_t index = 0; index < family.parameters.size(); ++index) {
-        const Bounds bounds = bounds_of(family.parameters[index].role);
-        values[index] = std::clamp(values[index], bounds.least, bounds.most);
-    }
-}
-
-std::vector<Parameter> parameters_of(const Families &families, bool is_listed, const Cells &cells) {
-    const Index columns = std::ssize(families);
-    const Index states = std::ssize(cells) / columns;
-    std::vector<Parameter> parameters;
-    for (Index column = 0; column < (is_listed ? columns : 1); ++column)
-        for (Index index = 0; index < std::ssize(families[column]->parameters); ++index) {
-            const ScalarParameter &form = families[column]->parameters[index];
-            const bool is_table = form.role == Role::distribution;
-            const Index entries = is_table ? std::ssize(cells[column]) : 1;
-            Parameter parameter{name_of(form, column, is_listed), {states}, {}};
-            if (is_table || !is_listed)
-                parameter.shape.push_back(is_table ? entries : columns);
-            for (Index cell = column; cell < std::ssize(cells); cell += is_listed ? columns : 1)
-                std::copy_n(&cells[cell][index], entries, std::back_inserter(parameter.values));
-            parameter.degrees_of_freedom = std::ssize(parameter.values) - (is_table ? states : 0);
-            parameters.push_back(std::move(parameter));
-        }
-    return parameters;
-}
-
 class ScalarColumns final : public Emission {
 public:
-    ScalarColumns(std::string_view name, const Families &families, Cells cells)
-        : Emission(std::ssize(cells) / std::ssize(families), std::ssize(families),
-                   parameters_of(families, is_list(name), cells)),
-          name_(name), families_(families), cells_(std::move(cells)), first_statistics_{0} {
-        for (std::size_t cell = 0; cell < cells_.size(); ++cell)
-            scalars_.push_back(families[cell % families.size()]->make(cells_[cell]));
+    explicit ScalarColumns(ScalarCells cells)
+        : Emission(cells.states(), cells.columns(), cells.parameters()),
+          cells_(std::move(cells)), first_statistics_{0} {
+        for (Index cell = 0; cell < std::ssize(cells_.values); ++cell)
+            scalars_.push_back(cells_.families[cell % columns()]->make(cells_.values[cell]));
         for (Index column = 0; column < columns(); ++column)
             first_statistics_.push_back(first_statistics_.back() + symbols_in(column) +
                                         column_statistics[static_cast<int>(kind(column))]);
     }
 
-    ColumnKind kind(Index column) const { return families_[column]->kind; }
+    ColumnKind kind(Index column) const { return cells_.families[column]->kind; }
 
-    std::string_view family() const override { return name_; }
+    std::string_view family() const override { return cells_.name; }
 
     /// Those of the categorical column, if there is just one.
     Index symbols() const override {
-        if (std::ranges::count(families_, &categorical_scalar) != 1)
+        if (std::ranges::count(cells_.families, &categorical_scalar) != 1)
             return 0;
-        return symbols_in(std::ranges::find(families_, &categorical_scalar) - families_.begin());
+        return symbols_in(std::ranges::find(cells_.families, &categorical_scalar) -
+                          cells_.families.begin());
     }
 
     void log_densities(const Data &data, Index row, std::span<double> result) const override {
@@ -132,7 +55,7 @@ public:
             row[column] = at(state, column).sample(random);
     }
 
-    Support support(Index column) const override { return families_[column]->domain.support; }
+    Support support(Index column) const override { return cells_.families[column]->domain.support; }
 
     double cdf(Index state, Index column, double value) const override {
         return at(state, column).tails_anywhere(value).lower;
@@ -150,7 +73,7 @@ public:
             std::vector<double> values(data.rows());
             for (Index row = 0; row < data.rows(); ++row)
                 values[row] = data.at(row, column);
-            if (const auto axes_of = families_[column]->axes)
+            if (const auto axes_of = cells_.families[column]->axes)
                 std::ranges::move(axes_of(std::move(values), data.column_ranges()[column]),
                                   std::back_inserter(axes));
             else
@@ -168,11 +91,11 @@ public:
 
     std::vector<double> units(std::string_view parameter) const override {
         std::vector<double> result;
-        for (Index cell = 0; cell < std::ssize(cells_); ++cell) {
-            const auto &forms = families_[cell % columns()]->parameters;
+        for (Index cell = 0; cell < std::ssize(cells_.values); ++cell) {
+            const auto &forms = cells_.families[cell % columns()]->parameters;
             for (std::size_t index = 0; index < forms.size(); ++index)
-                if (name_of(forms[index], cell % columns(), is_list(name_)) == parameter)
-                    if (const auto size = unit(forms[index].role, cell, cells_[cell][index]))
+                if (cells_.name_of(forms[index], cell % columns()) == parameter)
+                    if (const auto size = unit(forms[index].role, cell, cells_.values[cell][index]))
                         result.push_back(*size);
         }
         return result;
@@ -193,27 +116,26 @@ public:
 
     EmissionUpdate maximise(const Data &data, std::span<const double> statistics, const Pivots &,
                             const UpdateRules &rules) const override {
-        Cells next = cells_;
+        ScalarCells next = cells_;
         std::vector<bool> is_used(states());
         std::vector<bool> is_floored(states());
         for (Index column = 0; column < columns(); ++column) {
-            const ScalarFamily &family = *families_[column];
-            ColumnRules limits = rules_of(data, column, rules.variance_floor);
+            const ScalarFamily &family = *cells_.families[column];
+            ColumnRules limits = column_rules(data, column, rules.variance_floor);
             for (std::size_t index = 0; index < family.parameters.size(); ++index)
                 limits.is_fixed[index] =
-                    rules.fixed.contains(name_of(family.parameters[index], column, is_list(name_)));
+                    rules.fixed.contains(cells_.name_of(family.parameters[index], column));
             for (Index state = 0; state < states(); ++state) {
                 const double *sums = &statistics[first_sum(state, column)];
                 if (at(state, column).weight_in(sums) < least_usable_weight)
                     continue;
                 Scalar::Step step = at(state, column).maximise(sums, limits);
-                clamp_to_bounds(family, step.values);
-                next[state * columns() + column] = std::move(step.values);
+                next.set(state, column, std::move(step.values));
                 is_used[state] = true;
                 is_floored[state] = is_floored[state] || step.is_floored;
             }
         }
-        return {std::make_shared<ScalarColumns>(name_, families_, std::move(next)),
+        return {std::make_shared<ScalarColumns>(std::move(next)),
                 std::ranges::count(is_used, false), std::ranges::count(is_floored, true)};
     }
 
@@ -263,7 +185,7 @@ private:
         for (Index column = 0; column < columns(); ++column) {
             const Index symbols = symbols_in(column);
             if (symbols == 0)
-                check_column(data, column, families_[column]->domain);
+                check_column(data, column, cells_.families[column]->domain);
             else
                 check_column(
                     data, column,
@@ -278,7 +200,7 @@ private:
     }
 
     Index symbols_in(Index column) const {
-        return kind(column) == ColumnKind::categorical ? std::ssize(cells_[column]) : 0;
+        return kind(column) == ColumnKind::categorical ? std::ssize(cells_.values[column]) : 0;
     }
 
     Index first_sum(Index state, Index column) const {
@@ -320,80 +242,30 @@ private:
         }
     }
 
-    std::string name_;
-    Families families_;
-    Cells cells_;
+    ScalarCells cells_;
     std::vector<std::unique_ptr<ColumnScalar>> scalars_;
     /// For each column, and then their total.
     std::vector<Index> first_statistics_;
 };
 
-/// Adds a parameter's values, which have a row for each state, to the cells `step` apart.
-void deal(const Parameter &parameter, Index entries, Index first, Index step, Cells &cells) {
-    for (Index position = 0; position < std::ssize(parameter.values); ++position)
-        cells[first + position / entries * step].push_back(parameter.values[position]);
+std::shared_ptr<const Emission> create_columns(const EmissionForm &form, GivenParameters &given,
+                                               bool normalise) {
+    return std::make_shared<ScalarColumns>(ScalarCells::read(form, given, normalise));
 }
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given,
-                                       bool normalise) {
-    Families families = parse_families(form.family);
-    const Index listed = std::ssize(families);
-    Cells cells(form.states * listed);
-    for (Index column = 0; column < listed; ++column)
-        for (const ScalarParameter &parameter : families[column]->parameters) {
-            const ArrayView values = given.take(name_of(parameter, column, listed > 1));
-            if (parameter.role == Role::distribution) {
-                const Index symbols = columns_per_state(values, form.states);
-                deal(read_distributions(values, {form.states, symbols}, normalise), symbols, column,
-                     listed, cells);
-                continue;
-            }
-            if (listed == 1 && cells[0].empty())
-                cells.resize(form.states * columns_per_state(values, form.states));
-            const Shape shape = listed > 1 ? Shape{form.states}
-                                           : Shape{form.states, std::ssize(cells) / form.states};
-            deal(read_bounded(values, shape, parameter.role), 1, column, listed, cells);
-        }
-    families.resize(cells.size() / form.states, families.front());
-    return std::make_shared<ScalarColumns>(form.family, families, std::move(cells));
-}
-
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
-    Families families = parse_families(form.family);
-    if (families.size() > 1 && std::ssize(families) != data.columns())
-        reject("family is \"", form.family, "\", which lists ", families.size(),
-               " columns, but observations has ", data.columns());
-    families.resize(data.columns(), families.front());
-    Cells cells(form.states * data.columns());
-    for (Index column = 0; column < data.columns(); ++column) {
-        const ScalarFamily &family = *families[column];
-        check_column(data, column, family.domain);
-        ColumnRules rules = rules_of(data, column, 0);
-        if (const double size = std::max(-rules.range.least, rules.range.most);
-            size > largest_scale)
-            reject("column ", column, " of the observations reaches ", size,
-                   ", but a fit takes at most ", largest_scale);
-        if (family.kind == ColumnKind::categorical && form.symbols > 0) {
-            rules.range.most = static_cast<double>(form.symbols - 1);
-            if (rules.range.most > family.domain.bounds.most)
-                reject("the alphabet has ", form.symbols, " symbols, but ", family.domain.rule);
-        }
-        std::vector<double> values = family.rough_fit(rules);
-        clamp_to_bounds(family, values);
-        for (Index state = 0; state < form.states; ++state)
-            cells[state * data.columns() + column] = values;
-    }
-    auto emission = std::make_shared<ScalarColumns>(form.family, families, std::move(cells));
+std::shared_ptr<const Emission> neutral_columns(const EmissionForm &form, const Data &data) {
+    auto emission = std::make_shared<ScalarColumns>(ScalarCells::rough_fit(form, data));
     emission->check(data);
     return emission;
 }
 
 } // namespace
 
-const Family scalar_columns_family{"scalar", create, neutral};
+const Family scalar_columns_family{"scalar", create_columns, neutral_columns};
 
 bool names_scalar_columns(std::string_view name) {
-    return is_list(name) ? !parse_families(name).empty() : find_scalar_family(name) != nullptr;
+    return is_family_list(name) ? !parse_family_list(name).empty()
+                                : find_scalar_family(name) != nullptr;
 }
 
 std::vector<ColumnKind> column_kinds(const Emission &emission) {
