@@ -2,6 +2,7 @@
 #pragma once
 
 #include "capi/guard.hpp"
+#include "capi/outputs.hpp"
 #include "engine/handles.hpp"
 
 #include <algorithm>

@@ -20,7 +20,7 @@ void write_whole_numbers(const ArrayView &output, const Shape &shape,
 }
 
 void write_matrix(const Chain &chain, const markov_array *values) {
-    const ArrayView output = checked_output(values, "values", chain.states(), chain.states());
+    const ArrayView output = real_matrix_output(values, "values", chain.states(), chain.states());
     std::vector<double> row(chain.states());
     for (Index from = 0; from < chain.states(); ++from) {
         chain.read_row(from, row.data());

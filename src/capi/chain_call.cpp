@@ -16,13 +16,6 @@ Index count_vectors(const ArrayView &start, Index states) {
     return 1;
 }
 
-ArrayView checked_output(const markov_array *array, std::string_view name, Index vectors,
-                         Index states) {
-    const auto output = ArrayView::output(array, name);
-    output.require_reals();
-    return output.as_matrix(vectors, states);
-}
-
 void require_fit(const ArrayView &output, const Shape &shape, std::span<const double> numbers) {
     output.require_shape(shape);
     if (const double largest = std::ranges::max(numbers); largest > output.largest_integer())

@@ -10,10 +10,6 @@ namespace markov {
 /// The vectors in `start`: itself, or its rows.
 Index count_vectors(const ArrayView &start, Index states);
 
-/// An output of real numbers, as a matrix.
-ArrayView checked_output(const markov_array *array, std::string_view name, Index vectors,
-                         Index states);
-
 /// Refuses an output of another shape, or of a type that cannot hold all the whole `numbers`.
 void require_fit(const ArrayView &output, const Shape &shape, std::span<const double> numbers);
 
@@ -31,7 +27,7 @@ std::vector<double> read_weights(const ArrayView &start, const ArrayView &output
 void read_weights(const ArrayView &start, const ArrayView &output, std::span<double> weights,
                   const Workers &workers);
 
-/// Fills the rows of a checked_output().
+/// Fills the rows of a real_matrix_output().
 void write_weights(std::span<const double> weights, const ArrayView &output,
                    const Workers &workers);
 

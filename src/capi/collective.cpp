@@ -18,9 +18,7 @@ public:
             const ArrayView view = read_rows(values, "values");
             columns = view.columns();
             rows_ = kind == Result::per_value ? view.rows() : 1;
-            result_ = ArrayView::output(result, "result");
-            result_.require_reals();
-            result_ = result_.as_matrix(rows_, columns);
+            result_ = real_matrix_output(result, "result", rows_, columns);
             read_numbers(view);
             return text(operation, " of ", columns, columns == 1 ? " column" : " columns");
         });

@@ -17,7 +17,7 @@ markov_status markov_converge(const markov_chain *chain, const markov_array *sta
         const Index states = value.states();
         const auto given = read_struct(options, "options");
         const ConvergeRules rules = read_rules(given);
-        const ArrayView output = checked_output(distribution, "distribution", 1, states);
+        const ArrayView output = real_matrix_output(distribution, "distribution", 1, states);
         const StructOutput how_it_ended(converge_report, "converge_report");
         const StructOutput what_ran(report, "report");
         const auto read_start = [&] {
@@ -50,7 +50,8 @@ markov_status markov_stationary(const markov_chain *chain, const markov_converge
         const Chain &value = required(chain, "chain").value;
         const auto given = read_struct(options, "options");
         const ConvergeRules rules = read_rules(given);
-        const ArrayView output = checked_output(distributions, "distributions", 1, value.states());
+        const ArrayView output =
+            real_matrix_output(distributions, "distributions", 1, value.states());
         const StructOutput how_it_ended(converge_report, "converge_report");
         const StructOutput what_ran(report, "report");
 

@@ -43,8 +43,7 @@ markov_status markov_distribution_evaluate(markov_engine *engine,
     return guard([&] {
         if (quantity < MARKOV_QUANTITY_LOG_DENSITY || quantity > MARKOV_QUANTITY_SURVIVAL)
             reject("quantity is ", quantity, ", which is no markov_quantity");
-        const auto output = ArrayView::output(results, "results");
-        output.require_reals();
+        const ArrayView output = real_output(results, "results");
         const Distributions distributions = read_distribution(distribution, output.shape());
         const Broadcast points(ArrayView(values, "values"), output.shape());
         output.write_all(

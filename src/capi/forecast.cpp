@@ -56,9 +56,7 @@ private:
              std::vector<double> &table) {
         if (array == nullptr)
             return;
-        const auto view = ArrayView::output(array, name);
-        view.require_reals();
-        view.require_shape(shape);
+        const ArrayView view = real_output(array, name, shape);
         table.resize(view.size());
         targets_.emplace_back(view, &table);
     }

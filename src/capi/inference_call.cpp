@@ -22,9 +22,7 @@ InferenceCall::InferenceCall(const markov_model *model, const markov_observation
 
 ArrayView InferenceCall::reals(const markov_array *array, std::string_view name, Index rows,
                                Index columns) const {
-    const auto output = ArrayView::output(array, name);
-    output.require_reals();
-    return apart_from_data(output.as_matrix(rows, columns));
+    return apart_from_data(real_matrix_output(array, name, rows, columns));
 }
 
 ArrayView InferenceCall::states(const markov_array *array, std::string_view name, Index rows,

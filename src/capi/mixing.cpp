@@ -45,7 +45,7 @@ markov_status markov_eigenvalues(const markov_chain *chain, int64_t count,
         const ConvergeRules rules = read_rules(limits);
         std::optional<ArrayView> output;
         if (eigenvalues != nullptr)
-            output = checked_output(eigenvalues, "eigenvalues", count, 2);
+            output = real_matrix_output(eigenvalues, "eigenvalues", count, 2);
         const StructOutput summary(spectrum, "spectrum");
         const StructOutput what_ran(report, "report");
 

@@ -25,8 +25,7 @@ public:
     }
 
     ArrayView output(const markov_array *array, std::string_view name, Index columns) const {
-        const auto view = ArrayView::output(array, name);
-        view.require_reals();
+        const ArrayView view = real_output(array, name);
         if (view.plainly_overlaps(data_->value.values()))
             reject(name, " overlaps the inputs, which are read while it is written");
         return view.as_matrix(data_->value.rows(), columns);

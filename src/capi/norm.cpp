@@ -17,13 +17,6 @@ std::optional<ArrayView> input_if_given(const markov_array *array, std::string_v
     return view;
 }
 
-std::optional<ArrayView> output_if_given(const markov_array *array, std::string_view name,
-                                         const Shape &shape) {
-    if (array != nullptr)
-        ArrayView::output(array, name).require_reals();
-    return input_if_given(array, name, shape);
-}
-
 void refuse_batch_options(const markov_norm_options &options) {
     if (options.channels_first != 0 || options.training != 0 || options.running_mean != nullptr ||
         options.running_variance != nullptr || options.running_rate != 0 ||
@@ -41,15 +34,15 @@ void read_moments(const markov_norm_options &options, bool is_forward, Normalisa
     if (!is_training && (options.batch_mean != nullptr || options.batch_variance != nullptr))
         reject("options.batch_mean and options.batch_variance need options.training");
     const Shape each{job.channels};
-    const auto read_running = is_training && is_forward ? output_if_given : input_if_given;
+    const auto read_running = is_training && is_forward ? real_output_if_given : input_if_given;
     job.running_mean = read_running(options.running_mean, "running_mean", each);
     job.running_variance = read_running(options.running_variance, "running_variance", each);
     job.running_rate =
         positive_or(default_running_rate, options.running_rate, "options.running_rate", 1);
     if (options.running_rate != 0 && !(is_training && job.running_mean))
         reject("options.running_rate needs options.training and the running statistics");
-    job.batch_mean = output_if_given(options.batch_mean, "batch_mean", each);
-    job.batch_variance = output_if_given(options.batch_variance, "batch_variance", each);
+    job.batch_mean = real_output_if_given(options.batch_mean, "batch_mean", each);
+    job.batch_variance = real_output_if_given(options.batch_variance, "batch_variance", each);
 }
 
 Normalisation read_job(Over over, bool is_forward, const markov_array *input,
@@ -97,11 +90,10 @@ markov_status forward(Over over, markov_engine *engine, const markov_array *inpu
     return guard([&] {
         const auto given = read_struct(options, "options");
         const Normalisation job = read_job(over, true, input, given);
-        const auto result =
-            output_if_given(&required(output, "output"), "output", job.input.shape());
+        const ArrayView result = real_output(output, "output", job.input.shape());
         run(engine, given, job, norm_report, report,
             [&](const Context &context, Calculator &calculator) {
-                return normalise_array(context, calculator, job, *result);
+                return normalise_array(context, calculator, job, result);
             });
     });
 }
@@ -117,9 +109,9 @@ markov_status backward(Over over, markov_engine *engine, const markov_array *inp
         by_output.require_shape(job.input.shape());
         const auto wanted = read_struct(&required(gradients, "gradients"), "gradients");
         const NormGradients results{
-            output_if_given(wanted.input, "gradients.input", job.input.shape()),
-            output_if_given(wanted.scale, "gradients.scale", {job.channels}),
-            output_if_given(wanted.shift, "gradients.shift", {job.channels})};
+            real_output_if_given(wanted.input, "gradients.input", job.input.shape()),
+            real_output_if_given(wanted.scale, "gradients.scale", {job.channels}),
+            real_output_if_given(wanted.shift, "gradients.shift", {job.channels})};
         run(engine, given, job, norm_report, report,
             [&](const Context &context, Calculator &calculator) {
                 return retrace_normalisation(context, calculator, job, by_output, results);

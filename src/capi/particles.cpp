@@ -38,16 +38,6 @@ void check_callbacks(const markov_particle_model &model) {
     require_count(model.uniforms, "uniforms", 0);
 }
 
-std::optional<ArrayView> optional_output(const markov_array *array, std::string_view name,
-                                         const Shape &shape) {
-    if (array == nullptr)
-        return std::nullopt;
-    const auto output = ArrayView::output(array, name);
-    output.require_reals();
-    output.require_shape(shape);
-    return output;
-}
-
 class ParticleCall {
 public:
     /// Checks this rank's arguments.
@@ -189,13 +179,13 @@ private:
         const Index steps = plan_.steps;
         const Index side = plan_.dimensions;
         const Index count = share().count;
-        means_ = optional_output(given.means, "outputs.means", {steps, side});
+        means_ = real_output_if_given(given.means, "outputs.means", {steps, side});
         covariances_ =
-            optional_output(given.covariances, "outputs.covariances", {steps, side, side});
+            real_output_if_given(given.covariances, "outputs.covariances", {steps, side, side});
         effective_sizes_ =
-            optional_output(given.effective_sizes, "outputs.effective_sizes", {steps});
-        particles_ = optional_output(given.particles, "outputs.particles", {count, side});
-        log_weights_ = optional_output(given.log_weights, "outputs.log_weights", {count});
+            real_output_if_given(given.effective_sizes, "outputs.effective_sizes", {steps});
+        particles_ = real_output_if_given(given.particles, "outputs.particles", {count, side});
+        log_weights_ = real_output_if_given(given.log_weights, "outputs.log_weights", {count});
         if (means_ || covariances_)
             plan_.moments = covariances_ ? Moments::covariances : Moments::means;
     }

@@ -10,7 +10,7 @@ class Wanted {
 public:
     Wanted(const markov_array *array, std::string_view name, Index rows, Index columns) {
         if (array != nullptr)
-            view_ = checked_output(array, name, rows, columns);
+            view_ = real_matrix_output(array, name, rows, columns);
     }
 
     template <class Find>
@@ -122,7 +122,7 @@ markov_status markov_visits(const markov_chain *chain, const markov_array *start
         const ArrayView given(start, "start");
         const Index vectors = count_vectors(given, states);
         require_room_for_table(vectors, states, "visits", "give fewer starts");
-        const ArrayView output = checked_output(visits, "visits", vectors, states);
+        const ArrayView output = real_matrix_output(visits, "visits", vectors, states);
         const std::vector<double> weights = read_weights(given, output);
         solve_and_report(*chain, options, converge_report, report,
                          [&](Solver &solver) { output.write_all(mean_visits(solver, weights)); });

@@ -11,7 +11,7 @@ markov_status markov_passage_times(const markov_chain *chain, const markov_call_
         const auto call = read_struct(options, "options");
         require_room_for_table(states, states, "passage times",
                                "hitting times give one column at a time");
-        const ArrayView output = checked_output(times, "times", states, states);
+        const ArrayView output = real_matrix_output(times, "times", states, states);
 
         Progress progress(call.progress, call.user_data);
         progress.notify();

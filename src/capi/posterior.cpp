@@ -54,9 +54,7 @@ markov_status markov_transition_counts(const markov_model *model,
                                        const markov_sequence_results *each, markov_report *report) {
     return guard([&] {
         InferenceCall call(model, observations, options, log_likelihood, each, report);
-        const auto output = ArrayView::output(counts, "counts");
-        output.require_reals();
-        output.require_shape(shape_of_counts(call.model().value));
+        const ArrayView output = real_output(counts, "counts", shape_of_counts(call.model().value));
         const Context context = call.begin(Task::expect);
         call.write_results(context, transition_counts(context, call.model(), call.data(), output));
     });

@@ -24,9 +24,7 @@ markov_status markov_standard_errors(const markov_model *model,
         Index entries = 0;
         for (const Parameter &parameter : hmm.parameters())
             entries += std::ssize(parameter.values);
-        const auto error_view = ArrayView::output(errors, "errors");
-        error_view.require_reals();
-        error_view.require_shape({entries});
+        const ArrayView error_view = real_output(errors, "errors", {entries});
         std::optional<ArrayView> estimate_view;
         if (kinds != nullptr) {
             estimate_view = ArrayView::output(kinds, "kinds");

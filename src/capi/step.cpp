@@ -29,7 +29,7 @@ markov_status markov_step(const markov_chain *chain, const markov_array *start, 
         if (steps < 0)
             reject("steps is ", steps, ", but must not be negative");
         const auto call = read_struct(options, "options");
-        const ArrayView output = checked_output(result, "result", vectors, states);
+        const ArrayView output = real_matrix_output(result, "result", vectors, states);
         const StructOutput what_ran(report, "report");
         const Workers &workers = chain->value.links().value.workers();
         const AlignedArray<double> memory(vectors * states);

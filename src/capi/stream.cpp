@@ -109,8 +109,7 @@ markov_status markov_stream_smoothed(const markov_stream *stream, int64_t lag,
                                      const markov_array *probabilities) {
     return guard([&] {
         const markov_stream &handle = required(stream, "stream");
-        const auto output = ArrayView::output(probabilities, "probabilities");
-        output.require_reals();
+        const ArrayView output = real_output(probabilities, "probabilities");
         const Index states = handle.stream.model().states();
         if (output.rank() != 1 || output.rows() != states)
             output.require_shape({states});
