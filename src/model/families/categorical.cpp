@@ -20,13 +20,12 @@ void check_symbols(const Data &data, Index symbols) {
             text("the alphabet has ", symbols, " symbols, numbered 0 to ", symbols - 1));
 }
 
-class Categorical final : public Emission {
+class Categorical final : public OutcomeEmission {
 public:
-    explicit Categorical(const Parameter &probabilities)
-        : Emission(probabilities.shape[0], 1, {probabilities}), symbols_(probabilities.shape[1]) {}
+    explicit Categorical(const Parameter &probabilities) : OutcomeEmission(probabilities, 1) {}
 
     std::string_view family() const override { return categorical_family.name; }
-    Index symbols() const override { return symbols_; }
+    Index symbols() const override { return outcomes(); }
 
     void log_densities(const Data &data, Index row, std::span<double> result) const override {
         const double symbol = data.at(row);
@@ -35,18 +34,18 @@ public:
                 std::isnan(symbol) ? 0 : std::log(of_state(state)[static_cast<Index>(symbol)]);
     }
 
-    std::optional<Index> largest_draw() const override { return symbols_ - 1; }
+    std::optional<Index> largest_draw() const override { return outcomes() - 1; }
 
     void sample(Index state, Random &random, std::span<double> row) const override {
         const auto &totals = running_totals_.get([this] {
-            std::vector<double> all(states() * symbols_);
+            std::vector<double> all(states() * outcomes());
             for (Index each = 0; each < states(); ++each)
                 std::partial_sum(of_state(each).begin(), of_state(each).end(),
-                                 &all[each * symbols_]);
+                                 &all[each * outcomes()]);
             return all;
         });
         row[0] = static_cast<double>(
-            random.choose(std::span(totals).subspan(state * symbols_, symbols_)));
+            random.choose(std::span(totals).subspan(state * outcomes(), outcomes())));
     }
 
     Support support(Index) const override { return Support::discrete; }
@@ -63,47 +62,28 @@ public:
 
     double location(Index state) const override { return mean(state, 0); }
 
-    Index statistics_per_state() const override { return symbols_; }
-
     void accumulate(const Data &data, Index row, std::span<const double> weights, const Pivots &,
                     std::span<double> statistics) const override {
         const double symbol = data.at(row);
         for (Index state = 0; state < states() && !std::isnan(symbol); ++state)
-            statistics[state * symbols_ + static_cast<Index>(symbol)] += weights[state];
+            statistics[state * outcomes() + static_cast<Index>(symbol)] += weights[state];
     }
 
     EmissionUpdate maximise(const Data &, std::span<const double> statistics, const Pivots &,
                             const UpdateRules &rules) const override {
-        Parameter next = parameters()[0];
-        const Index unused_states = update_distributions(
-            [&](Index state) { return statistics.subspan(state * symbols_, symbols_); }, rules,
-            next);
-        return {std::make_shared<Categorical>(next), unused_states};
-    }
-
-    std::vector<PriorForm> prior_forms() const override {
-        return {{"probabilities", parameters()[0].shape}};
-    }
-
-    double log_prior(const Priors &priors) const override {
-        return priors["probabilities"].weighted_logs(parameters()[0].values);
+        return maximised<Categorical>(statistics, rules);
     }
 
     PackedEmission pack(const Data &, const Pivots &, bool) const override {
-        PackedEmission packed{Density::categorical, symbols_, parameters()[0].values, {}};
+        PackedEmission packed{Density::categorical, outcomes(), parameters()[0].values, {}};
         for (double &value : packed.blocks)
             value = std::log(value);
         return packed;
     }
 
 private:
-    void check_values(const Data &data) const override { check_symbols(data, symbols_); }
+    void check_values(const Data &data) const override { check_symbols(data, outcomes()); }
 
-    std::span<const double> of_state(Index state) const {
-        return std::span(parameters()[0].values).subspan(state * symbols_, symbols_);
-    }
-
-    Index symbols_;
     Lazy<std::vector<double>> running_totals_;
 };
 

@@ -25,6 +25,14 @@ Index update_distributions(const std::function<std::span<const double>(Index)> &
     return unused_states;
 }
 
+std::vector<PriorForm> OutcomeEmission::prior_forms() const {
+    return {{"probabilities", parameters()[0].shape}};
+}
+
+double OutcomeEmission::log_prior(const Priors &priors) const {
+    return priors["probabilities"].weighted_logs(parameters()[0].values);
+}
+
 void check_counts(const Data &data) {
     if (data.range().least < 0 || data.range().most > largest_count || !data.is_integral())
         data.reject_first(

@@ -13,10 +13,10 @@ namespace {
 /// Keeps expected counts finite.
 constexpr double least_imputing_mass = 1e-100;
 
-class Multinomial final : public Emission {
+class Multinomial final : public OutcomeEmission {
 public:
     explicit Multinomial(const Parameter &probabilities)
-        : Emission(probabilities.shape[0], probabilities.shape[1], {probabilities}) {}
+        : OutcomeEmission(probabilities, probabilities.shape[1]) {}
 
     std::string_view family() const override { return multinomial_family.name; }
     Support support(Index) const override { return Support::discrete; }
@@ -78,8 +78,6 @@ public:
 
     double location(Index state) const override { return of_state(state)[0]; }
 
-    Index statistics_per_state() const override { return columns(); }
-
     void accumulate(const Data &data, Index row, std::span<const double> weights, const Pivots &,
                     std::span<double> statistics) const override {
         const double trials = data.row_total(row);
@@ -96,19 +94,7 @@ public:
 
     EmissionUpdate maximise(const Data &, std::span<const double> statistics, const Pivots &,
                             const UpdateRules &rules) const override {
-        Parameter next = parameters()[0];
-        const Index unused_states = update_distributions(
-            [&](Index state) { return statistics.subspan(state * columns(), columns()); }, rules,
-            next);
-        return {std::make_shared<Multinomial>(next), unused_states};
-    }
-
-    std::vector<PriorForm> prior_forms() const override {
-        return {{"probabilities", parameters()[0].shape}};
-    }
-
-    double log_prior(const Priors &priors) const override {
-        return priors["probabilities"].weighted_logs(parameters()[0].values);
+        return maximised<Multinomial>(statistics, rules);
     }
 
     /// As for Poisson rates that add up to the trials. A sum of tiny probabilities would be lost.
@@ -133,10 +119,6 @@ public:
 
 private:
     void check_values(const Data &data) const override { check_counts(data); }
-
-    std::span<const double> of_state(Index state) const {
-        return std::span(parameters()[0].values).subspan(state * columns(), columns());
-    }
 
     double observed_mass(const Data &data, Index row, Index state) const {
         double mass = 0;
