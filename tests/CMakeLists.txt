@@ -34,6 +34,8 @@ if(CMOCKA_LIBRARY AND CMOCKA_INCLUDE_DIR)
         endif()
     endforeach()
 
+    markov_test_program(longest_sequence longest_sequence.c) # Too large for CTest.
+
     add_subdirectory(memory)
     add_subdirectory(opencl)
     add_subdirectory(mpi)
