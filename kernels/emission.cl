@@ -6,23 +6,6 @@
 //   real log_density(const Emission *, const Row *, int state)
 //   void accumulate(const Emission *, const Row *, int state, double weight, Sums sums)
 
-// Mirrors DeviceForm on the host.
-typedef struct {
-    int states;
-    // The states, padded: the elements in a row of every matrix and history.
-    int pitch;
-    int columns;
-    // With patterns of missing values, each row's pattern follows its columns.
-    int row_stride;
-    int parameter_stride;
-    int statistics;
-    // A step fails if its peak, or its total's logarithm, is further than this from zero.
-    float reach;
-    // The row at which the data on the device begins, and the rows that there are in all.
-    long origin;
-    long all_rows;
-} Form;
-
 typedef struct {
     Form form;
     global const DATUM *data;

@@ -10,22 +10,6 @@
 
 enum { OF_ROW, OF_BATCH, RUNNING };
 
-// As in backend/opencl/norm.cpp.
-typedef struct {
-    double epsilon;
-    double running_rate;
-    // 1 / size, or 0 if the moments are not taken from the values.
-    double share;
-    long sets;
-    // The values in a set, and the distance between the first ones of successive sets.
-    long size;
-    long extent;
-    // The rows of `partial`.
-    long slabs;
-    int moments;
-    int needs_sums;
-} Recipe;
-
 typedef struct {
     Teams teams;
     Recipe recipe;

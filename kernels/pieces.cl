@@ -2,13 +2,6 @@
 // whole sequence is cut into pieces here, and they are checked and added up here, by the rules of
 // backend/lanes/chunks.cpp.
 
-// Mirrors DeviceSequence on the host. They are in the order of their pieces.
-typedef struct {
-    Lane whole;
-    int first_piece;
-    int pieces;
-} Sequence;
-
 // The places after the last piece get empty lanes, which read `spare_slot`.
 kernel void cut_pieces(global const Sequence *restrict sequences, const int count, const int lead,
                        const int trail, const int places, const int spare_slot,

@@ -1,6 +1,6 @@
 // The semiring product of a vector for each lane with a matrix: output = input (x) matrix. Rows
 // hold `pitch` elements, a multiple of TILE_STATES, and the lanes are padded to a multiple of
-// TILE_LANES. The host defines those two, TILE_GROUP and VECTOR_GROUP.
+// TILE_LANES. The host defines those two, VECTOR_GROUP and TILE_GROUP, which is 64 or 256.
 
 // A work-item takes ROWS lanes by a quad of states, over its slice of each depth that is staged.
 // The slices give a compute unit enough work-items when there is only one tile for each.
@@ -8,7 +8,7 @@
 #define QUADS (TILE_STATES / 4)
 #define BANDS (TILE_LANES / ROWS)
 #define SLICES (TILE_GROUP / (QUADS * BANDS))
-#define DEPTH ((int)(256 / sizeof(real)))
+#define DEPTH ((int)(TILE_GROUP / sizeof(real)))
 #define DEPTH_QUADS (DEPTH / 4)
 #define STAGED_INPUTS (TILE_LANES * DEPTH_QUADS / TILE_GROUP)
 #define STAGED_WEIGHTS (DEPTH * QUADS / TILE_GROUP)

@@ -1,7 +1,5 @@
 // The buffers of a sweep.
 
-enum { KEEP_FILTERED = 1, KEEP_PREDICTED = 2 };
-
 // The boundaries are [part][lane][state], and the histories [slot][state]. A retrace replaces each
 // own row's predicted vector by the ratios of the step after, and notes the row in `rows`: doubled,
 // plus 1 if it opens a sequence. Decoding writes its path there: as bytes if they hold the states,

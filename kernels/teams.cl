@@ -17,20 +17,6 @@ typedef real pack;
 #define TENSOR(name) global real *name##_storage, const long name##_offset
 #define START(name) (name##_storage + name##_offset)
 
-// As in backend/opencl/teams.hpp.
-typedef struct {
-    long strips;
-    long length;
-    long run;
-    long slab;
-    long hop;
-    long leap;
-    int hop_in_run;
-    int members;
-    int spacing;
-    int groups_per_slab;
-} Teams;
-
 // A work-item's share of its team's slab, and how far it has come.
 typedef struct {
     long strip;
@@ -87,7 +73,8 @@ INLINE void move_on(const Teams *teams, Seat *seat) {
 }
 
 // Gives every member the PLAIN_SUM or the LARGEST of its team's values, in a fixed order. The whole
-// group takes part, and `room` has an element for each. Earlier reads of the array end here too.
+// group, a power of four, takes part, and `room` has an element for each. Earlier reads of the
+// array end here too.
 INLINE double4 pool(int how, double4 value, const Teams *teams, const Seat *seat,
                     local double4 *room) {
     const int item = get_local_id(0);

@@ -8,6 +8,8 @@ typedef struct {
     real total;
 } Carry;
 
+typedef char CarryFitsItsRoom[sizeof(Carry) <= CARRY_BYTES ? 1 : -1];
+
 // Finishes the step before from its products, and takes this turn's step as far as its weighed
 // vector. Of several groups that take the same turn, one records it.
 Owned take_turn(const Sweep *sweep, int turn, global const real *products, global Carry *carries,

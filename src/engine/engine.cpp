@@ -60,14 +60,6 @@ KernelShape parse_shape(std::string_view name) {
     return static_cast<KernelShape>(found - shape_names.begin());
 }
 
-/// Null if there is none with float64. OpenCL on a processor never beats the CPU back end.
-std::unique_ptr<OpenClBackend> open_gpu(Index node_rank) {
-    const auto devices = list_opencl_devices();
-    return !devices.empty() && devices.front().kind == "gpu" && devices.front().has_float64
-               ? make_opencl_backend(gpu_in_turn(devices, node_rank))
-               : nullptr;
-}
-
 } // namespace
 
 std::vector<DeviceInfo> list_devices() {
@@ -90,7 +82,7 @@ Engine::Engine(const markov_engine_options &options)
     else if (device == "reference")
         host_ = make_reference_backend();
     else if (device == "opencl")
-        opencl_ = make_opencl_backend(gpu_in_turn(list_opencl_devices(), node_rank_));
+        opencl_ = make_strongest_opencl_backend(node_rank_);
     else if (device.starts_with(numbered))
         opencl_ =
             make_opencl_backend(parse_count(text("the number in ", source, " \"", device, "\""),
@@ -144,8 +136,9 @@ OpenClBackend *Engine::working_gpu() {
     if (gpu_failures_ >= most_gpu_failures)
         return nullptr;
     try {
+        // OpenCL on a processor never beats the CPU back end.
         if (!opencl_)
-            opencl_ = open_gpu(node_rank_);
+            opencl_ = make_gpu_backend(node_rank_);
         lacks_gpu_ = !opencl_;
     } catch (const Error &) {
         ++gpu_failures_;

@@ -27,10 +27,4 @@ int share_of_cores(const markov_executor_info &place) {
     return std::clamp(cores_of_job() / place.node_ranks, 1, usable_cores());
 }
 
-Index gpu_in_turn(std::span<const DeviceInfo> devices, Index node_rank) {
-    const Index gpus = std::count_if(devices.begin(), devices.end(),
-                                     [](const DeviceInfo &device) { return device.kind == "gpu"; });
-    return gpus > 0 ? node_rank % gpus : 0;
-}
-
 } // namespace markov

@@ -10,11 +10,15 @@ if(MARKOV_HAS_OPENCL)
     target_link_libraries(opencl_stand_in PRIVATE ${CMAKE_DL_LIBS})
     markov_warnings(opencl_stand_in)
 
-    markov_test_program(device_faults device_faults.c)
-    target_sources(device_faults PRIVATE device_calls.c)
-    target_link_libraries(device_faults PRIVATE opencl_stand_in)
-    add_test(NAME device_faults COMMAND device_faults)
-    set_tests_properties(device_faults PROPERTIES ENVIRONMENT "${MARKOV_TEST_ENVIRONMENT}")
+    foreach(name IN ITEMS device_faults device_limits)
+        markov_test_program(${name} ${name}.c)
+        target_sources(${name} PRIVATE device_calls.c)
+        target_link_libraries(${name} PRIVATE opencl_stand_in)
+        add_test(NAME ${name} COMMAND ${name})
+        set_tests_properties(${name} PROPERTIES ENVIRONMENT "${MARKOV_TEST_ENVIRONMENT}")
+    endforeach()
+    # It finds all its programs in PoCL's cache then.
+    set_tests_properties(device_limits PROPERTIES DEPENDS device_faults)
 endif()
 
 find_program(OCLGRIND oclgrind)
@@ -24,8 +28,15 @@ if(NOT MARKOV_HAS_OPENCL OR NOT OCLGRIND)
 endif()
 
 markov_test_program(kernel_tour kernel_tour.c)
-add_test(NAME oclgrind
-         COMMAND "${CMAKE_COMMAND}" "-DOCLGRIND=${OCLGRIND}" "-DPROGRAM=$<TARGET_FILE:kernel_tour>"
-                 "-DLOG=${CMAKE_CURRENT_BINARY_DIR}/oclgrind.log"
-                 -P "${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.cmake")
-set_tests_properties(oclgrind PROPERTIES ENVIRONMENT "MARKOV_TEST_DEVICES=opencl")
+function(markov_oclgrind_test name options arguments)
+    add_test(NAME ${name}
+             COMMAND "${CMAKE_COMMAND}" "-DOCLGRIND=${OCLGRIND};${options}"
+                     "-DPROGRAM=$<TARGET_FILE:kernel_tour>;${arguments}"
+                     "-DLOG=${CMAKE_CURRENT_BINARY_DIR}/${name}.log"
+                     -P "${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.cmake")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "MARKOV_TEST_DEVICES=opencl")
+endfunction()
+
+markov_oclgrind_test(oclgrind "" "")
+markov_oclgrind_test(oclgrind_small_device
+                     "--max-wgsize;64;--local-mem-size;16384;--global-mem-size;4194304" small)

@@ -4,6 +4,30 @@
 #include "support/lessons.h"
 #include "support/particles.h"
 
+markov_status create_engine(const char *device, markov_engine **engine) {
+    const markov_engine_options options = {sizeof options, device, .threads = 1};
+    return markov_engine_create(&options, engine);
+}
+
+markov_engine *engine_on(const char *device) {
+    markov_engine *engine = NULL;
+    assert_ok(create_engine(device, &engine));
+    return engine;
+}
+
+void assert_report(const trial *in, const char *backend, bool device_failed) {
+    assert_that(
+        strcmp(in->report.backend, backend) == 0 && in->report.device_failed == device_failed,
+        "it ran on %s, and device_failed is %d", in->report.backend, in->report.device_failed);
+}
+
+void assert_values(const trial *in, const double *right, int64_t count) {
+    assert_that(in->count == count, "there are %lld results", (long long)in->count);
+    for (int64_t i = 0; i < count; ++i) {
+        assert_near(in->values[i], right[i], 1e-9 * fmax(1, fabs(right[i])));
+    }
+}
+
 /** Starts the results afresh, as a matrix. */
 static markov_array begin(trial *in, int64_t rows, int64_t columns) {
     in->count = rows * columns;
@@ -142,7 +166,8 @@ static int64_t make_sparse_chain(trial *in) {
     return states;
 }
 
-static markov_status step_in_place(trial *in, int64_t vectors, int64_t states) {
+static markov_status step_in_place(trial *in, int64_t few, int64_t states) {
+    const int64_t vectors = in->vectors > 0 ? in->vectors : few;
     begin(in, vectors, states);
     const markov_array both = random_matrix(vectors, states, 2);
     in->values = both.data;

@@ -8,6 +8,8 @@ typedef struct trial {
     markov_engine *engine;
     /** Whether the input is large enough for "auto" to choose an open GPU over one thread. */
     bool is_large;
+    /** How many a step takes; or 0 for a few. */
+    int64_t vectors;
     /** For the calls that are collective, or NULL. */
     const markov_executor *executor;
     /** The first call makes these, so that a second meets whatever it left on the device. */
@@ -22,6 +24,13 @@ typedef struct trial {
 } trial;
 
 typedef markov_status (*device_call)(trial *in);
+
+/** An engine of one thread. */
+markov_status create_engine(const char *device, markov_engine **engine);
+markov_engine *engine_on(const char *device);
+
+void assert_values(const trial *in, const double *right, int64_t count);
+void assert_report(const trial *in, const char *backend, bool device_failed);
 
 markov_status call_score(trial *in);
 markov_status call_filter(trial *in);

@@ -17,17 +17,6 @@ static struct {
     int64_t count;
 } right;
 
-static markov_status create_engine(const char *device, markov_engine **engine) {
-    const markov_engine_options options = {sizeof options, device, .threads = 1};
-    return markov_engine_create(&options, engine);
-}
-
-static markov_engine *engine_on(const char *device) {
-    markov_engine *engine = NULL;
-    assert_ok(create_engine(device, &engine));
-    return engine;
-}
-
 #define TAKE_UP(call, is_large) take_up(#call, call, is_large)
 
 static void take_up(const char *name, device_call call, bool is_large) {
@@ -48,18 +37,9 @@ static markov_status make_call(trial *in, opencl_fault fault) {
     describe_case("%s, with call %lld failing%s", right.name, (long long)fault.call,
                   fault.lasts ? " and all later ones" : "");
     if (status == MARKOV_OK) {
-        assert_that(in->count == right.count, "there are %lld results", (long long)in->count);
-        for (int64_t i = 0; i < right.count; ++i) {
-            assert_near(in->values[i], right.values[i], 1e-9 * fmax(1, fabs(right.values[i])));
-        }
+        assert_values(in, right.values, right.count);
     }
     return status;
-}
-
-static void assert_report(const trial *in, const char *backend, bool device_failed) {
-    assert_that(
-        strcmp(in->report.backend, backend) == 0 && in->report.device_failed == device_failed,
-        "it ran on %s, and device_failed is %d", in->report.backend, in->report.device_failed);
 }
 
 static void assert_runs_on(trial *in, opencl_fault fault, const char *backend) {
@@ -131,7 +111,7 @@ NAMED_TEST(train)
 NAMED_TEST(batch_norm)
 NAMED_TEST(layer_norm_backward)
 
-/** A driver that cannot list its devices is passed over, like one that has none. */
+/** A list that left out a failing driver's devices would give their numbers to others. */
 static void listing_and_opening(const target *on) {
     (void)on;
     const int64_t before = live_references();
@@ -146,7 +126,7 @@ static void listing_and_opening(const target *on) {
             int64_t count = 0;
             markov_engine *engine = NULL;
             markov_status status = markov_device_count(&count);
-            assert_that(status != MARKOV_OK || (count >= 1 && count <= all), "the count is wrong");
+            assert_that(status != MARKOV_OK || count == all, "the count is wrong");
             status = status == MARKOV_OK ? create_engine("opencl", &engine) : status;
             if (engine == NULL) {
                 assert_that(calls_since_plan() >= fault.call, "%s", markov_last_error());

@@ -19,6 +19,25 @@ static void each_job_in_each_shape(const target *on) {
     }
 }
 
+/** Work-items in groups of 64 own more states than any in the other tests. */
+static void more_states_than_work_items(const target *on) {
+    const problem medium = random_problem((recipe){.states = 70, .width = 1}, LENGTHS(3));
+    const job_reports reports = assert_agrees(on, &medium);
+    assert_reports(reports, EM_ROUND, strcmp(report.shape, "medium") == 0);
+
+    const problem wide =
+        random_problem((recipe){.dynamics = LEFT_TO_RIGHT, .states = 520, .width = 1}, LENGTHS(2));
+    assert_agrees_as(on, &wide, (array_layout){.sparse_transitions = true});
+}
+
+static void tiles_in_the_wide_shape(const target *on) {
+    force(on, "shape", "wide");
+    const problem given = random_problem((recipe){.states = 3, .width = 1}, LENGTHS(2, 1, 1, 1, 2));
+    const double right = run_job(VITERBI, reference_engine(), &given).total;
+    assert_near(run_job(VITERBI, on->engine, &given).total, right,
+                score_tolerance(on, right, given.rows));
+}
+
 static void chunks_in_each_shape(const target *on) {
     force_number(on, "chunk_length", 3);
     force_number(on, "warm_up", 1);
@@ -213,7 +232,7 @@ static void a_step_of_training(const target *on) {
     assert_training_agrees(on, random_lesson("dense:33", REAL_TARGETS, 2, LENGTHS(33)));
 }
 
-int main(void) {
+int main(int count, char **arguments) {
     const target_test tests[] = {
         TEST_ON(OPENCL, each_job_in_each_shape),
         TEST_ON(OPENCL | FLOAT64_ONLY, chunks_in_each_shape),
@@ -230,5 +249,18 @@ int main(void) {
         TEST_ON(OPENCL | FLOAT32_ONLY, norms_in_one_stage_and_in_three),
         TEST_ON(OPENCL | FLOAT32_ONLY, a_step_of_training),
     };
-    return RUN_TESTS(tests);
+    /* The kernels that depend on the size of the largest work-group. */
+    const target_test in_small_groups[] = {
+        TEST_ON(OPENCL | FLOAT64_ONLY, more_states_than_work_items),
+        TEST_ON(OPENCL | FLOAT64_ONLY, tiles_in_the_wide_shape),
+        TEST_ON(OPENCL | FLOAT64_ONLY, chunks_that_the_device_cuts_and_checks),
+        TEST_ON(OPENCL | FLOAT64_ONLY, transitions_that_vary),
+        TEST_ON(OPENCL, steps_of_one_vector_and_a_batch),
+        TEST_ON(OPENCL | FLOAT64_ONLY, a_sparse_chain_with_a_crowded_state),
+        TEST_ON(OPENCL | FLOAT64_ONLY, particles),
+        TEST_ON(OPENCL | FLOAT32_ONLY, norms_in_one_stage_and_in_three),
+        TEST_ON(OPENCL, a_step_of_training),
+    };
+    const bool is_small = count > 1 && strcmp(arguments[1], "small") == 0;
+    return is_small ? RUN_TESTS(in_small_groups) : RUN_TESTS(tests);
 }

@@ -1,7 +1,7 @@
-# Runs PROGRAM under OCLGRIND. Oclgrind's exit status ignores what it finds, so any entry in its LOG
-# fails the test.
+# Runs PROGRAM under OCLGRIND. Each is a list, which may include arguments. Oclgrind's exit status
+# ignores what it finds, so any entry in its LOG fails the test.
 file(WRITE "${LOG}" "")
-execute_process(COMMAND "${OCLGRIND}" --data-races --log "${LOG}" "${PROGRAM}"
+execute_process(COMMAND ${OCLGRIND} --data-races --check-api --log "${LOG}" ${PROGRAM}
                 RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
 file(READ "${LOG}" findings LIMIT 20000)
 message("${output}${findings}")

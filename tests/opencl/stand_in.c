@@ -4,17 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ANSWERS = 16, MOST_PROGRAMS = 64 };
+enum { MOST_ANSWERS = 32, MOST_PROGRAMS = 64 };
 
 static opencl_fault planned;
 static int64_t calls;
 static int64_t references;
+static cl_ulong buffer_bytes;
+static bool has_two_drivers;
 
-static struct {
-    cl_device_info query;
+typedef struct answer {
+    cl_uint query;
     const void *value;
     size_t bytes;
-} answers[MOST_ANSWERS];
+} answer;
+
+static answer answers[MOST_ANSWERS];
+
+static struct {
+    const char *name;
+    size_t work_items;
+} limited;
 
 static struct {
     char *source;
@@ -35,16 +44,27 @@ int64_t live_references(void) {
     return references;
 }
 
-void pretend(cl_device_info query, const void *value, size_t bytes) {
+/** Its value is NULL if the query is answered truly. */
+static answer *answer_to(cl_uint query) {
     for (int i = 0; i < MOST_ANSWERS; ++i) {
-        if (answers[i].value == NULL || answers[i].query == query) {
-            answers[i].query = query;
-            answers[i].value = value;
-            answers[i].bytes = bytes;
-            return;
+        if (answers[i].query == 0 || answers[i].query == query) {
+            return &answers[i];
         }
     }
     abort();
+}
+
+void pretend(cl_uint query, const void *value, size_t bytes) {
+    *answer_to(query) = (answer){query, value, bytes};
+}
+
+void limit_kernel(const char *name, size_t work_items) {
+    limited.name = name;
+    limited.work_items = work_items;
+}
+
+void pretend_two_drivers(bool are_two) {
+    has_two_drivers = are_two;
 }
 
 typedef void (*entry_point)(void);
@@ -119,11 +139,8 @@ COUNTED(Context, cl_context, 1)
 COUNTED(CommandQueue, cl_command_queue, 1)
 COUNTED(Program, cl_program, 1)
 COUNTED(Kernel, cl_kernel, 1)
-COUNTED(MemObject, cl_mem, 1)
 COUNTED(Event, cl_event, 1)
 
-CALL(clGetPlatformIDs, 0, (cl_uint room, cl_platform_id *found, cl_uint *count),
-     (room, found, count))
 CALL(clGetDeviceIDs, 0,
      (cl_platform_id of, cl_device_type type, cl_uint room, cl_device_id *found, cl_uint *count),
      (of, type, room, found, count))
@@ -135,16 +152,10 @@ CALL(clGetProgramInfo, 0, (cl_program of, cl_program_info query, INFO_PARAMETERS
 CALL(clGetProgramBuildInfo, 0,
      (cl_program of, cl_device_id device, cl_program_build_info query, INFO_PARAMETERS),
      (of, device, query, INFO))
-CALL(clGetKernelWorkGroupInfo, 0,
-     (cl_kernel of, cl_device_id device, cl_kernel_work_group_info query, INFO_PARAMETERS),
-     (of, device, query, INFO))
 
 CREATE(cl_command_queue, clCreateCommandQueue,
        (cl_context context, cl_device_id device, cl_command_queue_properties flags, cl_int *error),
        context, device, flags)
-CREATE(cl_mem, clCreateBuffer,
-       (cl_context context, cl_mem_flags flags, size_t bytes, void *host, cl_int *error),
-       context, flags, bytes, host)
 CREATE(cl_kernel, clCreateKernel, (cl_program program, const char *name, cl_int *error),
        program, name)
 CREATE(cl_program, clCreateProgramWithBinary,
@@ -154,10 +165,6 @@ CREATE(cl_program, clCreateProgramWithBinary,
 
 CALL(clSetKernelArg, 0, (cl_kernel kernel, cl_uint index, size_t bytes, const void *value),
      (kernel, index, bytes, value))
-CALL(clEnqueueNDRangeKernel, event != NULL,
-     (cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offsets,
-      const size_t *items, const size_t *group, EVENT_PARAMETERS),
-     (queue, kernel, rank, offsets, items, group, EVENTS))
 CALL(clEnqueueReadBuffer, event != NULL,
      (cl_command_queue queue, cl_mem memory, cl_bool blocks, size_t offset, size_t bytes,
       void *host, EVENT_PARAMETERS),
@@ -182,23 +189,109 @@ CALL_ANYWAY(clFinish, 0, (cl_command_queue queue), (queue))
 CALL_ANYWAY(clWaitForEvents, 0, (cl_uint count, const cl_event *events), (count, events))
 // clang-format on
 
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *found, cl_uint *count) {
+    const cl_int status = fails() ? planned.error : REAL(clGetPlatformIDs)(room, found, count);
+    if (status == CL_SUCCESS && has_two_drivers && count != NULL) {
+        *count = 2;
+    }
+    if (status == CL_SUCCESS && has_two_drivers && room > 1) {
+        found[1] = found[0];
+    }
+    return status;
+}
+
+static cl_int give(const answer *given, INFO_PARAMETERS) {
+    if (bytes != NULL) {
+        *bytes = given->bytes;
+    }
+    if (value != NULL && room >= given->bytes) {
+        memcpy(value, given->value, given->bytes);
+    }
+    return value == NULL || room >= given->bytes ? CL_SUCCESS : CL_INVALID_VALUE;
+}
+
 cl_int clGetDeviceInfo(cl_device_id of, cl_device_info query, INFO_PARAMETERS) {
     if (fails()) {
         return planned.error;
     }
-    for (int i = 0; i < MOST_ANSWERS && answers[i].value != NULL; ++i) {
-        if (answers[i].query != query) {
-            continue;
-        }
-        if (bytes != NULL) {
-            *bytes = answers[i].bytes;
-        }
-        if (value != NULL && room >= answers[i].bytes) {
-            memcpy(value, answers[i].value, answers[i].bytes);
-        }
-        return value == NULL || room >= answers[i].bytes ? CL_SUCCESS : CL_INVALID_VALUE;
+    return answer_to(query)->value != NULL ? give(answer_to(query), INFO)
+                                           : REAL(clGetDeviceInfo)(of, query, INFO);
+}
+
+static bool is_limited(cl_kernel kernel) {
+    char name[64] = "";
+    return limited.name != NULL &&
+           REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) ==
+               CL_SUCCESS &&
+           strcmp(name, limited.name) == 0;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel of, cl_device_id device, cl_kernel_work_group_info query,
+                                INFO_PARAMETERS) {
+    if (fails()) {
+        return planned.error;
     }
-    return REAL(clGetDeviceInfo)(of, query, INFO);
+    if (query == CL_KERNEL_WORK_GROUP_SIZE && is_limited(of)) {
+        return give(&(answer){query, &limited.work_items, sizeof limited.work_items}, INFO);
+    }
+    return answer_to(query)->value != NULL
+               ? give(answer_to(query), INFO)
+               : REAL(clGetKernelWorkGroupInfo)(of, device, query, INFO);
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank,
+                              const size_t *offsets, const size_t *items, const size_t *group,
+                              EVENT_PARAMETERS) {
+    if (fails()) {
+        return planned.error;
+    }
+    /* Versions after 1.2 allow an empty launch. */
+    for (cl_uint side = 0; side < rank; ++side) {
+        if (items[side] == 0) {
+            return CL_INVALID_GLOBAL_WORK_SIZE;
+        }
+    }
+    if (is_limited(kernel) && group[0] > limited.work_items) {
+        return CL_INVALID_WORK_GROUP_SIZE;
+    }
+    return counted(REAL(clEnqueueNDRangeKernel)(queue, kernel, rank, offsets, items, group, EVENTS),
+                   event != NULL);
+}
+
+static bool exceeds(cl_ulong bytes, cl_device_info limit) {
+    const cl_ulong *most = answer_to(limit)->value;
+    return most != NULL && bytes > *most;
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
+                      cl_int *error) {
+    if (fails()) {
+        return created(NULL, planned.error, error);
+    }
+    if (exceeds(bytes, CL_DEVICE_MAX_MEM_ALLOC_SIZE)) {
+        return created(NULL, CL_INVALID_BUFFER_SIZE, error);
+    }
+    if (exceeds(buffer_bytes + bytes, CL_DEVICE_GLOBAL_MEM_SIZE)) {
+        return created(NULL, CL_MEM_OBJECT_ALLOCATION_FAILURE, error);
+    }
+    cl_int status = CL_SUCCESS;
+    cl_mem memory = REAL(clCreateBuffer)(context, flags, bytes, host, &status);
+    buffer_bytes += memory != NULL ? bytes : 0;
+    return created(memory, status, error);
+}
+
+/* The library shares a buffer without retaining it, so its first release is its last. */
+cl_int clReleaseMemObject(cl_mem memory) {
+    size_t bytes = 0;
+    REAL(clGetMemObjectInfo)(memory, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
+    buffer_bytes -= bytes;
+    const cl_int status = counted(REAL(clReleaseMemObject)(memory), -1);
+    return fails() ? planned.error : status;
+}
+
+cl_int clRetainMemObject(cl_mem memory) {
+    (void)memory;
+    abort();
 }
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint count,

@@ -32,7 +32,16 @@ int64_t calls_since_plan(void);
  */
 int64_t live_references(void);
 
-/** Makes every device answer a query so. `value` has the query's type, and must last. */
-void pretend(cl_device_info query, const void *value, size_t bytes);
+/**
+ * Makes every device, or every kernel on it, answer a query so. `value` has the query's type, and
+ * must last; NULL brings back the true answer. Buffers are held to the sizes of memory so given.
+ */
+void pretend(cl_uint query, const void *value, size_t bytes);
+
+/** Gives the kernels of one name a largest work-group, and holds them to it. NULL ends that. */
+void limit_kernel(const char *name, size_t work_items);
+
+/** Whether the first driver is listed twice, in place of all others. */
+void pretend_two_drivers(bool are_two);
 
 #endif

@@ -16,4 +16,12 @@ std::unique_ptr<OpenClBackend> make_opencl_backend(Index index) {
          ", since this build of libmarkov has no OpenCL back end");
 }
 
+std::unique_ptr<OpenClBackend> make_strongest_opencl_backend(Index) {
+    return make_opencl_backend(0);
+}
+
+std::unique_ptr<OpenClBackend> make_gpu_backend(Index) {
+    return nullptr;
+}
+
 } // namespace markov

@@ -74,6 +74,7 @@ struct Entry<Result(Arguments...), Name> {
 #define clGetDeviceIDs MARKOV_LAZY(clGetDeviceIDs)
 #define clGetDeviceInfo MARKOV_LAZY(clGetDeviceInfo)
 #define clGetEventInfo MARKOV_LAZY(clGetEventInfo)
+#define clGetKernelWorkGroupInfo MARKOV_LAZY(clGetKernelWorkGroupInfo)
 #define clGetPlatformIDs MARKOV_LAZY(clGetPlatformIDs)
 #define clGetPlatformInfo MARKOV_LAZY(clGetPlatformInfo)
 #define clGetProgramBuildInfo MARKOV_LAZY(clGetProgramBuildInfo)

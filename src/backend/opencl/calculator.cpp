@@ -1,7 +1,6 @@
 #include "backend/opencl/calculator.hpp"
 
 #include "backend/opencl/norm.hpp"
-#include "backend/opencl/teams.hpp"
 #include "base/elements.hpp"
 
 namespace markov::opencl {
@@ -26,10 +25,8 @@ public:
     }
 
     void clear(const Tensor &target) override {
-        with_real([&]<class Real>(Real zero) {
-            station_.device().queue().enqueueFillBuffer(Station::buffer_of(target).memory(), zero,
-                                                        target.offset * sizeof(Real),
-                                                        target.size() * sizeof(Real));
+        with_real([&]<class Real>(Real) {
+            station_.device().clear<Real>(Station::buffer_of(target), target.offset, target.size());
         });
     }
 
@@ -81,6 +78,8 @@ public:
 
     void multiply(const Factor &left, const Factor &right, const Tensor &addend,
                   const Tensor &result) override {
+        const Index group = station_.device().group();
+        const Index large_tile = station_.device().dialect().large_tile();
         const auto tiles = [&](Index side) {
             return divide_up(result.rows, side) * divide_up(result.columns, side);
         };
@@ -89,7 +88,7 @@ public:
         const bool is_large = 2 * std::min(result.rows, result.columns) > large_tile &&
                               2 * tiles(large_tile) >= station_.device().info().compute_units;
         station_.launch(1, is_large ? "multiply_large_tiles" : "multiply_small_tiles",
-                        {tiles(is_large ? large_tile : small_tile) * sum_group, sum_group},
+                        {tiles(is_large ? large_tile : small_tile) * group, group},
                         cl_long{result.rows}, cl_long{result.columns}, cl_long{left.columns()},
                         left.tensor, cl_int{left.is_transposed}, right.tensor,
                         cl_int{right.is_transposed}, addend,
@@ -123,7 +122,7 @@ public:
 
     void compare(Loss loss, const Tensor &outputs, const Tensor &targets, double weight,
                  const Tensor &losses, const Tensor &gradient) override {
-        const Teams teams({outputs.rows, outputs.columns, outputs.columns}, 1);
+        const Teams teams(station_.device(), {outputs.rows, outputs.columns, outputs.columns}, 1);
         station_.launch(1, "compare", teams.grid(), teams, static_cast<cl_int>(loss), weight,
                         outputs, targets, cl_long{targets.columns}, losses, gradient);
     }
@@ -144,7 +143,8 @@ private:
     template <class... Arguments>
     void launch_on_elements(std::string_view kernel, const Tensor &shape,
                             const Arguments &...arguments) {
-        station_.launch(1, kernel, {shape.size(), sum_group}, cl_long{shape.size()}, arguments...);
+        station_.launch(1, kernel, {shape.size(), station_.device().group()}, cl_long{shape.size()},
+                        arguments...);
     }
 
     void upload_reals(const ArrayView &source, Index from, const Tensor &target) const {

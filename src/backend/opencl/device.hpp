@@ -32,9 +32,18 @@ private:
 /// The work-items of a launch, which are rounded up to whole groups.
 struct Grid {
     Index items;
-    Index group;
+    /// 0 for a kernel that works in groups of any size.
+    Index group = 0;
     /// In the second dimension, where a group is one item high.
     Index rows = 1;
+};
+
+// NOLINTNEXTLINE(bugprone-exception-escape): assigning a cl::Kernel reports a failed release
+struct Kernel {
+    cl::Kernel handle;
+    std::string name;
+    /// It may be less than the device's.
+    Index largest_group;
 };
 
 /// A specialised program, or the name of a kernel file that is a program by itself.
@@ -54,45 +63,60 @@ public:
     const DeviceInfo &info() const { return found_.info; }
     const Dialect &dialect() const { return dialect_; }
     Index held_bytes() const { return held_; }
-    Index largest_buffer() const { return largest_buffer_; }
+    const Limits &limits() const { return found_.limits; }
+    Index group() const { return dialect_.group; }
     const cl::Context &context() const { return context_; }
     const cl::CommandQueue &queue() const { return queue_; }
 
-    /// With `contents`, it starts as a copy of them.
+    /// The bytes that a call may use for its data, and again for its scratch.
+    Index allowance(const Tuning &tuning) const;
+    /// The bytes of an array, which must fit the largest buffer.
+    Index buffer_bytes(Index count, Index element_bytes) const;
+    /// Fails if the driver would refuse a buffer so large.
+    void require_buffer(Index bytes) const;
+    /// With `contents`, it starts as a copy of them. It is empty if it has no bytes.
     Buffer allocate(Index bytes, const void *contents = nullptr);
+
+    template <class Element>
+    void clear(const Buffer &buffer, Index first, Index count) const {
+        if (count > 0)
+            queue_.enqueueFillBuffer(buffer.memory(), Element{0}, first * sizeof(Element),
+                                     count * sizeof(Element));
+    }
 
     /// Queues a kernel, building its program on first use.
     template <class... Arguments>
     void launch(const ProgramName &program, std::string_view name, const Grid &grid,
                 const Arguments &...arguments) {
         const std::lock_guard lock(kernel_mutex_);
-        cl::Kernel &kernel = find_kernel(program, name);
-        set_arguments(kernel, arguments...);
+        Kernel &kernel = find_kernel(program, name);
+        set_arguments(kernel.handle, arguments...);
         enqueue(kernel, grid);
     }
 
     /// A kernel for one caller to queue many times, which then need not set its arguments again.
     /// They must outlive it.
     template <class... Arguments>
-    cl::Kernel bind(const ProgramName &program, std::string_view name,
-                    const Arguments &...arguments) {
+    Kernel bind(const ProgramName &program, std::string_view name, const Arguments &...arguments) {
         const std::lock_guard lock(kernel_mutex_);
-        cl::Kernel kernel(find_program(program).program, std::string(name).c_str());
-        set_arguments(kernel, arguments...);
+        Kernel kernel = create_kernel(find_program(program).program, name);
+        set_arguments(kernel.handle, arguments...);
         return kernel;
     }
-    void enqueue(const cl::Kernel &kernel, const Grid &grid);
+    /// An empty grid queues nothing.
+    void enqueue(const Kernel &kernel, const Grid &grid);
 
     /// When it goes, what it holds is kept for the next call.
     template <class Kept>
     using Lease = std::unique_ptr<Kept, std::function<void(Kept *)>>;
-    Lease<Workspace> lease_workspace();
+    /// A new one, if the last would be in the way of the `bytes` that the call is about to take.
+    Lease<Workspace> lease_workspace(Index bytes = 0);
     Lease<Transit> lease_transit();
 
 private:
     struct Program {
         cl::Program program;
-        std::map<std::string, cl::Kernel, std::less<>> kernels;
+        std::map<std::string, Kernel, std::less<>> kernels;
     };
 
     template <class Argument>
@@ -111,11 +135,13 @@ private:
 
     template <class Kept>
     Lease<Kept> lease(std::unique_ptr<Kept> &idle);
+    /// Frees the idle workspace, if it is in the way of so many more bytes.
+    void make_room(Index bytes);
     Program &find_program(const ProgramName &key);
-    cl::Kernel &find_kernel(const ProgramName &key, std::string_view name);
+    Kernel create_kernel(const cl::Program &program, std::string_view name) const;
+    Kernel &find_kernel(const ProgramName &key, std::string_view name);
 
     FoundDevice found_;
-    Index largest_buffer_;
     cl::Context context_;
     cl::CommandQueue queue_;
     std::atomic<Index> held_ = 0;

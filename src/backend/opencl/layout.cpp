@@ -12,10 +12,10 @@ Index pitch_for(Index states, KernelShape shape) {
     return round_up(states, states <= 40 ? 4 : 16);
 }
 
-Team team_for(Index pitch, KernelShape shape, Precision precision) {
+Team team_for(Index pitch, KernelShape shape, Precision precision, Index largest_group) {
     if (shape == KernelShape::wide) {
         const auto rounded = static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(pitch)));
-        const Index members = std::clamp(rounded / 4, 2 * warp, largest_team);
+        const Index members = std::clamp(rounded / 4, 2 * warp, largest_group);
         const Index owned = std::max<Index>(divide_up(pitch, members), 4);
         return {members, round_up(owned, owned <= 8 ? 2 : 8)};
     }
@@ -28,7 +28,8 @@ Team team_for(Index pitch, KernelShape shape, Precision precision) {
         if (const Index owned = divide_up(pitch, members);
             owned <= most_owned && owned * pitch <= most_weights)
             return {members, owned};
-    return {round_up(pitch, warp), 1};
+    const Index members = std::min(round_up(pitch, warp), largest_group);
+    return {members, divide_up(pitch, members)};
 }
 
 } // namespace markov::opencl

@@ -8,7 +8,9 @@
 namespace markov::opencl {
 
 inline constexpr Index warp = 32;
-inline constexpr Index largest_team = 256;
+/// Each device has one of these as its largest work-group. Sums need a power of four.
+inline constexpr Index large_group = 256;
+inline constexpr Index small_group = 64;
 inline constexpr Index tile_lanes = 32;
 inline constexpr Index tile_states = 64;
 /// A work-item's private arrays grow with the states, and a processor's OpenCL keeps those of a
@@ -33,6 +35,6 @@ struct Team {
     std::strong_ordering operator<=>(const Team &) const = default;
 };
 
-Team team_for(Index pitch, KernelShape shape, Precision precision);
+Team team_for(Index pitch, KernelShape shape, Precision precision, Index largest_group);
 
 } // namespace markov::opencl

@@ -9,7 +9,6 @@ namespace {
 
 /// A smaller matrix does not repay building the program that packs it.
 constexpr Index least_states_packed_on_device = 512;
-constexpr Index packing_group = 128;
 
 struct MatrixCopy {
     Buffer buffer;
@@ -57,10 +56,9 @@ Buffer pack_on_device(const DeviceMatrix &matrix, MatrixForm form) {
     const auto pack = [&](Index first, Index rows, const Buffer &piece) {
         const Index padded_rows = first + rows == states ? pitch - first : rows;
         device.launch(
-            "pack", "pack_rows", {padded_rows * pitch, packing_group}, piece, cl_int{sends_floats},
-            divisors, static_cast<cl_int>(first), static_cast<cl_int>(padded_rows),
-            static_cast<cl_int>(states), static_cast<cl_int>(pitch), cl_int{form.transposed},
-            cl_int{form.encoding == Encoding::logarithm},
+            "pack", "pack_rows", {padded_rows * pitch}, piece, cl_int{sends_floats}, divisors,
+            as_int(first), as_int(padded_rows), as_int(states), as_int(pitch),
+            cl_int{form.transposed}, cl_int{form.encoding == Encoding::logarithm},
             form.encoding == Encoding::gained ? cl_double{ScaledLimits<Real>::gain} : 1,
             form.encoding == Encoding::gained ? cl_double{ScaledLimits<Real>::least_gained} : 0,
             cl_int{std::is_same_v<Real, float>}, packed);
@@ -71,6 +69,13 @@ Buffer pack_on_device(const DeviceMatrix &matrix, MatrixForm form) {
 }
 
 } // namespace
+
+Index DeviceMatrix::bytes() const {
+    return transitions.is_sparse()
+               ? (pitch + 1) * Index{sizeof(cl_long)} +
+                     transitions.entries() * (bytes_of(precision) + Index{sizeof(cl_int)})
+               : pitch * pitch * bytes_of(precision);
+}
 
 const Buffer &DeviceMatrix::in_form(MatrixForm form) const {
     const auto padding = static_cast<int>(pitch - transitions.states());

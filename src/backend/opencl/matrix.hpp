@@ -26,6 +26,8 @@ struct DeviceMatrix {
     /// Supplies the threads that pack a copy.
     const Context &context;
 
+    /// Of one copy.
+    Index bytes() const;
     /// It lives as long as `copies`.
     const Buffer &in_form(MatrixForm form) const;
 };

@@ -1,7 +1,5 @@
 #include "backend/opencl/norm.hpp"
 
-#include "backend/opencl/teams.hpp"
-
 namespace markov::opencl {
 namespace {
 
@@ -35,30 +33,17 @@ Index columns_abreast(const Tensor &tensor) {
 }
 
 Teams column_teams(const Device &device, const Tensor &tensor, Index width) {
-    const Teams whole({tensor.columns / width, tensor.rows, 1}, columns_abreast(tensor));
-    return whole.turns() <= most_unsplit_turns ? whole : whole.spread_over(device);
+    const Teams whole(device, {tensor.columns / width, tensor.rows, 1}, columns_abreast(tensor));
+    return whole.turns() <= most_unsplit_turns ? whole : whole.spread();
 }
 
 /// Adds the rows of `partial`, from element `first`.
 void add_slabs(Station &station, const Buffer &partial, Index first, Index slabs,
                const Tensor &total) {
-    const Teams teams({total.size(), slabs, 1}, sums_abreast);
+    const Teams teams(station.device(), {total.size(), slabs, 1}, sums_abreast);
     station.launch(1, "sum_columns", teams.grid(), teams, Tensor(), partial, cl_long{first},
                    Buffer(), total);
 }
-
-/// As in kernels/norm.cl.
-struct Recipe {
-    cl_double epsilon;
-    cl_double running_rate;
-    cl_double share;
-    cl_long sets;
-    cl_long size;
-    cl_long extent;
-    cl_long slabs;
-    cl_int moments;
-    cl_int needs_sums;
-};
 
 /// One normalisation, forward or backward. kernels/norm.cl describes its stages and buffers.
 class Stages {
@@ -122,13 +107,13 @@ private:
         const Strips strips = extent > 1
                                   ? Strips{recipe_.sets, recipe_.size / width, extent / width}
                                   : Strips{recipe_.sets / width, recipe_.size, 1};
-        return {strips, extent >= least_lone_run ? 1 : columns_abreast(input_),
+        return {station_.device(), strips, extent >= least_lone_run ? 1 : columns_abreast(input_),
                 packs_per_turn * (is_small(input_) ? 1 : least_large_turns)};
     }
 
     void sum_and_settle(Index width) {
         if (recipe_.needs_sums != 0) {
-            const Teams teams = teams_for(width).spread_over(station_.device());
+            const Teams teams = teams_for(width).spread();
             recipe_.slabs = slabs_of(teams, width);
             reserve_partial((is_backward_ ? 4 : 2) * recipe_.slabs * recipe_.sets);
             launch("sum_norm", width, teams);
@@ -136,7 +121,10 @@ private:
         settle();
     }
 
-    void settle() { launch("settle_norm", 1, {{recipe_.sets, recipe_.slabs, 1}, sums_abreast}); }
+    void settle() {
+        launch("settle_norm", 1,
+               {station_.device(), {recipe_.sets, recipe_.slabs, 1}, sums_abreast});
+    }
 
     Index slabs_of(const Teams &teams, Index width) const {
         return teams.slabs() * (recipe_.extent > 1 ? width : 1);
@@ -145,7 +133,7 @@ private:
     /// Running moments give the terms before any sum is taken.
     void retrace_running(Index width) {
         settle();
-        const Teams teams = teams_for(width).spread_over(station_.device());
+        const Teams teams = teams_for(width).spread();
         sum_derivatives("apply_and_sum_channels", width, teams, slabs_of(teams, width));
     }
 
@@ -183,7 +171,7 @@ private:
     Tensor second_;
     /// The queue is in order, so it may go back as soon as the last stage is queued.
     Device::Lease<Workspace> workspace_;
-    Recipe recipe_{};
+    records::Recipe recipe_{};
     Buffer none_;
     const Buffer *partial_ = &none_;
     const Buffer *settled_ = &none_;

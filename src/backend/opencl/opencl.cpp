@@ -63,11 +63,40 @@ private:
     std::shared_ptr<opencl::Device> device_;
 };
 
+std::unique_ptr<OpenClBackend> open_listed(const std::vector<opencl::FoundDevice> &devices,
+                                           Index index) {
+    return opencl::checked([&] {
+        if (devices.empty())
+            fail(MARKOV_ERROR_DEVICE, "there is no OpenCL device for opencl:", index, ": ",
+                 opencl::is_loadable() ? "no driver offers one"
+                                       : "libOpenCL.so.1 cannot be loaded");
+        if (index >= std::ssize(devices))
+            fail(MARKOV_ERROR_DEVICE, "there is no device opencl:", index,
+                 "; the last is opencl:", devices.size() - 1);
+        if (!devices[index].is_usable())
+            fail(MARKOV_ERROR_DEVICE, "opencl:", index, " (", devices[index].info.name, ") ",
+                 devices[index].limits.shortfall);
+        return std::make_unique<DeviceBackend>(devices[index]);
+    });
+}
+
+std::vector<opencl::FoundDevice> find_all_devices() {
+    opencl::Survey survey = opencl::find_devices();
+    survey.require_whole();
+    return std::move(survey.devices);
+}
+
+/// They head the list.
+Index count_usable_gpus(const std::vector<opencl::FoundDevice> &devices) {
+    return std::ranges::count_if(
+        devices, [](const auto &device) { return device.is_usable() && device.is_gpu(); });
+}
+
 } // namespace
 
 std::vector<DeviceInfo> list_opencl_devices() {
     std::vector<DeviceInfo> devices;
-    for (const auto &device : opencl::find_devices())
+    for (const auto &device : find_all_devices())
         devices.push_back(device.info);
     return devices;
 }
@@ -78,20 +107,20 @@ bool has_cached_programs() {
 }
 
 std::unique_ptr<OpenClBackend> make_opencl_backend(Index index) {
-    return opencl::checked([&] {
-        const auto devices = opencl::find_devices();
-        if (devices.empty())
-            fail(MARKOV_ERROR_DEVICE, "there is no OpenCL device for opencl:", index, ": ",
-                 opencl::is_loadable() ? "no driver offers one"
-                                       : "libOpenCL.so.1 cannot be loaded");
-        if (index >= std::ssize(devices))
-            fail(MARKOV_ERROR_DEVICE, "there is no device opencl:", index,
-                 "; the last is opencl:", devices.size() - 1);
-        if (!devices[index].info.has_float64)
-            fail(MARKOV_ERROR_DEVICE, "opencl:", index, " (", devices[index].info.name,
-                 ") has no float64, which scores and statistics need");
-        return std::make_unique<DeviceBackend>(devices[index]);
-    });
+    return open_listed(find_all_devices(), index);
+}
+
+std::unique_ptr<OpenClBackend> make_strongest_opencl_backend(Index node_rank) {
+    const auto devices = find_all_devices();
+    return open_listed(devices, node_rank % std::max<Index>(count_usable_gpus(devices), 1));
+}
+
+std::unique_ptr<OpenClBackend> make_gpu_backend(Index node_rank) {
+    const opencl::Survey survey = opencl::find_devices();
+    if (const Index gpus = count_usable_gpus(survey.devices); gpus > 0)
+        return open_listed(survey.devices, node_rank % gpus);
+    survey.require_whole();
+    return nullptr;
 }
 
 } // namespace markov

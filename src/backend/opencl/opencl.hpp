@@ -14,7 +14,8 @@ public:
     virtual bool is_usable() const = 0;
 };
 
-/// The strongest first. Empty if there is no loader or driver, or if OpenCL cannot be used here.
+/// Those that can run the kernels first, and among those the strongest. Empty if there is no loader
+/// or driver, or if OpenCL cannot be used here. Fails if a driver does.
 std::vector<DeviceInfo> list_opencl_devices();
 
 /// Whether a GPU is likely to find its programs compiled. It does not start OpenCL.
@@ -22,5 +23,9 @@ bool has_cached_programs();
 
 /// Opens one of the listed devices, or fails with MARKOV_ERROR_DEVICE.
 std::unique_ptr<OpenClBackend> make_opencl_backend(Index index);
+/// The same for the strongest, except that the ranks of one machine take its GPUs in turn.
+std::unique_ptr<OpenClBackend> make_strongest_opencl_backend(Index node_rank);
+/// The same for a GPU, but null if there is none. Only this one passes over a driver that fails.
+std::unique_ptr<OpenClBackend> make_gpu_backend(Index node_rank);
 
 } // namespace markov

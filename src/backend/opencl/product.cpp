@@ -7,6 +7,16 @@ namespace {
 constexpr Index most_untiled_lanes = 4;
 constexpr Index steps_between_waits = 128;
 
+/// The vectors that a chain steps together, as an input and an output.
+Index lanes_at_once(const DeviceMatrix &matrix) {
+    // Bounds the height of a launch.
+    constexpr Index most_lanes = 16384;
+    const Index room = matrix.device->allowance(matrix.context.tuning) /
+                       (2 * matrix.pitch * bytes_of(matrix.precision));
+    return room < tile_lanes ? std::clamp<Index>(room, 1, most_untiled_lanes)
+                             : std::min(room / tile_lanes * tile_lanes, most_lanes);
+}
+
 } // namespace
 
 Product::Product(const DeviceMatrix &matrix, Semiring semiring, MatrixForm form, Index lanes)
@@ -20,16 +30,16 @@ Product::Product(const DeviceMatrix &matrix, Semiring semiring, MatrixForm form,
 void Product::launch(const Buffer &input, const Buffer &output, Index lanes) const {
     if (is_sparse_)
         return device_.launch(program_, "multiply_sparse", {lanes * pitch_, tile_states}, input,
-                              matrix_, output, static_cast<cl_int>(pitch_));
+                              matrix_, output, as_int(pitch_));
     const bool has_tensors =
         device_.dialect().has_float64_tensor_cores && program_.semiring == Semiring::scaled;
     const std::string_view kernel = !is_tiled_    ? "multiply_vectors"
                                     : has_tensors ? "multiply_on_tensor_cores"
                                                   : "multiply_tiles";
-    const Grid grid = is_tiled_ ? Grid{pitch_ / tile_states * tile_group, tile_group,
+    const Grid grid = is_tiled_ ? Grid{pitch_ / tile_states * device_.group(), device_.group(),
                                        divide_up(lanes, tile_lanes)}
                                 : Grid{pitch_ * vector_group, vector_group, lanes};
-    device_.launch(program_, kernel, grid, input, matrix_, output, static_cast<cl_int>(pitch_));
+    device_.launch(program_, kernel, grid, input, matrix_, output, as_int(pitch_));
 }
 
 void pace(Device &device, Index step, Progress &progress) {
@@ -42,20 +52,18 @@ void pace(Device &device, Index step, Progress &progress) {
 void multiply(const std::shared_ptr<Device> &device, const Context &context,
               const Transitions &transitions, const Copies &copies, std::span<double> vectors,
               Index steps) {
-    // Bounds the device memory, and the height of a launch.
-    constexpr Index most_lanes = 16384;
     const Index states = transitions.states();
     const DeviceMatrix matrix{
         device, transitions, copies, context.precision, pitch_for(states, KernelShape::wide),
         context};
-    const auto workspace = device->lease_workspace();
     visit_precision(context.precision, [&]<class Real>(Real) {
         for (auto rest = vectors; !rest.empty();) {
-            const Index lanes = std::min(std::ssize(rest) / states, most_lanes);
+            const Index lanes = std::min(std::ssize(rest) / states, lanes_at_once(matrix));
             const Product product(matrix, Semiring::scaled, {}, lanes);
             std::vector<Real> padded(product.bytes() / sizeof(Real));
             for (Index lane = 0; lane < lanes; ++lane)
                 std::copy_n(&rest[lane * states], states, &padded[lane * matrix.pitch]);
+            const auto workspace = device->lease_workspace(2 * product.bytes());
             const Buffer *input = &workspace->vectors.reserve(*device, product.bytes());
             const Buffer *output = &workspace->products.reserve(*device, product.bytes());
             const auto &queue = device->queue();

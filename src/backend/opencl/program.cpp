@@ -80,7 +80,7 @@ Index steps_ahead(const ProgramKey &key, const Dialect &dialect) {
 std::string plain_source(const ProgramKey &key, const Dialect &dialect) {
     const bool has_tensors = dialect.has_float64_tensor_cores && key.semiring == Semiring::scaled;
     return text(define("TILE_LANES", tile_lanes), define("TILE_STATES", tile_states),
-                define("TILE_GROUP", tile_group), define("VECTOR_GROUP", vector_group),
+                define("TILE_GROUP", dialect.group), define("VECTOR_GROUP", vector_group),
                 kernel_source("pieces"), kernel_source("product"), kernel_source("sparse_rows"),
                 kernel_source("sparse_product"),
                 has_tensors ? kernel_source("tensor_product") : "");
@@ -88,7 +88,6 @@ std::string plain_source(const ProgramKey &key, const Dialect &dialect) {
 
 std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
     const bool is_wide = key.is_wide();
-    const bool may_fuse = is_wide && key.team.owned * key.team.members <= most_fused_pitch;
     std::string source = define("DATUM", key.data_is_float ? "float" : "double");
     for (const auto &[name, count] : std::initializer_list<std::pair<std::string_view, Index>>{
              {"FIXED_COLUMNS", key.columns},
@@ -102,7 +101,7 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
              {"GROUP", key.team.group()},
              {"OWNED", key.team.owned},
              {"AHEAD", steps_ahead(key, dialect)},
-             {"FUSED_STATES", may_fuse ? fused_states : 0}})
+             {"FUSED_STATES", key.may_fuse() ? fused_states : 0}})
         source += count > 0 ? define(name, count) : "";
     source += key.density == Density::scalar_columns ? define("KINDS", key.kinds) : "";
     return text(source, kernel_source("emission"), density_source(key.density),
@@ -113,34 +112,35 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
                 is_wide ? text(kernel_source("sparse_rows"), kernel_source("sparse_retrace")) : "");
 }
 
-std::string calculator_source(Index width) {
+std::string calculator_source(Index width, const Dialect &dialect) {
     std::string norms =
         text(define("WIDTH", width), define("TURN", packs_per_turn), kernel_source("teams"),
              kernel_source("norm"), kernel_source("norm_derivatives"));
     if (width > 1)
         return norms;
-    return text(norms, define("SMALL_TILE", small_tile), define("LARGE_TILE", large_tile),
+    return text(norms, define("SMALL_TILE", small_tile), define("LARGE_TILE", dialect.large_tile()),
                 kernel_source("general_product"), kernel_source("network"));
 }
 
 std::string own_source(const ProgramKey &key, const Dialect &dialect) {
     if (key.pack_width > 0)
-        return calculator_source(key.pack_width);
+        return calculator_source(key.pack_width, dialect);
     if (key.swarm_dimensions > 0)
         return text(define("DIMENSIONS", key.swarm_dimensions), kernel_source("swarm"));
     if (key.is_walk)
         return text(define("SLICE_HEIGHT", slice_height), kernel_source("walk"));
-    return text(kernel_source("lanes"),
-                key.team.members == 0 ? plain_source(key, dialect) : sweep_source(key, dialect));
+    return key.team.members == 0 ? plain_source(key, dialect) : sweep_source(key, dialect);
 }
 
 } // namespace
 
-ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiring,
-                         const Emission &emission, Density density, bool data_is_float) {
+ProgramKey sweep_program(const Job &job, KernelShape shape, Precision precision, Semiring semiring,
+                         Density density, bool data_is_float, const Dialect &dialect) {
+    const Hmm &model = job.model.value;
+    const Emission &emission = *model.emission;
     const Index pitch = pitch_for(emission.states(), shape);
     const bool is_wide = shape == KernelShape::wide;
-    ProgramKey key{precision,           semiring, team_for(pitch, shape, precision),
+    ProgramKey key{precision,           semiring, team_for(pitch, shape, precision, dialect.group),
                    is_wide ? 0 : pitch, density,  data_is_float};
     if (density == Density::categorical || has_column_per_state(density)) {
         // Symbols index their statistics, which registers do not allow.
@@ -152,6 +152,11 @@ ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiri
     }
     if (density == Density::scalar_columns)
         specialise_on_kinds(column_kinds(emission), key);
+    if (model.variation) {
+        key.covariates = model.variation->covariates();
+        key.is_logit = model.variation->is_logit();
+    }
+    key.has_known_states = !job.data.value.known().empty();
     return key;
 }
 
@@ -159,8 +164,9 @@ std::string program_source(const ProgramKey &key, const Dialect &dialect) {
     return text(key.precision == Precision::float32 ? define_limits<float>("float")
                                                     : define_limits<double>("double"),
                 define(semiring_macros[static_cast<int>(key.semiring)], 1),
-                dialect.takes_ptx ? define("NVIDIA", 1) : "", define("SUM_GROUP", sum_group),
-                kernel_source("semiring"), kernel_source("group"), own_source(key, dialect));
+                dialect.takes_ptx ? define("NVIDIA", 1) : "", define("SUM_GROUP", dialect.group),
+                define("Long", "long"), kernel_source("semiring"), kernel_source("records"),
+                kernel_source("group"), own_source(key, dialect));
 }
 
 } // namespace markov::opencl

@@ -6,19 +6,13 @@
 
 namespace markov::opencl {
 
-inline constexpr Index plain_group = 128;
 inline constexpr Index vector_group = 64;
-inline constexpr Index tile_group = 256;
-inline constexpr Index sum_group = 256;
 /// In a sparse chain's ArrivalSlices: a warp.
 inline constexpr Index slice_height = 32;
 /// The states whose products one group takes in forward_turn_and_product.
 inline constexpr Index fused_states = 8;
-/// With more, a product takes longer than a launch, and the vector much local memory.
-inline constexpr Index most_fused_pitch = 2048;
-/// The sides of the tiles in kernels/general_product.cl.
+/// The side of the smaller tiles in kernels/general_product.cl.
 inline constexpr Index small_tile = 16;
-inline constexpr Index large_tile = 64;
 /// TURN in kernels/teams.cl: enough loads in flight to hide the wait for memory.
 inline constexpr Index packs_per_turn = 4;
 
@@ -28,6 +22,11 @@ struct Dialect {
     bool is_processor = false;
     bool takes_ptx = false;
     bool has_float64_tensor_cores = false;
+    /// The largest work-group: SUM_GROUP and TILE_GROUP in the kernels.
+    Index group = large_group;
+
+    /// The side of the larger tiles in kernels/general_product.cl: 4 x 4 for each work-item.
+    Index large_tile() const { return group == large_group ? 64 : 32; }
 };
 
 struct ProgramKey {
@@ -56,13 +55,16 @@ struct ProgramKey {
     Index pack_width = 0;
 
     bool is_wide() const { return pitch == 0; }
+    /// Whether it has forward_turn_and_product. With more states, a product takes longer than a
+    /// launch, and the vector much local memory.
+    bool may_fuse() const { return is_wide() && team.owned <= 8; }
     // NOLINTNEXTLINE(modernize-use-nullptr): orderings compare with a literal 0
     std::strong_ordering operator<=>(const ProgramKey &) const = default;
 };
 
-/// The program of a sweep.
-ProgramKey sweep_program(KernelShape shape, Precision precision, Semiring semiring,
-                         const Emission &emission, Density density, bool data_is_float);
+/// The program of a job's sweep.
+ProgramKey sweep_program(const Job &job, KernelShape shape, Precision precision, Semiring semiring,
+                         Density density, bool data_is_float, const Dialect &dialect);
 
 std::string program_source(const ProgramKey &key, const Dialect &dialect);
 

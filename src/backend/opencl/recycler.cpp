@@ -8,6 +8,10 @@ constexpr std::size_t most_blocks = 16;
 
 } // namespace
 
+bool Recycler::suits(Index bytes, Index memory_bytes) {
+    return bytes <= std::min(Index{1} << 20, memory_bytes / 16 / Index{most_blocks});
+}
+
 std::shared_ptr<const cl::Buffer> Recycler::lend(const cl::Context &context,
                                                  const cl::CommandQueue &queue,
                                                  std::span<const std::byte> contents) {

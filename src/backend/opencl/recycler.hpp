@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/opencl/pending_copy.hpp"
+#include "base/numbers.hpp"
 
 #include <memory>
 #include <mutex>
@@ -12,7 +13,8 @@ namespace markov::opencl {
 /// or releasing one can cost more than a short kernel.
 class Recycler {
 public:
-    static constexpr std::size_t largest_bytes = std::size_t{1} << 20;
+    /// Whether a buffer is small enough to keep, on a device with so much memory.
+    static bool suits(Index bytes, Index memory_bytes);
 
     /// A buffer that holds `contents` for all work that is queued from now on. It does not wait.
     std::shared_ptr<const cl::Buffer> lend(const cl::Context &context,

@@ -2,49 +2,26 @@
 
 #include "backend/lanes/tolerance.hpp"
 #include "backend/opencl/matrix.hpp"
+#include "backend/opencl/records.hpp"
 
 #include <numeric>
 
 namespace markov::opencl {
 namespace {
 
-// These mirror kernels/lanes.cl and pieces.cl.
-enum LaneFlag : cl_int {
-    from_guess = 1,
-    from_given = 2,
-    opens_sequence = 4,
-    has_given_tail = 8,
-    has_guessed_tail = 16
-};
-
-struct DeviceLane {
-    cl_long begin;
-    cl_int length;
-    cl_int lead;
-    cl_int trail;
-    cl_int flags;
-    cl_int own_slot;
-    cl_int trail_slot;
-};
-
-struct DeviceSequence {
-    DeviceLane whole;
-    cl_int first_piece;
-    cl_int pieces;
-};
-
-static_assert(sizeof(LaneResult) == 16, "the kernels write LaneResult as their Result");
+static_assert(sizeof(LaneResult) == sizeof(records::Result) &&
+                  offsetof(LaneResult, failed_step) == offsetof(records::Result, failed_step) &&
+                  LaneResult().failed_step == static_cast<std::int32_t>(NOT_FAILED),
+              "the host reads the kernels' Result as a LaneResult");
+static_assert(int{Boundaries::entry} == records::ENTRY && int{Boundaries::exit} == records::EXIT &&
+              int{Boundaries::head} == records::HEAD && int{Boundaries::tail} == records::TAIL);
 
 cl_int flags_of(const Lane &lane) {
-    return (lane.start == Start::guessed ? from_guess : 0) |
-           (lane.start == Start::given ? from_given : 0) |
-           (lane.opens_sequence ? opens_sequence : 0) |
-           (lane.finish == Finish::given ? has_given_tail : 0) |
-           (lane.finish == Finish::guessed ? has_guessed_tail : 0);
-}
-
-cl_int narrow(Index value) {
-    return static_cast<cl_int>(value);
+    return (lane.start == Start::guessed ? records::FROM_GUESS : 0) |
+           (lane.start == Start::given ? records::FROM_GIVEN : 0) |
+           (lane.opens_sequence ? records::OPENS_SEQUENCE : 0) |
+           (lane.finish == Finish::given ? records::HAS_GIVEN_TAIL : 0) |
+           (lane.finish == Finish::guessed ? records::HAS_GUESSED_TAIL : 0);
 }
 
 } // namespace
@@ -96,43 +73,42 @@ Index Roster::boundary_bytes() const {
 
 void Roster::send(Index origin) {
     const Index count = std::ssize(lanes_);
-    RecycledVector<DeviceLane> described;
+    RecycledVector<records::Lane> described;
     described.reserve(count);
     auto own_slot = cl_int{0};
-    auto trail_slot = narrow(own_slots_);
+    auto trail_slot = as_int(own_slots_);
     for (const Lane &lane : lanes_) {
         described.push_back({lane.begin - origin, lane.length, lane.lead, lane.trail,
                              flags_of(lane), own_slot, trail_slot});
         own_slot += lane.length;
-        trail_slot += narrow(trail_slots(lane, sweep_));
+        trail_slot += as_int(trail_slots(lane, sweep_));
     }
     const cl_int spare_slot = trail_slot;
-    const Index bytes = places_ * Index{sizeof(DeviceLane)};
+    const Index bytes = places_ * Index{sizeof(records::Lane)};
     workspace_.lanes.reserve(device_, bytes);
     workspace_.results.reserve(device_, places_ * Index{sizeof(LaneResult)});
     workspace_.boundaries.reserve(device_, boundary_bytes());
 
     if (!is_in_pieces()) {
-        auto *const target = workspace_.lanes.host<DeviceLane>();
+        auto *const target = workspace_.lanes.host<records::Lane>();
         for (Index rank = 0; rank < places_; ++rank)
             target[rank] = rank < count ? described[index_of(rank)]
-                                        : DeviceLane{0, 0, 0, 0, 0, spare_slot, spare_slot};
+                                        : records::Lane{0, 0, 0, 0, 0, spare_slot, spare_slot};
         workspace_.lanes.upload(device_, bytes);
         if (has_given_)
             send_boundaries();
         return;
     }
-    const Index sequence_bytes = count * Index{sizeof(DeviceSequence)};
+    const Index sequence_bytes = count * Index{sizeof(records::Sequence)};
     workspace_.sequences.reserve(device_, sequence_bytes);
-    auto *const target = workspace_.sequences.host<DeviceSequence>();
+    auto *const target = workspace_.sequences.host<records::Sequence>();
     for (cl_int rank = 0, piece = 0; rank < count; piece += ranked(rank++).pieces)
         target[rank] = {described[index_of(rank)], piece, ranked(rank).pieces};
     workspace_.sequences.upload(device_, sequence_bytes);
-    const cl_int warm_up = narrow(sweep_.piece_warm_up);
-    device_.launch(plain_program(), "cut_pieces", {places_, plain_group},
-                   workspace_.sequences.get(), narrow(count), warm_up,
-                   retraces(sweep_.task) ? warm_up : 0, narrow(places_), spare_slot,
-                   workspace_.lanes.get());
+    const cl_int warm_up = as_int(sweep_.piece_warm_up);
+    device_.launch(plain_program(), "cut_pieces", {places_}, workspace_.sequences.get(),
+                   as_int(count), warm_up, retraces(sweep_.task) ? warm_up : 0, as_int(places_),
+                   spare_slot, workspace_.lanes.get());
 }
 
 template <class Wanted, class Visit>
@@ -166,13 +142,14 @@ void Roster::fetch(Index states) {
         return;
     }
     const Tolerance tolerance(program_.precision);
-    device_.launch(plain_program(), "check_pieces", {places_ * states, plain_group},
-                   workspace_.lanes.get(), narrow(places_), narrow(states), narrow(pitch_),
-                   workspace_.boundaries.get(), cl_int{retraces(sweep_.task)}, tolerance.allowed,
-                   tolerance.rounding, workspace_.results.get());
+    device_.launch(plain_program(), "check_pieces", {places_ * states}, workspace_.lanes.get(),
+                   as_int(places_), as_int(states), as_int(pitch_), workspace_.boundaries.get(),
+                   cl_int{retraces(sweep_.task)}, tolerance.allowed, tolerance.rounding,
+                   workspace_.results.get());
     const Index bytes = std::ssize(lanes_) * Index{sizeof(double)};
     workspace_.scores.reserve(device_, bytes);
-    device_.launch(plain_program(), "add_pieces", {std::ssize(lanes_) * sum_group, sum_group},
+    device_.launch(plain_program(), "add_pieces",
+                   {std::ssize(lanes_) * device_.group(), device_.group()},
                    workspace_.sequences.get(), workspace_.results.get(), workspace_.scores.get());
     workspace_.scores.download(device_, bytes);
 }

@@ -3,18 +3,12 @@
 namespace markov::opencl {
 
 Index Station::affordable_bytes(Index count, Index element_bytes) const {
-    if (count > device_->largest_buffer() / element_bytes)
-        fail(MARKOV_ERROR_OUT_OF_MEMORY, "an array of ", count, " values of ", element_bytes,
-             " bytes exceeds the OpenCL device's largest buffer, of ", device_->largest_buffer(),
-             " bytes");
-    // OpenCL has no empty buffers.
-    const Index bytes = std::max<Index>(count, 1) * element_bytes;
-    const Index setting = context_.tuning.device_memory;
-    if (const Index budget = setting > 0 ? setting : device_->info().memory_bytes;
-        *charged_ + bytes > budget)
+    // Kernels would take an empty buffer for an absent Tensor.
+    const Index bytes = device_->buffer_bytes(std::max<Index>(count, 1), element_bytes);
+    if (const Index budget = context_.tuning.device_memory;
+        budget > 0 && *charged_ + bytes > budget)
         fail(MARKOV_ERROR_OUT_OF_MEMORY, "the call needs at least ", *charged_ + bytes,
-             " bytes on the OpenCL device, but ",
-             setting > 0 ? "the setting device_memory allows " : "that has ", budget);
+             " bytes on the OpenCL device, but the setting device_memory allows ", budget);
     return bytes;
 }
 

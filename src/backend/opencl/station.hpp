@@ -3,6 +3,7 @@
 
 #include "backend/calculator.hpp"
 #include "backend/opencl/product.hpp"
+#include "backend/opencl/teams.hpp"
 #include "backend/opencl/transit.hpp"
 
 #include <tuple>
@@ -51,6 +52,8 @@ private:
     static auto spell_out(const Argument &argument) {
         if constexpr (std::is_same_v<Argument, Tensor>)
             return std::tuple<const Buffer &, cl_long>(buffer_of(argument), argument.offset);
+        else if constexpr (std::is_same_v<Argument, Teams>)
+            return std::tie(argument.record());
         else
             return std::tie(argument);
     }

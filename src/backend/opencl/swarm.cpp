@@ -7,6 +7,9 @@ namespace {
 
 /// Enough to fill a large GPU, and few enough for one group to add up.
 constexpr Index most_tiles = 1024;
+/// A processor's OpenCL keeps a whole group's private vectors on one thread's stack. With so many
+/// dimensions they take 1.5 MiB, and a stack may have only 2.
+constexpr Index most_dimensions_on_processor = 256;
 /// Those of a Tally that are not moments.
 constexpr Index plain_sums = 3;
 
@@ -24,8 +27,9 @@ public:
                 const SwarmShare &share)
         : link_{device, context}, share_(share), dimensions_(dynamics.dimensions),
           is_volatility_(dynamics.sensor == Dynamics::Sensor::volatility),
-          tile_(round_up(divide_up(std::max<Index>(share.count, 1), most_tiles), sum_group)),
-          tiles_(divide_up(share.count, tile_)), workspace_(device.lease_workspace()),
+          tile_(round_up(divide_up(std::max<Index>(share.count, 1), most_tiles), device.group())),
+          tiles_(divide_up(share.count, tile_)),
+          workspace_(device.lease_workspace(bytes_for((2 * dimensions_ + 2) * share.count))),
           start_(upload(joined({dynamics.start, dynamics.start_root}))),
           motion_(upload(joined({dynamics.drift, dynamics.noise_root, dynamics.transition}))),
           particles_(&reserve(workspace_->vectors, dimensions_ * share.count)),
@@ -46,10 +50,10 @@ public:
                 stage(joined({{&sighting.constant, 1}, sighting.values, sighting.matrix}));
             launch("move_particles", tiles_, cl_long{share_.count}, cl_long{tile_},
                    cl_ulong{share_.seed}, cl_long{share_.first}, cl_long{step},
-                   step == 0 ? start_ : motion_, seen, static_cast<cl_int>(sighting.values.size()),
+                   step == 0 ? start_ : motion_, seen, as_int(sighting.values.size()),
                    cl_int{is_volatility_}, shift, *particles_, log_weights_, sums_);
-            launch("find_peak", 1, cl_long{share_.count}, static_cast<cl_int>(tiles_), sums_,
-                   *particles_, workspace_->results.get());
+            launch("find_peak", 1, cl_long{share_.count}, as_int(tiles_), sums_, *particles_,
+                   workspace_->results.get());
             return fetch(1 + dimensions_);
         });
         return {found[0] == infinity ? not_a_number : found[0], {found.begin() + 1, found.end()}};
@@ -64,8 +68,7 @@ public:
                 launch("tally_tiles", tiles_, cl_long{share_.count}, cl_long{tile_}, peak,
                        cl_int{bits}, pivot.empty() ? none : stage(pivot), *particles_, log_weights_,
                        *spare_, quanta_, sums_);
-                launch("add_tiles", count, static_cast<cl_int>(tiles_), sums_,
-                       workspace_->results.get());
+                launch("add_tiles", count, as_int(tiles_), sums_, workspace_->results.get());
                 std::ranges::copy(fetch(count), sums.begin());
             });
         const auto products = sums.begin() + plain_sums + std::ssize(pivot);
@@ -80,8 +83,8 @@ public:
         checked([&] {
             launch("count_copies", tiles_, cl_long{share_.count}, cl_long{tile_}, comb.all_quanta,
                    comb.density, comb.offset, sums_, quanta_, ends_);
-            launch("copy_particles", divide_up(share_.count, sum_group), cl_long{share_.count},
-                   ends_, *particles_, *spare_, log_weights_);
+            launch("copy_particles", divide_up(share_.count, link_.device.group()),
+                   cl_long{share_.count}, ends_, *particles_, *spare_, log_weights_);
         });
         std::swap(particles_, spare_);
     }
@@ -109,10 +112,7 @@ public:
     }
 
 private:
-    /// OpenCL has no empty buffers.
-    static Index bytes_for(Index doubles) {
-        return std::max<Index>(doubles, 1) * Index{sizeof(double)};
-    }
+    static Index bytes_for(Index doubles) { return doubles * Index{sizeof(double)}; }
     Index moments() const { return dimensions_ + triangle(dimensions_); }
     /// The host has a row for each particle.
     Index host_place(Index place) const {
@@ -127,10 +127,7 @@ private:
         return buffer.reserve(link_.device, bytes_for(doubles));
     }
 
-    void clear_log_weights() const {
-        link_.device.queue().enqueueFillBuffer(log_weights_.memory(), 0.0, 0,
-                                               bytes_for(share_.count));
-    }
+    void clear_log_weights() const { link_.device.clear<double>(log_weights_, 0, share_.count); }
 
     /// A fetch() must follow, before the next.
     const Buffer &stage(std::span<const double> values) const {
@@ -165,7 +162,8 @@ private:
     template <class... Arguments>
     void launch(std::string_view kernel, Index groups, const Arguments &...arguments) const {
         const ProgramKey program{.swarm_dimensions = dimensions_};
-        link_.device.launch(program, kernel, {groups * sum_group, sum_group}, arguments...);
+        const Index group = link_.device.group();
+        link_.device.launch(program, kernel, {groups * group, group}, arguments...);
     }
 
     Link link_;
@@ -191,6 +189,10 @@ private:
 
 std::unique_ptr<Swarm> make_swarm(Device &device, const Context &context, const Dynamics &dynamics,
                                   const SwarmShare &share) {
+    if (device.dialect().is_processor && dynamics.dimensions > most_dimensions_on_processor)
+        fail(MARKOV_ERROR_UNSUPPORTED, "the particles have ", dynamics.dimensions,
+             " dimensions, but OpenCL on a processor runs at most ", most_dimensions_on_processor,
+             "; the cpu device runs more");
     return std::make_unique<DeviceSwarm>(device, context, dynamics, share);
 }
 

@@ -1,5 +1,6 @@
 #include "backend/opencl/sweeper.hpp"
 
+#include "backend/lanes/float32.hpp"
 #include "backend/opencl/wave.hpp"
 
 namespace markov::opencl {
@@ -11,6 +12,10 @@ constexpr Index most_wave_steps = Index{1} << 28;
 /// Longer sequences have chunks so long that the host's work on each does not show.
 constexpr Index most_steps_in_pieces = Index{1} << 26;
 constexpr Index most_wave_lanes = Index{1} << 18;
+/// Kernels find a state's parameters with an int, which must hold twice a triangle of them.
+constexpr Index most_state_parameters = Index{1} << 30;
+/// Some parameters are offsets among the others, which a float must hold exactly.
+constexpr Index most_float32_state_parameters = Index{1} << 24;
 
 struct DataCopy {
     Buffer buffer;
@@ -28,6 +33,11 @@ struct EmissionCopy {
 
 template <class Real>
 EmissionCopy upload_emission(Device &device, const Hmm &model, const PackedEmission &packed) {
+    if (std::is_same_v<Real, float> && packed.stride > most_float32_state_parameters)
+        throw Float32Unfit();
+    if (packed.stride > most_state_parameters)
+        fail(MARKOV_ERROR_OUT_OF_MEMORY, "a state's emission takes ", packed.stride,
+             " values, but an OpenCL device reads at most ", most_state_parameters);
     std::vector<double> constants = packed.centres;
     constants.resize(model.emission->columns() + model.emission->lags());
     constants.insert(constants.end(), model.initial.begin(), model.initial.end());
@@ -69,15 +79,12 @@ public:
                        : KnownCopy{device_.allocate(static_cast<Index>(known.packed().size_bytes()),
                                                     known.packed().data())};
         });
-        // Half the budget is for data, and half for scratch.
-        const Index budget = context.tuning.device_memory > 0 ? context.tuning.device_memory
-                                                              : device_.info().memory_bytes / 2;
-        const Index half = std::min(budget / 2, device_.largest_buffer());
-        scratch_bytes_ = std::min(half, ample_scratch_bytes());
+        const Index allowance = device_.allowance(context.tuning);
+        scratch_bytes_ = std::min(allowance, ample_scratch_bytes());
         const Index rows = job.data.value.rows();
         const auto variant =
             static_cast<int>(2 * model_.emission->lags()) + (rows_.has_patterns() ? 1 : 0);
-        if (rows * rows_.row_bytes() <= half)
+        if (rows * rows_.row_bytes() <= allowance)
             data_ = job.data.copies.get<DataCopy>(device, variant, [&] {
                 DataCopy copy{device_.allocate(rows * rows_.row_bytes())};
                 rows_.upload({device_, context}, copy.buffer, 0, rows);
@@ -91,7 +98,7 @@ public:
             Index ample;
             Index free;
         };
-        const Team team = team_for(matrix_.pitch, shape_, matrix_.precision);
+        const Team team = team_for(matrix_.pitch, shape_, matrix_.precision, device_.group());
         const Index tiles = matrix_.pitch / tile_states;
         const Occupancy unit =
             is_processor() ? Occupancy{8, 1}
@@ -121,34 +128,31 @@ public:
 
     void run(const Sweep &sweep) override {
         checked([&] {
-            const auto workspace = device_.lease_workspace();
             WaveSetup setup{device_,
-                            *workspace,
                             context_,
                             job_,
                             sweep,
-                            sweep_program(shape_, matrix_.precision, sweep.semiring,
-                                          *model_.emission, emission_->density, rows_.is_float()),
+                            sweep_program(job_, shape_, matrix_.precision, sweep.semiring,
+                                          emission_->density, rows_.is_float(), device_.dialect()),
                             form(),
                             matrix_,
                             emission_->constants,
                             known_->buffer,
-                            scratch_bytes_ / 8};
-            setup.program.has_known_states = !job_.data.value.known().empty();
-            if (variation_) {
-                setup.variation = &*variation_;
-                setup.program.covariates = model_.variation->covariates();
-                setup.program.is_logit = model_.variation->is_logit();
-            }
+                            scratch_bytes_ / 8,
+                            variation_ ? &*variation_ : nullptr};
             for (Index first = 0; first < std::ssize(sweep.lanes);) {
                 const Extent wave = next_wave(sweep.lanes.subspan(first), sweep);
+                // The wave may also be the first to read the matrix, each way.
+                const auto workspace =
+                    device_.lease_workspace(wave.bytes + setup.partial_bytes + 2 * matrix_.bytes());
                 if (!data_)
                     rows_.upload({device_, context_},
                                  workspace->streamed.reserve(
                                      device_, (wave.end_row - wave.first_row) * rows_.row_bytes()),
                                  wave.first_row, wave.end_row);
                 setup.form.origin = data_ ? 0 : wave.first_row;
-                Wave(setup, first, wave.lanes, data_ ? data_->buffer : workspace->streamed.get())
+                Wave(setup, *workspace, first, wave.lanes,
+                     data_ ? data_->buffer : workspace->streamed.get())
                     .run();
                 first += wave.lanes;
             }
@@ -156,11 +160,12 @@ public:
     }
 
 private:
-    /// Some lanes, and the rows that they read.
+    /// Some lanes, the rows that they read, and the scratch that they take.
     struct Extent {
         Index lanes;
         Index first_row;
         Index end_row;
+        Index bytes = 0;
     };
 
     bool is_processor() const { return device_.dialect().is_processor; }
@@ -200,28 +205,27 @@ private:
         Index slots = 0;
         Index places = 0;
         for (const Lane &lane : lanes) {
-            const Extent more{wave.lanes + 1, std::min(wave.first_row, lane.begin - lane.lead),
-                              std::max(wave.end_row, lane.begin + lane.length + lane.trail)};
+            Extent more{wave.lanes + 1, std::min(wave.first_row, lane.begin - lane.lead),
+                        std::max(wave.end_row, lane.begin + lane.length + lane.trail)};
             slots += lane.length + trail_slots(lane, sweep);
             places += lane.pieces;
-            const Index bytes =
+            more.bytes =
                 slots * per_slot + places * per_lane + (more.end_row - more.first_row) * per_row;
-            if (wave.lanes > 0 &&
-                (bytes > scratch_bytes_ || slots > most_wave_steps || places > most_wave_lanes))
+            if (wave.lanes > 0 && (more.bytes > scratch_bytes_ || slots > most_wave_steps ||
+                                   places > most_wave_lanes))
                 break;
             wave = more;
         }
         return wave;
     }
 
-    DeviceForm form() const {
-        const auto narrow = [](Index value) { return static_cast<cl_int>(value); };
-        return {narrow(model_.states()),
-                narrow(matrix_.pitch),
-                narrow(model_.emission->columns() + model_.emission->lags()),
-                narrow(rows_.stride()),
-                narrow(emission_->stride),
-                narrow(model_.emission->statistics_per_state()),
+    records::Form form() const {
+        return {as_int(model_.states()),
+                as_int(matrix_.pitch),
+                as_int(model_.emission->columns() + model_.emission->lags()),
+                as_int(rows_.stride()),
+                as_int(emission_->stride),
+                as_int(model_.emission->statistics_per_state()),
                 static_cast<cl_float>(reach_),
                 0,
                 job_.data.value.rows()};
@@ -248,10 +252,11 @@ private:
 std::unique_ptr<Sweeper> make_sweeper(const std::shared_ptr<Device> &device, const Context &context,
                                       const Job &job, KernelShape shape, Arithmetic arithmetic) {
     const Hmm &model = job.model.value;
-    if (model.transitions->is_sparse() && model.states() > most_sparse_device_states)
-        fail(MARKOV_ERROR_UNSUPPORTED, "the model has ", model.states(),
-             " states, but OpenCL runs sparse transitions with at most ", most_sparse_device_states,
-             "; the cpu device runs more");
+    const bool is_sparse = model.transitions->is_sparse();
+    if ((is_sparse || device->dialect().is_processor) && model.states() > most_sparse_device_states)
+        fail(MARKOV_ERROR_UNSUPPORTED, "the model has ", model.states(), " states, but OpenCL ",
+             is_sparse ? "runs sparse transitions with" : "on a processor runs", " at most ",
+             most_sparse_device_states, "; the cpu device runs more");
     return std::make_unique<DeviceSweeper>(device, context, job, shape, arithmetic);
 }
 

@@ -4,8 +4,10 @@ namespace markov::opencl {
 namespace {
 
 /// Nothing overlaps the first and last pieces, so there are several; but each costs a few calls.
-Index rows_per_piece(Index rows, Index row_bytes) {
-    const Index bytes = std::clamp(rows * row_bytes / 8, Index{2} << 20, Index{16} << 20);
+Index rows_per_piece(const Device &device, Index rows, Index row_bytes) {
+    const Index bytes =
+        std::min({std::clamp(rows * row_bytes / 8, Index{2} << 20, Index{16} << 20),
+                  device.limits().memory_bytes / 32, device.limits().largest_buffer / 2});
     return std::min(divide_up(bytes, row_bytes), rows);
 }
 
@@ -32,7 +34,7 @@ Transit::Piece &Transit::claim(Device &device, Index index, Index bytes) {
 
 void Transit::send(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
                    const Buffer &target, Index skipped, const DeviceWork &consume) {
-    const Index piece_rows = rows_per_piece(rows, row_bytes);
+    const Index piece_rows = rows_per_piece(link.device, rows, row_bytes);
     const cl::CommandQueue &queue = link.device.queue();
     for (Index first = 0; first < rows; first += piece_rows) {
         const Index count = std::min(piece_rows, rows - first);
@@ -55,12 +57,13 @@ void Transit::upload(const Link &link, Index rows, Index row_bytes, const HostWo
 void Transit::upload(const Link &link, Index rows, Index row_bytes, const HostWork &fill,
                      const DeviceWork &consume) {
     send(link, rows, row_bytes, fill,
-         landing_.reserve(link.device, rows_per_piece(rows, row_bytes) * row_bytes), 0, consume);
+         landing_.reserve(link.device, rows_per_piece(link.device, rows, row_bytes) * row_bytes), 0,
+         consume);
 }
 
 void Transit::download(const Link &link, const Buffer &source, Index rows, Index row_bytes,
                        const HostWork &drain, Index skipped) {
-    const Index piece_rows = rows_per_piece(rows, row_bytes);
+    const Index piece_rows = rows_per_piece(link.device, rows, row_bytes);
     const cl::CommandQueue &queue = link.device.queue();
     const auto request = [&](Index first) -> Piece * {
         if (first >= rows)

@@ -20,21 +20,19 @@ Index choose_bands(const Device &device, const Context &context, Index states) {
     return std::min(divide_up(states, forced > 0 ? forced : usual), most_bands);
 }
 
-/// An empty one gives no buffer, which OpenCL would refuse.
 template <class Values>
 Buffer upload(Device &device, const Values &values) {
-    const auto bytes = static_cast<Index>(values.size() * sizeof *values.data());
-    return bytes > 0 ? device.allocate(bytes, values.data()) : Buffer();
+    return device.allocate(static_cast<Index>(values.size() * sizeof *values.data()),
+                           values.data());
 }
 
 /// ArrivalSlices on a device.
 struct DeviceSlices {
     template <class Real>
     DeviceSlices(Device &device, const ArrivalSlices<Real> &host)
-        : states(static_cast<cl_int>(host.plan.places.size())), size(host.plan.size()),
-          sums(static_cast<cl_int>(host.plan.sums())), crowds(host.plan.crowds()),
-          first_state(static_cast<cl_int>(host.plan.first_state())),
-          first_jump(static_cast<cl_int>(host.plan.first_jump())),
+        : states(as_int(std::ssize(host.plan.places))), size(as_int(host.plan.size())),
+          sums(as_int(host.plan.sums())), crowds(host.plan.crowds()),
+          first_state(as_int(host.plan.first_state())), first_jump(as_int(host.plan.first_jump())),
           places(upload(device, host.plan.places)),
           slice_starts(upload(device, host.plan.slice_starts)),
           crowd_starts(upload(device, host.plan.crowd_starts)),
@@ -60,8 +58,7 @@ class DeviceWalker final : public Walker {
 public:
     DeviceWalker(const std::shared_ptr<Device> &device, const Context &context,
                  const Transitions &links, const Jumps &jumps, const Copies &copies)
-        : link_{*device, context}, bands_(choose_bands(*device, context, links.states())),
-          workspace_(device->lease_workspace()) {
+        : link_{*device, context}, bands_(choose_bands(*device, context, links.states())) {
         const int variant = arrival_variant(precision_of<Real>, jumps, bands_);
         slices_ = copies.get<DeviceSlices>(device, variant, [&] {
             return DeviceSlices(*device,
@@ -70,25 +67,84 @@ public:
     }
 
     void load(std::span<const double> vectors) override {
-        count_ = std::ssize(vectors) / slices_->states;
-        checked([&] {
-            const Index bytes = count_ * slices_->size * real_bytes;
-            now_ = &workspace_->vectors.reserve(link_.device, bytes);
-            other_ = &workspace_->products.reserve(link_.device, bytes);
-            link_.device.queue().enqueueFillBuffer(now_->memory(), Real{0}, 0, bytes);
-            const auto fill = [&](Index first, Index count, void *host) {
-                std::copy_n(&vectors[first], count, static_cast<Real *>(host));
-            };
-            const auto place = [&](Index first, Index count, const Buffer &piece) {
-                launch("place_states", count, 1, piece, cl_long{first}, static_cast<cl_int>(count),
-                       slices_->states, slices_->places, slices_->size, *now_);
-            };
-            link_.device.lease_transit()->upload(link_, std::ssize(vectors), real_bytes, fill,
-                                                 place);
-        });
+        const Index room = link_.device.allowance(link_.context.tuning) / bytes_per_vector();
+        batch_ = std::min(vectors.size(),
+                          static_cast<std::size_t>(std::max<Index>(room, 1) * slices_->states));
+        waiting_.assign(vectors.begin() + batch_, vectors.end());
+        owed_steps_ = 0;
+        if (!workspace_)
+            workspace_ = link_.device.lease_workspace(static_cast<Index>(batch_) / slices_->states *
+                                                      bytes_per_vector());
+        place(vectors.first(batch_));
     }
 
     void advance(Index steps) override {
+        walk(steps);
+        owed_steps_ += steps;
+    }
+
+    double last_change() override {
+        constexpr Index most_groups = 1024;
+        const Index groups = std::min(divide_up(slices_->size, group()), most_groups);
+        const Index bytes = groups * Index{sizeof(double)};
+        std::array<double, most_groups> shares{};
+        checked([&] {
+            const Buffer &result = workspace_->partial.reserve(link_.device, bytes);
+            launch("measure_change", groups * group(), 1, *now_, *other_, slices_->first_state,
+                   slices_->first_jump, result);
+            link_.device.queue().enqueueReadBuffer(result.memory(), CL_TRUE, 0, bytes,
+                                                   shares.data());
+        });
+        return std::accumulate(shares.begin(), shares.end(), 0.0);
+    }
+
+    void retreat() override {
+        std::swap(now_, other_);
+        --owed_steps_;
+    }
+
+    void store(std::span<double> vectors) override {
+        pick(vectors.first(batch_));
+        if (waiting_.empty())
+            return;
+        for (std::size_t first = 0; first < waiting_.size(); first += batch_) {
+            const std::size_t count = std::min(batch_, waiting_.size() - first);
+            place(std::span(waiting_).subspan(first, count));
+            walk(owed_steps_);
+            pick(vectors.subspan(batch_ + first, count));
+        }
+        load(vectors);
+    }
+
+    Trace trace() const override { return {KernelShape::wide, precision_of<Real>}; }
+
+private:
+    static constexpr Index real_bytes = sizeof(Real);
+
+    Index group() const { return link_.device.group(); }
+    /// Before a step, after it, and in the caller's order.
+    Index bytes_per_vector() const { return (2 * slices_->size + slices_->states) * real_bytes; }
+
+    void place(std::span<const double> vectors) {
+        count_ = std::ssize(vectors) / slices_->states;
+        checked([&] {
+            const Index places = count_ * slices_->size;
+            now_ = &workspace_->vectors.reserve(link_.device, places * real_bytes);
+            other_ = &workspace_->products.reserve(link_.device, places * real_bytes);
+            link_.device.template clear<Real>(*now_, 0, places);
+            const auto fill = [&](Index first, Index count, void *host) {
+                std::copy_n(&vectors[first], count, static_cast<Real *>(host));
+            };
+            const auto scatter = [&](Index first, Index count, const Buffer &piece) {
+                launch("place_states", count, 1, piece, cl_long{first}, as_int(count),
+                       slices_->states, slices_->places, slices_->size, *now_);
+            };
+            link_.device.lease_transit()->upload(link_, std::ssize(vectors), real_bytes, fill,
+                                                 scatter);
+        });
+    }
+
+    void walk(Index steps) {
         const DeviceSlices &matrix = *slices_;
         checked([&] {
             for (Index step = 0; step < steps; ++step) {
@@ -97,7 +153,7 @@ public:
                            matrix.slice_starts, matrix.sources, matrix.weights, *other_);
                 std::swap(now_, other_);
                 if (matrix.crowds > 0)
-                    launch("add_crowds", matrix.crowds * sum_group, count_, matrix.crowd_starts,
+                    launch("add_crowds", matrix.crowds * group(), count_, matrix.crowd_starts,
                            matrix.size, matrix.sums, *now_);
                 if (matrix.first_jump < matrix.size)
                     launch("land_jumps", matrix.first_jump - matrix.first_state, count_,
@@ -108,24 +164,7 @@ public:
         });
     }
 
-    double last_change() override {
-        constexpr Index most_groups = 1024;
-        const Index groups = std::min(divide_up(slices_->size, sum_group), most_groups);
-        const Index bytes = groups * Index{sizeof(double)};
-        std::array<double, most_groups> shares{};
-        checked([&] {
-            const Buffer &result = workspace_->partial.reserve(link_.device, bytes);
-            launch("measure_change", groups * sum_group, 1, *now_, *other_, slices_->first_state,
-                   slices_->first_jump, result);
-            link_.device.queue().enqueueReadBuffer(result.memory(), CL_TRUE, 0, bytes,
-                                                   shares.data());
-        });
-        return std::accumulate(shares.begin(), shares.end(), 0.0);
-    }
-
-    void retreat() override { std::swap(now_, other_); }
-
-    void store(std::span<double> vectors) override {
+    void pick(std::span<double> vectors) {
         checked([&] {
             const Buffer &picked =
                 workspace_->exported.reserve(link_.device, std::ssize(vectors) * real_bytes);
@@ -139,15 +178,10 @@ public:
         });
     }
 
-    Trace trace() const override { return {KernelShape::wide, precision_of<Real>}; }
-
-private:
-    static constexpr Index real_bytes = sizeof(Real);
-
     template <class... Arguments>
     void launch(std::string_view kernel, Index items, Index rows, const Arguments &...arguments) {
         const ProgramKey program{.precision = precision_of<Real>, .is_walk = true};
-        link_.device.launch(program, kernel, {items, sum_group, rows}, arguments...);
+        link_.device.launch(program, kernel, {items, group(), rows}, arguments...);
     }
 
     Link link_;
@@ -156,7 +190,13 @@ private:
     Device::Lease<Workspace> workspace_;
     const Buffer *now_ = nullptr;
     const Buffer *other_ = nullptr;
+    /// The vectors on the device.
     Index count_ = 0;
+    /// The values that the device takes at once. Any beyond wait, and catch up when they are
+    /// stored.
+    std::size_t batch_ = 0;
+    std::vector<double> waiting_;
+    Index owed_steps_ = 0;
 };
 
 } // namespace

@@ -3,23 +3,15 @@
 #include <bit>
 
 namespace markov::opencl {
-namespace {
 
-/// Mirrors kernels/sweep.cl.
-enum Keep : cl_int { keep_filtered = 1, keep_predicted = 2 };
-constexpr cl_uint sweep_parameters = 13;
-/// Room for a lane's two of Carry, in kernels/wide.cl.
-constexpr Index carry_bytes = 64;
-
-} // namespace
-
-Wave::Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data)
-    : setup_(setup), device_(setup.device), workspace_(setup.workspace), task_(setup.sweep.task),
+Wave::Wave(const WaveSetup &setup, Workspace &workspace, Index first, Index count,
+           const Buffer &data)
+    : setup_(setup), device_(setup.device), workspace_(workspace), task_(setup.sweep.task),
       roster_(device_, workspace_, setup.sweep, first, count, setup.program, setup.form.pitch),
       data_(data) {
     if (task_ != Task::score)
-        keeps_ =
-            keep_filtered | (task_ == Task::smooth || task_ == Task::expect ? keep_predicted : 0);
+        keeps_ = records::KEEP_FILTERED |
+                 (task_ == Task::smooth || task_ == Task::expect ? records::KEEP_PREDICTED : 0);
 }
 
 void Wave::run() {
@@ -50,9 +42,9 @@ void Wave::run() {
 
 void Wave::reserve_histories() {
     const Index vector_bytes = setup_.form.pitch * bytes_of(setup_.program.precision);
-    if ((keeps_ & keep_filtered) != 0)
+    if ((keeps_ & records::KEEP_FILTERED) != 0)
         workspace_.filtered.reserve(device_, roster_.slots() * vector_bytes);
-    if ((keeps_ & keep_predicted) != 0) {
+    if ((keeps_ & records::KEEP_PREDICTED) != 0) {
         workspace_.predicted.reserve(device_, roster_.slots() * vector_bytes);
         workspace_.posteriors.reserve(device_, roster_.own_slots() * vector_bytes);
     }
@@ -68,10 +60,10 @@ Grid Wave::teams(Index count) const {
 template <class Use>
 decltype(auto) Wave::with_sweep_arguments(const Use &use) const {
     const Buffer none;
-    const bool smooths = (keeps_ & keep_predicted) != 0;
+    const bool smooths = (keeps_ & records::KEEP_PREDICTED) != 0;
     return use(setup_.form, data_, setup_.constants, workspace_.lanes.get(),
-               static_cast<cl_int>(roster_.places()), workspace_.results.get(),
-               workspace_.boundaries.get(), keeps_, keeps_ != 0 ? workspace_.filtered.get() : none,
+               as_int(roster_.places()), workspace_.results.get(), workspace_.boundaries.get(),
+               keeps_, keeps_ != 0 ? workspace_.filtered.get() : none,
                smooths ? workspace_.predicted.get() : none,
                smooths ? workspace_.posteriors.get() : none,
                retraces(task_) ? workspace_.rows.get() : none, setup_.known);
@@ -87,20 +79,21 @@ void Wave::launch(std::string_view name, MatrixForm form) {
 
 template <class... More>
 auto Wave::turns_of(std::string_view name, const More &...more) {
-    cl::Kernel kernel = with_sweep_arguments([&](const auto &...arguments) {
-        return device_.bind(setup_.program, name, arguments..., more...);
+    return with_sweep_arguments([&](const auto &...arguments) {
+        constexpr cl_uint last = sizeof...(arguments) + sizeof...(More);
+        Kernel kernel = device_.bind(setup_.program, name, arguments..., more...);
+        return [this, kernel = std::move(kernel)](cl_int turn, const Grid &grid) mutable {
+            kernel.handle.setArg(cl_uint{last}, turn);
+            device_.enqueue(kernel, grid);
+            pace(device_, turn, setup_.context.progress);
+        };
     });
-    return [this, kernel](cl_int turn, const Grid &grid) mutable {
-        kernel.setArg(sweep_parameters + sizeof...(More), turn);
-        device_.enqueue(kernel, grid);
-        pace(device_, turn, setup_.context.progress);
-    };
 }
 
 void Wave::sweep_whole_lanes() {
     const Semiring semiring = setup_.sweep.semiring;
     launch("forward", {forward_encoding(semiring)});
-    if ((keeps_ & keep_predicted) != 0)
+    if ((keeps_ & records::KEEP_PREDICTED) != 0)
         launch("retrace", {vector_encoding(semiring), true});
 }
 
@@ -108,11 +101,11 @@ void Wave::sweep_wide() {
     const Semiring semiring = setup_.sweep.semiring;
     Index running = roster_.places();
     const Product product(setup_.matrix, semiring, {forward_encoding(semiring)}, running);
-    const bool is_fused = product.is_untiled() && setup_.form.pitch <= most_fused_pitch;
+    const bool is_fused = product.is_untiled() && setup_.program.may_fuse();
     const Buffer &vectors = workspace_.vectors.reserve(device_, product.bytes());
     const Buffer &products =
         workspace_.products.reserve(device_, (is_fused ? 2 : 1) * product.bytes());
-    const Buffer &carries = workspace_.carries.reserve(device_, running * carry_bytes);
+    const Buffer &carries = workspace_.carries.reserve(device_, 2 * running * records::CARRY_BYTES);
     const Index group = setup_.program.team.members;
     auto take = is_fused ? turns_of("forward_turn_and_product", carries, products, product.matrix())
                          : turns_of("forward_turn", carries, products, vectors);
@@ -124,7 +117,7 @@ void Wave::sweep_wide() {
         if (!is_fused && running > 0)
             product.launch(vectors, products, running);
     }
-    if ((keeps_ & keep_predicted) != 0)
+    if ((keeps_ & records::KEEP_PREDICTED) != 0)
         retrace_wide();
 }
 
@@ -148,7 +141,7 @@ void Wave::retrace_wide() {
 void Wave::count_statistics() {
     constexpr Index items_per_unit = 2048;
     constexpr Index least_slots_per_slice = 64;
-    const DeviceForm &form = setup_.form;
+    const records::Form &form = setup_.form;
     const Index count = std::ssize(setup_.sweep.statistics->all());
     const Index bytes = count * Index{sizeof(double)};
     const Transitions &transitions = setup_.matrix.transitions;
@@ -159,8 +152,8 @@ void Wave::count_statistics() {
     const Index slices = std::max<Index>(
         1, std::min({device_.info().compute_units * items_per_unit / squares,
                      roster_.own_slots() / least_slots_per_slice, setup_.partial_bytes / bytes}));
-    const Index sharers =
-        std::min(sum_group, static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(slices))));
+    const Index sharers = std::min(
+        device_.group(), static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(slices))));
     const Buffer &partial = workspace_.partial.reserve(device_, slices * bytes);
     workspace_.statistics.reserve(device_, bytes);
     const Buffer none;
@@ -171,29 +164,26 @@ void Wave::count_statistics() {
         count_varying(slices, partial);
     else
         device_.launch(setup_.program, is_sparse ? "count_sparse_transitions" : "count_transitions",
-                       {squares * slices, plain_group}, form, workspace_.filtered.get(),
+                       {squares * slices}, form, workspace_.filtered.get(),
                        workspace_.predicted.get(), matrix, cl_long{roster_.own_slots()},
-                       static_cast<cl_int>(slices), partial);
-    device_.launch(setup_.program, "count_emissions", {form.states * slices, plain_group}, form,
-                   data_, setup_.constants, workspace_.posteriors.get(), workspace_.rows.get(),
-                   cl_long{roster_.own_slots()}, static_cast<cl_int>(slices),
+                       as_int(slices), partial);
+    device_.launch(setup_.program, "count_emissions", {form.states * slices}, form, data_,
+                   setup_.constants, workspace_.posteriors.get(), workspace_.rows.get(),
+                   cl_long{roster_.own_slots()}, as_int(slices),
                    cl_long{form.states + transitions.entries()}, partial);
-    device_.launch(setup_.program, "add_slices", {count * sharers, sum_group}, partial,
-                   cl_long{count}, static_cast<cl_int>(slices), static_cast<cl_int>(sharers),
-                   workspace_.statistics.get());
+    device_.launch(setup_.program, "add_slices", {count * sharers, device_.group()}, partial,
+                   cl_long{count}, as_int(slices), as_int(sharers), workspace_.statistics.get());
     workspace_.statistics.download(device_, bytes);
 }
 
 void Wave::count_varying(Index slices, const Buffer &partial) {
     Statistics &statistics = *setup_.sweep.statistics;
     const Index per_pair = setup_.job.model.value.variation->statistics_per_pair();
-    device_.launch(setup_.program, "count_varying", {setup_.form.states * slices, plain_group},
-                   setup_.form, data_, setup_.constants, workspace_.filtered.get(),
-                   workspace_.predicted.get(), workspace_.rows.get(), setup_.variation->matrix(),
-                   setup_.variation->standards(),
+    device_.launch(setup_.program, "count_varying", {setup_.form.states * slices}, setup_.form,
+                   data_, setup_.constants, workspace_.filtered.get(), workspace_.predicted.get(),
+                   workspace_.rows.get(), setup_.variation->matrix(), setup_.variation->standards(),
                    cl_long{statistics.variation().data() - statistics.all().data()},
-                   static_cast<cl_int>(per_pair), cl_long{roster_.own_slots()},
-                   static_cast<cl_int>(slices), partial);
+                   as_int(per_pair), cl_long{roster_.own_slots()}, as_int(slices), partial);
 }
 
 void Wave::fetch_rows() {
@@ -206,7 +196,7 @@ void Wave::fetch_rows() {
     const Index count = roster_.own_slots() * setup_.form.states;
     const Buffer &exported = workspace_.exported.reserve(device_, count * output.element_bytes());
     const bool is_filtered = task_ == Task::filter;
-    device_.launch(setup_.program, "export_rows", {count, plain_group},
+    device_.launch(setup_.program, "export_rows", {count},
                    is_filtered ? workspace_.filtered.get() : workspace_.posteriors.get(),
                    cl_int{is_filtered}, setup_.form.states, setup_.form.pitch, cl_long{count},
                    cl_int{output.type() == MARKOV_FLOAT32}, exported);

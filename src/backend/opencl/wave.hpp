@@ -2,34 +2,21 @@
 #pragma once
 
 #include "backend/opencl/product.hpp"
+#include "backend/opencl/records.hpp"
 #include "backend/opencl/roster.hpp"
 #include "backend/opencl/transfer.hpp"
 #include "backend/opencl/variation.hpp"
 
 namespace markov::opencl {
 
-/// Mirrors Form in kernels/emission.cl.
-struct DeviceForm {
-    cl_int states;
-    cl_int pitch;
-    cl_int columns;
-    cl_int row_stride;
-    cl_int parameter_stride;
-    cl_int statistics;
-    cl_float reach;
-    cl_long origin;
-    cl_long all_rows;
-};
-
 /// What all the waves of a sweep share.
 struct WaveSetup {
     Device &device;
-    Workspace &workspace;
     const Context &context;
     const Job &job;
     const Sweep &sweep;
     ProgramKey program;
-    DeviceForm form;
+    records::Form form;
     const DeviceMatrix &matrix;
     /// The centres, the initial distribution and the guess as doubles, then the emission's
     /// parameters.
@@ -39,13 +26,14 @@ struct WaveSetup {
     /// What the slices of the statistics may take.
     Index partial_bytes;
     /// If not null, takes the place of `matrix`.
-    const DeviceVariation *variation = nullptr;
+    const DeviceVariation *variation;
 };
 
 class Wave {
 public:
     /// Takes `count` of the sweep's lanes from `first`. `data` begins at the form's origin.
-    Wave(const WaveSetup &setup, Index first, Index count, const Buffer &data);
+    Wave(const WaveSetup &setup, Workspace &workspace, Index first, Index count,
+         const Buffer &data);
 
     void run();
 

@@ -13,6 +13,7 @@ const Buffer &GrowingBuffer::reserve(Device &device, Index bytes) {
 void *PinnedMemory::reserve(Device &device, Index bytes) {
     if (bytes <= bytes_)
         return host_;
+    device.require_buffer(bytes);
     unpin();
     // Copy assignment would keep the queue even if retaining it failed, and later release it.
     queue_ = cl::CommandQueue(device.queue());
@@ -37,11 +38,13 @@ void StagedBuffer::reserve(Device &device, Index bytes) {
 }
 
 void StagedBuffer::upload(Device &device, Index bytes) const {
-    device.queue().enqueueWriteBuffer(get().memory(), CL_FALSE, 0, bytes, on_host_.get());
+    if (bytes > 0)
+        device.queue().enqueueWriteBuffer(get().memory(), CL_FALSE, 0, bytes, on_host_.get());
 }
 
 void StagedBuffer::download(Device &device, Index bytes) const {
-    device.queue().enqueueReadBuffer(get().memory(), CL_FALSE, 0, bytes, on_host_.get());
+    if (bytes > 0)
+        device.queue().enqueueReadBuffer(get().memory(), CL_FALSE, 0, bytes, on_host_.get());
 }
 
 } // namespace markov::opencl
