@@ -1,7 +1,8 @@
 /* Running out of memory gives a clean error, no leak, and handles that still work.
  *
  * Every request of a call is refused in turn: alone, and with all that follow it. Of a call with
- * more than 1,000 requests, 100 evenly spaced ones are, unless MARKOV_TEST_EXHAUSTIVE is set.
+ * more than 1,000 requests, 100 evenly spaced ones are, unless MARKOV_TEST_EXHAUSTIVE is set. That
+ * also adds a distributed search on a subsample.
  * The two calls that list devices are left out, since they run the OpenCL driver's code.
  */
 #include "allocator.h"
