@@ -1,11 +1,12 @@
 // A team of work-items holds a lane's vector in registers. The host defines the work-items of a
-// TEAM and of a GROUP, the states that each of them has OWNED, and PITCH unless the shape is wide.
+// TEAM and of a GROUP, the states that each of them has OWNED, the MOST_UNROLLED of those, and
+// PITCH unless the shape is wide.
 
 #ifndef PITCH
 #define PITCH (sweep->emission.form.pitch)
 #endif
 
-#if OWNED <= 16
+#if OWNED <= MOST_UNROLLED
 #define FOR_OWNED(k) UNROLLED (k, OWNED)
 #else
 #define FOR_OWNED(k) _Pragma("unroll 4") for (int k = 0; k < OWNED; ++k)

@@ -100,6 +100,8 @@ std::string sweep_source(const ProgramKey &key, const Dialect &dialect) {
              {"TEAM", key.team.members},
              {"GROUP", key.team.group()},
              {"OWNED", key.team.owned},
+             // PoCL takes over ten minutes to build a wide kernel with 16 unrolled.
+             {"MOST_UNROLLED", dialect.is_processor ? 4 : 16},
              {"AHEAD", steps_ahead(key, dialect)},
              {"FUSED_STATES", key.may_fuse() ? fused_states : 0}})
         source += count > 0 ? define(name, count) : "";
