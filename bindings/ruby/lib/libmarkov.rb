@@ -68,12 +68,12 @@ module Markov
   end
 
   # The long run of a damped walk along edges, which are as for Chain.from_edges.
-  def self.pagerank(*edges, damping: nil, method: :auto, tolerance: nil, max_steps: nil,
-                    **options, &progress)
-    chain = Chain.from_edges(*edges, damping: damping || 0.85, dangling: :restart, **options)
+  def self.pagerank(edges, targets = nil, weights = nil, damping: nil, dangling: nil,
+                    method: :auto, tolerance: nil, max_steps: nil, **options, &progress)
+    chain = Chain.from_edges(edges, targets, weights, damping: damping || 0.85,
+                                                      dangling: dangling || :restart, **options)
     limit = chain.converge(method:, tolerance:, max_steps:, &progress)
-    scores = chain.state_names ? chain.by_name(limit.distribution) : limit.distribution
-    PageRank.new(scores:, **limit.to_h.except(:distribution))
+    PageRank.new(state_names: chain.state_names, **limit.to_h)
   ensure
     chain&.close
   end

@@ -25,7 +25,7 @@ class ChainsTest < MarkovTest
   def test_sparse_transitions_come_back_as_hashes
     chain = Chain.from_edges([%w[b é], %w[b a], %w[a b], %w[é b]])
     assert_equal [{ 'b' => 1 }, { 'a' => 0.5, 'é' => 0.5 }, { 'b' => 1 }], chain.transitions
-    assert_equal [%w[a b é], 4, 2], [chain.state_names, chain.entries, chain.index(:é)]
+    assert_equal [%w[a b é], 4, 2], [chain.state_names, chain.entries, chain.find(:é)]
     assert_equal chain.matrix, Chain.new(chain.by_name(chain.transitions)).matrix
   end
 
@@ -52,10 +52,14 @@ class ChainsTest < MarkovTest
 
   # With one link from a to b, a has 1 / (2 + d), or 1 / (1 + d) if every restart goes to it.
   def test_pagerank
-    assert_in_delta 1 / 2.85, Markov.pagerank([%w[a b]]).scores['a'], 1e-9
+    named = Markov.pagerank([%w[a b]], dangling: nil)
+    assert_equal %w[a b], named.state_names
+    assert_close [1 / 2.85, 1.85 / 2.85], named.distribution
+    assert_in_delta 1 / 2.85, named.by_name['a'], 1e-9
     ranks = Markov.pagerank([0], [1], damping: 0.5, restart: { 0 => 3 })
     assert_predicate ranks, :converged?
-    assert_close [2 / 3r, 1 / 3r], ranks.scores
+    assert_close [2 / 3r, 1 / 3r], ranks.distribution
+    assert_in_delta 1 / 3r, ranks.by_name[1], 1e-9
   end
 
   def test_bad_sources_are_refused
@@ -75,7 +79,7 @@ class ChainsTest < MarkovTest
     assert_refused('start has :fog, which is no state') { chain.step(:fog) }
     assert_refused('start has -1') { chain.step({ -1 => 1 }) }
     assert_refused('start[:wet] is nil') { chain.step({ wet: nil }) }
-    assert_refused('fog') { chain.index('fog') }
+    assert_refused('fog') { chain.find('fog') }
     assert_refused('3 values for 2 states') { chain.by_name([1, 2, 3]) }
     assert_refused('the states have no names') { Chain.new(LOPSIDED, restart: :wet) }
   end

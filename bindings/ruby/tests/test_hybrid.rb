@@ -12,13 +12,24 @@ class HybridTest < MarkovTest
                                                &block)
   end
 
+  def hybrid(transitions: LOPSIDED, initial: [0.5, 0.5])
+    Model.new(:network, layers: 'dense:2', transitions:, initial:, state_priors: [0.2, 0.8],
+                        weights_0: [[0, 1]], biases_0: [0, 0])
+  end
+
   def test_a_score_is_a_scaled_likelihood
-    model = Model.new(:network, layers: 'dense:2', transitions: LOPSIDED, initial: [0.5, 0.5],
-                                state_priors: [0.2, 0.8], weights_0: [[0, 1]], biases_0: [0, 0])
+    model = hybrid
     assert_equal [:network, 'dense:2'], [model.family, model.layers]
     assert_close [0.25, 0.75], model.network.predict([Math.log(3)]).outputs
     assert_close Math.log((0.5 * 0.25 / 0.2) + (0.5 * 0.75 / 0.8)),
                  model.score([Math.log(3)]).log_likelihood
+  end
+
+  def test_a_sample_has_states_alone
+    alternating = hybrid(transitions: [[0, 1], [1, 0]], initial: [0, 1])
+    assert_equal({ values: nil, states: [1, 0, 1] }, alternating.sample(3).to_h)
+    packed = alternating.sample(lengths: [1, 2], packed: true)
+    assert_equal [nil, [1, 1, 0]], [packed.values, packed.states.to_a]
   end
 
   def test_other_families_have_no_network

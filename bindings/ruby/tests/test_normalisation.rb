@@ -61,7 +61,7 @@ class NormalisationTest < MarkovTest
     assert_refused('running_mean') { Markov.batch_norm(ROWS) }
     assert_refused('input') { Markov.batch_norm([1, 2], training: true, channels_first: true) }
     assert_refused('output_gradient') { Markov.layer_norm_backward(ROWS, [1, 2]) }
-    assert_refused('layer normalisation') { Markov.layer_norm(ROWS, training: true) }
+    assert_refused('training', ArgumentError) { Markov.layer_norm(ROWS, training: true) }
     assert_refused('momentum', ArgumentError) { Markov.batch_norm(ROWS, momentum: 0.1) }
   end
 

@@ -12,6 +12,33 @@ class OptionsTest < MarkovTest
     assert_refused('damping is 0') { Markov.pagerank([[0, 1]], damping: 0) }
   end
 
+  def assert_unknown(keyword, receiver, name, *arguments)
+    assert_refused("unknown keyword: :#{keyword}", ArgumentError) do
+      receiver.public_send(name, *arguments, keyword => nil)
+    end
+  end
+
+  def test_a_chain_takes_no_keyword_that_its_source_has_no_use_for
+    %i[normalise borrow].each do |keyword|
+      assert_unknown keyword, Chain, :from_edges, [[0, 0]]
+      assert_unknown keyword, Markov, :pagerank, [[0, 0]]
+    end
+    assert_unknown :borrow, Chain, :from_rows, [0, 1], [0], [1]
+  end
+
+  def test_a_call_takes_no_keyword_that_is_only_for_its_siblings
+    %i[score transition_counts emission_gradient].each do |name|
+      assert_unknown :allow_impossible, coins, name, [0]
+    end
+    assert_unknown :start, coins, :fit, [0]
+    assert_unknown :lengths, Stream.new(coins), :concat, [0]
+    network = Network.new('dense:2', inputs: 1)
+    assert_unknown :missing, network, :predict, [0]
+    %i[loss input_gradient train].each { assert_unknown :missing, network, _1, [0], [0] }
+    assert_unknown :training, Markov, :layer_norm, [[1, 2]]
+    assert_unknown :training, Markov, :layer_norm_backward, [[1, 2]], [[1, 2]]
+  end
+
   def test_a_fit_keeps_the_family_of_its_start_and_otherwise_follows_the_symbols
     rows = [[1.0, 'a'], [2.5, 'b'], [2.0, 'a']]
     mixed = Model.fit(rows, states: 1, family: 'gaussian,categorical', symbol_names: %w[a b]).model

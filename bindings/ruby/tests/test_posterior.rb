@@ -42,6 +42,7 @@ class PosteriorTest < MarkovTest
     fit = Model.fit(NILE, states: 1...4, starts: 10)
     assert_equal [2, [1, 2, 3]], [fit.model.states, fit.candidates.map(&:states)]
     assert_equal fit.candidates.map(&:bic).min, fit.bic
+    assert_equal [10, 0], fit.candidates[1].to_h.values_at(:starts, :collapsed_starts)
     assert_refused('from 3 to 2') { Model.fit(NILE, states: 3..2) }
   end
 end

@@ -18,8 +18,9 @@ module Markov
     private_constant :FIGURES
 
     class << self
-      # A sparse chain from compressed sparse rows. The options are those of .new.
+      # A sparse chain from compressed sparse rows. The options are those of .new, but `borrow`.
       def from_rows(starts, targets, values, state_names: nil, **options)
+        Keywords.exclude(options, :borrow)
         allocate.send(:create, ChainSource.rows(starts, targets, values, state_names), options)
       end
 
@@ -27,6 +28,7 @@ module Markov
       # of [source, target] or [source, target, weight], or else a vector of each. Without
       # `state_names`, any names on the edges are sorted.
       def from_edges(edges, targets = nil, weights = nil, states: nil, state_names: nil, **options)
+        Keywords.exclude(options, :borrow, :normalise)
         source = ChainSource.edges([edges, targets, weights], states, state_names)
         allocate.send(:create, source, options)
       end
@@ -57,7 +59,7 @@ module Markov
     def state_names = @space.names
 
     # The number of the state with a name.
-    def index(name)
+    def find(name)
       state = FFI::MemoryPointer.new(:int64)
       Call.open do |call|
         call.invoke(:markov_chain_find, call.use(self, Chain), call.string(name.to_s).read_string,

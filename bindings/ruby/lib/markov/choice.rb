@@ -2,7 +2,8 @@
 
 module Markov
   # The figures of the fit with one of the numbers of states that were tried.
-  Candidate = Record.mirror(Native::MarkovFitReport, :states)
+  Candidate = Record.define(:states, :log_likelihood, :aic, :bic, :free_parameters, :converged,
+                            :starts, :collapsed_starts)
 
   # The reports of one run of markov_choose_states.
   class Choice
@@ -23,10 +24,14 @@ module Markov
     # A stop leaves out the candidates that had not begun.
     def fit(model, report)
       all = @reports.zip(least..most).map { |one, states| Record.read(Candidate, one, states:) }
-      found = { candidates: all.reject { _1.starts.zero? }, stopped: all.any?(&:stopped) }
+      found = { candidates: all.reject { _1.starts.zero? }, stopped: stopped? }
       Record.read(Fit, @reports[model.states - least], model:, report: Record.report(report),
                                                        **found)
     end
+
+    private
+
+    def stopped? = @reports.any? { !_1[:stopped].zero? }
   end
   private_constant :Choice
 end

@@ -8,6 +8,9 @@ module Markov
       raise ArgumentError, "unknown keyword: #{unknown.first.inspect}" unless unknown.empty?
     end
 
+    # Refuses the `names` that shared code takes, but that mean nothing to this call.
+    def self.exclude(keywords, *names) = check(keywords, keywords.keys - names)
+
     def self.check_callable(**optional)
       optional.compact.each do |name, value|
         next if value.respond_to?(:call)

@@ -22,6 +22,14 @@ module Markov
     end
   end
 
+  PageRank = Record.define(*Convergence.members, :state_names)
+
+  # The PageRank of each state, which is the `distribution`.
+  class PageRank
+    # A Hash from each state's name, or else its number, to its PageRank.
+    def by_name = (state_names || distribution.each_index).zip(distribution).to_h
+  end
+
   # `source` and `target` are the pair with the largest imbalance, or nil if there is none.
   Balance = Record.define(:reversible, :imbalance, :source, :target)
 

@@ -62,6 +62,7 @@ module Markov
     # The log-likelihood, which is -Infinity for an impossible sequence. With an `executor` it is
     # the total of all ranks, and `scores` are this rank's.
     def score(observations, executor: nil, **input, &progress)
+      Keywords.exclude(input, :allow_impossible)
       infer(observations, { **input, allow_impossible: true }, progress, executor, &:score)
     end
 
@@ -91,6 +92,7 @@ module Markov
 
     # Continues fitting from this model.
     def fit(observations, **options, &)
+      Keywords.exclude(options, :start)
       self.class.fit(observations, engine:, **options, start: self, &)
     end
 

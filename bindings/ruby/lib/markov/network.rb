@@ -72,6 +72,7 @@ module Markov
     # markov_train_options. The block, or `on_batch`, receives each TrainBatch, and may give :stop
     # to end the training and keep what it has learnt. `progress` receives Progress.
     def train(rows, targets, **options, &block)
+      Keywords.exclude(options, :missing)
       Call.open(options[:progress]) { Trainer.new(_1, self, options, block).train(rows, targets) }
     end
 
@@ -109,6 +110,7 @@ module Markov
 
     # The block gives the function's output, for so many rows.
     def evaluate(function, (rows, *targets), input, progress)
+      Keywords.exclude(input, :missing)
       Call.open(progress) do |call|
         given = Observations.new(call, rows, nil, **input)
         report = call.struct(Native::MarkovReport)

@@ -17,6 +17,7 @@ module Markov
 
     # Normalises over the last dimension.
     def layer_norm(input, **options, &progress)
+      Keywords.check(options, Normalisation::FOR_LAYERS)
       Call.open(progress) { Normalisation.new(_1, input, options).forward(:markov_layer_norm) }
     end
 
@@ -29,6 +30,7 @@ module Markov
     end
 
     def layer_norm_backward(input, output_gradient, **options, &progress)
+      Keywords.check(options, Normalisation::FOR_LAYERS)
       Call.open(progress) do |call|
         Normalisation.new(call, input, options)
                      .backward(:markov_layer_norm_backward, output_gradient)
@@ -42,6 +44,7 @@ module Markov
     VECTORS = [:scale, :shift, *RUNNING].freeze
     LIMITS = %i[epsilon running_rate].freeze
     FLAGS = %i[channels_first training].freeze
+    FOR_LAYERS = %i[scale shift epsilon packed engine].freeze
 
     def initialize(call, input, keywords)
       Keywords.check(keywords, VECTORS + LIMITS + FLAGS + %i[packed engine])

@@ -57,6 +57,7 @@ module Markov
 
     # How often each transition is expected to have been taken, over all sequences.
     def transition_counts(observations, **input, &progress)
+      Keywords.exclude(input, :allow_impossible)
       infer(observations, input, progress) do |inference|
         inference.transition_counts(@description.shapes[:transitions])
       end
@@ -65,6 +66,7 @@ module Markov
     # The log-likelihood's derivative by each step's log-density in each state. It is 0 where a
     # state is impossible, and throughout an impossible sequence.
     def emission_gradient(observations, packed: false, **input, &progress)
+      Keywords.exclude(input, :allow_impossible)
       infer(observations, { **input, allow_impossible: true }, progress) do |inference|
         inference.emission_gradient(packed)
       end

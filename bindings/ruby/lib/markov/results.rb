@@ -20,9 +20,9 @@ module Markov
     # Has the `extra` members and every field of a C struct.
     def self.mirror(native, *extra) = define(*extra, *native.members - [:struct_size])
 
-    # Makes a mirror from `others`, and otherwise from the struct's fields.
+    # Makes a record from `others`, and otherwise from the struct's fields.
     def self.read(record, struct, **others)
-      fields = struct.members - [:struct_size]
+      fields = struct.members & record.members
       record.new(**fields.to_h { [_1, convert(_1, struct[_1])] }, **others)
     end
 
@@ -46,7 +46,6 @@ module Markov
 
   Step = Record.define(:distribution, :report)
   Convergence = Record.mirror(Native::MarkovConvergeReport, :distribution, :report)
-  PageRank = Record.define(:scores, *Convergence.members - [:distribution])
   Score = Record.define(:log_likelihood, :scores, :impossible_steps, :report)
   Posterior = Record.define(:probabilities, :log_likelihood, :scores, :impossible_steps, :report)
   Decoding = Record.define(:path, :log_probability, :scores, :impossible_steps, :report)

@@ -28,9 +28,9 @@ module Markov
     alias << push
 
     # Adds all the rows or, if it raises, none. A block receives Progress.
-    def concat(observations, **input, &progress)
+    def concat(observations, missing: nil, &progress)
       Call.open(progress) do |call|
-        rows = Observations.new(call, observations, model.symbol_names, **input)
+        rows = Observations.new(call, observations, model.symbol_names, missing:)
         call.run(:markov_stream_push_block, call.use(self, Stream), rows.struct, call.options)
       end
       self
