@@ -17,6 +17,7 @@ from ._chain_results import (
     Convergence,
     Hitting,
     Method,
+    MixingTime,
     Solution,
     Spectrum,
     Stationary,
@@ -253,7 +254,9 @@ class Analysis(Resource):
         source, target = (None, None) if found.source < 0 else self._states.listed(pair)
         return Balance(bool(found.reversible), found.imbalance, source, target)
 
-    def mixing_time(self, threshold: float = 0.25, *, progress: ProgressOption = None) -> float:
+    def mixing_time(
+        self, threshold: float = 0.25, *, progress: ProgressOption = None
+    ) -> MixingTime:
         """The fewest steps that take every state to within `threshold` of stationarity.
 
         The distance is total variation. The result is infinite if no number of steps does. The call
@@ -261,7 +264,9 @@ class Analysis(Resource):
         """
         if threshold == 0:
             raise InvalidArgumentError("threshold is 0, but must be above 0")
-        watch, steps = Watch(progress), ctypes.c_double()
+        watch, steps, report = Watch(progress), ctypes.c_double(), sized(c.markov_report)
         options = watch.options(c.markov_call_options)
-        watch.finish(lib.markov_mixing_time(self._handle, threshold, options, steps, None))
-        return steps.value
+        watch.finish(lib.markov_mixing_time(self._handle, threshold, options, steps, report))
+        time = MixingTime(steps.value)
+        time._report = report
+        return time

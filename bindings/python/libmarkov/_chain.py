@@ -14,7 +14,7 @@ from ._analysis import Analysis
 from ._arguments import integer, seed_value, text
 from ._arrays import Array, describe, output
 from ._chain_making import Dangling, Maker, estimate, read_sequences
-from ._chain_results import Evidence, Step
+from ._chain_results import EstimateReport, Step
 from ._data import Data
 from ._engine import Engine
 from ._errors import InvalidArgumentError
@@ -53,7 +53,7 @@ class Chain(Analysis):
     largest_miss: float
     """The most by which one of those missed 1."""
     is_estimated: bool
-    evidence: Evidence | None = None
+    estimate_report: EstimateReport | None = None
     """What `estimate` found."""
 
     def __init__(
@@ -122,7 +122,8 @@ class Chain(Analysis):
         states: int | None = None,
         state_names: Iterable[Hashable] | None = None,
         missing: Hashable = None,
-        pseudo_count: ArrayLike = 0,
+        pseudo_count: float = 0,
+        pseudo_counts: ArrayLike | None = None,
         confidence: float = 0.95,
         lag: int = 1,
         sparse: bool = False,
@@ -133,9 +134,9 @@ class Chain(Analysis):
 
         `sequences` is one sequence, a list of lists or arrays, a matrix with a sequence in each
         row, or one column with `lengths`. States are labelled as in `from_edges`. None, NaN and the
-        value `missing` are gaps. `pseudo_count`, a number or a matrix, is added to the counts.
+        value `missing` are gaps. `pseudo_count` and the matrix `pseudo_counts` add to the counts.
 
-        The chain has `evidence`, and the arrays "counts", "departures", "lower" and "upper".
+        The chain has `estimate_report`, and the arrays "counts", "departures", "lower" and "upper".
         """
         given, names = read_sequences(sequences, lengths, missing, as_state_names(state_names))
         handle, transitions, log_likelihood, has_dead_ends = estimate(
@@ -143,6 +144,7 @@ class Chain(Analysis):
             names,
             states=states,
             pseudo_count=pseudo_count,
+            pseudo_counts=pseudo_counts,
             confidence=confidence,
             lag=lag,
             sparse=sparse,
@@ -153,7 +155,7 @@ class Chain(Analysis):
         never_left = []
         if has_dead_ends:
             never_left = chain._states.listed(np.flatnonzero(chain["departures"] == 0))
-        chain.evidence = Evidence(transitions, log_likelihood, never_left)
+        chain.estimate_report = EstimateReport(transitions, log_likelihood, never_left)
         return chain
 
     def _adopt(self, handle: Handle, names: StateNames) -> Chain:

@@ -131,7 +131,8 @@ def estimate(
     names: StateNames,
     *,
     states: int | None,
-    pseudo_count: ArrayLike,
+    pseudo_count: float,
+    pseudo_counts: ArrayLike | None,
     confidence: float,
     lag: int,
     sparse: bool,
@@ -151,10 +152,12 @@ def estimate(
         state_name_count=len(names),
     )
     added = as_numbers(pseudo_count, "pseudo_count")
-    if added.ndim == 0:
-        options.pseudo_count = float(added)
-    else:
-        options.pseudo_counts = ctypes.pointer(describe(added))
+    if added.ndim:
+        raise InvalidArgumentError("pseudo_count must be a number; give a matrix as pseudo_counts")
+    options.pseudo_count = float(added)
+    if pseudo_counts is not None:
+        pseudo_counts = as_numbers(pseudo_counts, "pseudo_counts")
+        options.pseudo_counts = ctypes.pointer(describe(pseudo_counts))
     handle, report = Handle(lib.markov_chain_destroy), sized(c.markov_estimate_report)
     count = count_or_default(states, "states")
     owner = given.engine(engine)

@@ -122,19 +122,19 @@ class Structure(Answer):
 
     @property
     def transient_states(self) -> list[State]:
-        return self._of_kinds(c.MARKOV_STATE_TRANSIENT)
+        return self._of_kind(c.MARKOV_STATE_TRANSIENT)
 
     @property
     def recurrent_states(self) -> list[State]:
-        """The absorbing states are among these."""
-        return self._of_kinds(c.MARKOV_STATE_RECURRENT, c.MARKOV_STATE_ABSORBING)
+        """The states of the closed classes, class after class."""
+        return list(itertools.chain.from_iterable(self.closed_classes))
 
     @property
     def absorbing_states(self) -> list[State]:
-        return self._of_kinds(c.MARKOV_STATE_ABSORBING)
+        return self._of_kind(c.MARKOV_STATE_ABSORBING)
 
-    def _of_kinds(self, *kinds: int) -> list[State]:
-        return self._states.listed(np.flatnonzero(np.isin(self._kinds, kinds)))
+    def _of_kind(self, kind: int) -> list[State]:
+        return self._states.listed(np.flatnonzero(self._kinds == kind))
 
 
 @dataclass(eq=False)
@@ -225,6 +225,10 @@ class Spectrum(Reported):
     _report: c.markov_report = field(repr=False)
 
 
+class MixingTime(float, Reported):
+    """The steps of Chain.mixing_time: a float that also has the report."""
+
+
 @dataclass(frozen=True)
 class Balance:
     """The result of Chain.reversibility, which is true if the chain is reversible."""
@@ -242,7 +246,7 @@ class Balance:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class EstimateReport:
     """What a chain was estimated from."""
 
     transitions: int

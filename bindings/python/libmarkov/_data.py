@@ -63,15 +63,7 @@ class Data(Resource):
         symbols = None if symbol_names is None else tuple(symbol_names)
         given = Input(values, lengths, missing, (), symbols)
         self.covariate_names = column_names_of(covariates)
-        if covariates is not None:
-            covariates = as_numbers(covariates, "covariates")
-            given.struct.covariates = ctypes.pointer(describe(covariates))
-        if labels is not None:
-            labels = as_numbers(labels, "labels")
-            given.struct.labels = ctypes.pointer(describe(labels))
-        if allowed is not None:
-            allowed = as_numbers(allowed, "allowed")
-            given.struct.allowed = ctypes.pointer(describe(allowed))
+        given.attach(covariates=covariates, labels=labels, allowed=allowed)
         owner = engine_handle(engine)
         handle = Handle(lib.markov_data_destroy, owner)
         check(lib.markov_data_create(owner, given.struct, handle.address))
@@ -107,6 +99,7 @@ class Input:
     """
 
     __slots__ = (
+        "_attached",
         "_data",
         "array",
         "column_names",
@@ -150,6 +143,16 @@ class Input:
                 raise InvalidArgumentError(f"missing is {missing!r}, but the data holds numbers")
             struct.has_missing_code = True
             struct.missing_code = integer(missing, "missing")
+
+    def attach(self, **arrays: ArrayLike | None) -> None:
+        """Points the struct at any `covariates`, `labels` and `allowed`. Call it only once."""
+        self._attached = {
+            name: as_numbers(given, name) for name, given in arrays.items() if given is not None
+        }
+        for name, array in self._attached.items():
+            if self.array is None:
+                raise InvalidArgumentError(f"give {name} to the Data, not beside it")
+            setattr(self.struct, name, ctypes.pointer(describe(array)))
 
     def engine(self, chosen: Engine | None, executor: Executor | None = None) -> Handle:
         """Where to make something from the input: by default, a Data's own engine."""

@@ -113,7 +113,10 @@ def default_engine() -> Engine:
 _shares: dict[tuple[int, int], Engine] = {}
 
 
-def _share_of_machine(executor: Executor) -> Engine:
+def share_of_machine(executor: Executor) -> Engine:
+    """The default engine, unless the executor has other ranks on this machine."""
+    if executor.node_ranks == 1:
+        return _shared_engine()
     place = executor.node_rank, executor.node_ranks
     if place not in _shares:
         _shares[place] = Engine(executor=executor)
@@ -121,9 +124,9 @@ def _share_of_machine(executor: Executor) -> Engine:
 
 
 def engine_handle(engine: Engine | None, executor: Executor | None = None) -> Handle:
-    """The default is the default engine, unless the executor has other ranks on this machine."""
-    if engine is None and executor is not None and executor.node_ranks > 1:
-        engine = _share_of_machine(executor)
+    """The default is the executor's engine, else the default engine."""
+    if engine is None and executor is not None:
+        engine = share_of_machine(executor)
     if engine is not None and not isinstance(engine, Engine):
         raise TypeError(f"engine is {engine!r}, but must be an Engine")
     return (engine or _shared_engine())._handle

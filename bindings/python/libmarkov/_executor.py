@@ -6,7 +6,7 @@ import contextlib
 import ctypes
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +17,9 @@ from ._arrays import TYPES, Array, as_array, as_lengths, as_numbers, describe, o
 from ._errors import MarkovError
 from ._library import Handle, Resource, check, lib, sized
 from ._mpi import Communicator, mpi_handle
+
+if TYPE_CHECKING:
+    from ._engine import Engine
 
 _STATUSES: dict[type[BaseException], int] = {
     MemoryError: c.MARKOV_ERROR_OUT_OF_MEMORY,
@@ -126,6 +129,16 @@ class Executor(Resource):
     def bytes_sent(self) -> int:
         """The bytes that this rank has given to those exchanges."""
         return int(self._info().bytes_sent)
+
+    @property
+    def engine(self) -> Engine:
+        """Where its calls run by default: on this rank's share of the machine.
+
+        Closing what this returns does not close it.
+        """
+        from ._engine import share_of_machine  # That module imports this one.
+
+        return share_of_machine(self).__copy__()
 
     def __reduce__(self) -> tuple[Any, ...]:
         raise TypeError("an Executor cannot be pickled; make one in each process")

@@ -36,6 +36,7 @@ from ._shared_names import share_names
 class Candidate:
     """The figures of the fit with one of the numbers of states that were tried. See Fit."""
 
+    states: int
     log_likelihood: float
     aic: float
     bic: float
@@ -207,7 +208,7 @@ def fit(
     watch.finish(status, stopped)
     model = Model._from_handle(handle, owner)
     candidates = {
-        count: read_struct(Candidate, endings[at])
+        count: read_struct(Candidate, endings[at], states=count)
         for at, count in enumerate(tried)
         if endings[at].starts
     }

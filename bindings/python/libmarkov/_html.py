@@ -175,8 +175,8 @@ def chain_html(chain: Chain) -> str:
         notes.append(f"damping {chain.damping:g}")
     if chain.normalised_rows:
         notes.append(f"{_counted(chain.normalised_rows, 'row')} normalised")
-    if chain.evidence is not None:
-        notes.append(f"estimated from {_counted(chain.evidence.transitions, 'transition')}")
+    if (estimate := chain.estimate_report) is not None:
+        notes.append(f"estimated from {_counted(estimate.transitions, 'transition')}")
     if max(chain.entries, chain.states * MOST_ROWS) > MOST_NUMBERS_READ:
         return _section("Chain", notes, ())
     # A step from each of the first states gives their rows, with damping and with no dense copy.

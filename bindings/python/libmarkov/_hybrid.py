@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 from . import _generated as c
 from ._arguments import integer
 from ._arrays import as_numbers, describe
-from ._data import Data, Input, Observations
-from ._errors import InvalidArgumentError
+from ._data import Input, Observations
 from ._library import Handle, lib, sized
 from ._model import Model
 from ._network import Network
@@ -37,6 +36,8 @@ def fit_hybrid(
     labels: ArrayLike | None = None,
     lengths: ArrayLike | None = None,
     *,
+    missing: int | None = None,
+    allowed: ArrayLike | None = None,
     before: int = 0,
     after: int = 0,
     rounds: int | None = None,
@@ -51,6 +52,8 @@ def fit_hybrid(
             an input for each column of each row of the window.
         labels: Each row's state where it is known, and -1, NaN or None elsewhere. Every state must
             occur. A Data brings its own.
+        missing: A value that marks a gap, as NaN does.
+        allowed: Rows x states, and true where a row may be in a state. A Data brings its own.
         before: The earlier rows that the network reads with each row.
         after: The later ones.
         rounds: If some rows have no label, the rounds that follow the first, and train on all rows
@@ -62,12 +65,8 @@ def fit_hybrid(
     """
     if not isinstance(network, Network):
         raise TypeError(f"network is {network!r}, but must be a Network")
-    given = Input(observations, lengths, None, (), ())
-    if labels is not None:
-        if isinstance(observations, Data):
-            raise InvalidArgumentError("give labels to the Data, not beside it")
-        labels = as_numbers(labels, "labels")
-        given.struct.labels = ctypes.pointer(describe(labels))
+    given = Input(observations, lengths, missing, (), ())
+    given.attach(labels=labels, allowed=allowed)
     call = TrainCall(training)
     options = sized(
         c.markov_hybrid_options,

@@ -68,7 +68,9 @@ def check_moving_items(executor):
 
 
 def check_fit_and_score(executor):
-    start = libmarkov.Model("gaussian", **START, engine=libmarkov.Engine(executor=executor))
+    shares_machine = executor.engine._handle is not libmarkov.default_engine()._handle
+    assert shares_machine == (executor.node_ranks > 1)
+    start = libmarkov.Model("gaussian", **START, engine=executor.engine)
     whole, own = observations(SEQUENCES), observations(share(executor, SEQUENCES))
     score, alone = start.score(**own, executor=executor), start.score(**whole)
     assert_allclose(score, alone, 1e-9)

@@ -37,6 +37,7 @@ def test_classes(make):
     assert_array_equal(structure.periods, [0, 2, 2, 1])
     assert structure.periodic and not structure.irreducible
     assert make(LAND_OF_OZ).classify().classes == [[0, 1, 2]]
+    assert make(np.eye(3)[::-1]).classify().recurrent_states == [0, 2, 1]
 
 
 def test_a_stationary_distribution_for_each_closed_class(make):
@@ -113,5 +114,7 @@ def test_reversibility(make):
 def test_mixing_time(make, threshold):
     # The distance after t steps is 0.9 ** t / 2.
     expected = np.ceil(np.log(2 * threshold) / np.log(0.9))
-    assert make([[0.95, 0.05], [0.05, 0.95]]).mixing_time(threshold) == expected
+    steps = make([[0.95, 0.05], [0.05, 0.95]]).mixing_time(threshold)
+    assert (steps, steps.report.precision) == (expected, "float64")
+    assert steps.report.backend
     assert make([[0, 1], [1, 0]]).mixing_time(threshold) == np.inf

@@ -37,8 +37,8 @@ def test_ways_to_give_sequences(sequences, options):
     assert chain.is_estimated and chain.state_names == ("a", "b")
     assert_array_equal(chain["counts"], COUNTS)
     assert_allclose(chain["matrix"], [[1 / 3, 2 / 3], [1, 0]])
-    assert chain.evidence.transitions == 4
-    assert chain.evidence.log_likelihood == pytest.approx(np.log(4 / 27))
+    assert chain.estimate_report.transitions == 4
+    assert chain.estimate_report.log_likelihood == pytest.approx(np.log(4 / 27))
 
 
 def test_the_order_of_the_names():
@@ -51,15 +51,17 @@ def test_the_order_of_the_names():
 
 def test_a_state_that_is_never_left():
     chain = Chain.estimate("aab")
-    assert chain.evidence.never_left == ["b"]
+    assert chain.estimate_report.never_left == ["b"]
     assert_array_equal(chain["departures"], [2, 0])
     assert_array_equal(chain["matrix"], [[0.5, 0.5], [0, 1]])
 
 
 def test_options():
-    for added in (1, np.ones((2, 2))):
-        smoothed = Chain.estimate("aabab", pseudo_count=added)
+    for number, matrix in ((1, None), (0, np.ones((2, 2))), (0.25, [[0.75] * 2] * 2)):
+        smoothed = Chain.estimate("aabab", pseudo_count=number, pseudo_counts=matrix)
         assert_allclose(smoothed["matrix"], [[0.4, 0.6], [2 / 3, 1 / 3]])
+    with pytest.raises(ValueError, match="give a matrix as pseudo_counts"):
+        Chain.estimate("aabab", pseudo_count=np.ones((2, 2)))
     assert_array_equal(Chain.estimate("aabab", lag=2)["counts"], [[1, 1], [0, 1]])
     assert_array_equal(Chain.estimate("aabab", sparse=True)["counts"].toarray(), COUNTS)
 

@@ -143,6 +143,16 @@ def test_pagerank_by_name():
         libmarkov.pagerank()
 
 
+@pytest.mark.parametrize("method", ["elimination", "iteration"])
+def test_pagerank_with_a_state_that_no_edge_mentions(method):
+    # All have the same share of the restarts, and state 1 also has 0.85 of state 0's rank.
+    ranks = libmarkov.pagerank(edges=[(0, 1)], states=3, method=method)
+    assert ranks.method == method
+    assert_allclose(ranks.distribution, np.array([1, 1.85, 1]) / 3.85, rtol=0, atol=1e-10)
+    with pytest.raises(TypeError, match="states goes with edges"):
+        libmarkov.pagerank(LINKS, states=5)
+
+
 def named():
     return Chain(LAND_OF_OZ, state_names=WEATHER)
 

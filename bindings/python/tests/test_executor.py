@@ -48,6 +48,12 @@ def test_an_absent_mpi_library_is_explained(monkeypatch, tmp_path):
     assert re.search(r"absent\.so.*MARKOV_MPI_LIBRARY", finish_python(start_python(code)))
 
 
+def test_the_engine_of_a_lone_rank_is_the_default_one():
+    executor = libmarkov.Executor()
+    executor.engine.close()
+    assert executor.engine._handle is libmarkov.default_engine()._handle
+
+
 def test_misuse():
     with pytest.raises(TypeError, match="mpi4py communicator"):
         libmarkov.Executor.mpi(0)

@@ -71,6 +71,18 @@ def test_the_window_and_the_fixed_chain():
         fit_hybrid(Network(4, "dense:2"), data, STATES, **options)
 
 
+def test_gaps_and_allowed_states_are_as_in_a_data():
+    values = np.where(np.arange(400) % 50 == 7, -99, VALUES)
+    known = dict(labels=SOME_LABELS, missing=-99, allowed=np.eye(2)[STATES])
+
+    def fitted(observations, **options):
+        return fit_hybrid(Network(1, "dense:2"), observations, epochs=1, **options).model.to_json()
+
+    assert fitted(values, **known) == fitted(libmarkov.Data(values, **known))
+    for name in ("missing", "allowed"):
+        assert fitted(values, **known) != fitted(values, **{**known, name: None})
+
+
 @pytest.mark.parametrize(("rounds", "batches"), [(None, 4), (0, 1), (1, 2)])
 def test_no_rounds_is_not_the_default(rounds, batches):
     options = dict(rounds=rounds, epochs=1, batch_size=400)

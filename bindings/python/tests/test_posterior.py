@@ -56,6 +56,7 @@ def test_a_range_of_states_is_chosen_from():
     fit = libmarkov.fit(nile(), range(1, 4), starts=10)
     assert (fit.model.states, list(fit.candidates)) == (2, [1, 2, 3])
     assert fit.bic == min(candidate.bic for candidate in fit.candidates.values())
+    assert [candidate.states for candidate in fit.candidates.values()] == [1, 2, 3]
     one_state = -50 * (np.log(2 * np.pi * nile().var()) + 1)
     assert fit.candidates[1].bic == pytest.approx(2 * np.log(100) - 2 * one_state)
     with pytest.raises(libmarkov.InvalidArgumentError, match="consecutive"):
