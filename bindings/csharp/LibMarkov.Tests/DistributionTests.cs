@@ -8,12 +8,10 @@ internal static class DistributionTests
     public static void AnExponentialHasItsClosedForms()
     {
         Distribution waits = WithRates("exponential", 2);
-        Near(
-            new[] { Math.Log(2) - 2, double.NegativeInfinity },
-            waits.Evaluate(Quantity.LogDensity, [1, -1]));
-        Near(2 * Math.Exp(-2), waits.Evaluate(Quantity.Density, [1]));
-        Near(1 - Math.Exp(-2), waits.Evaluate(Quantity.Cdf, [1]));
-        Near(1, waits.Evaluate(Quantity.Survival, [300])[0] / Math.Exp(-600));
+        Near(new[] { Math.Log(2) - 2, double.NegativeInfinity }, waits.LogDensity([1, -1]));
+        Near(2 * Math.Exp(-2), waits.Density([1]));
+        Near(1 - Math.Exp(-2), waits.Cdf([1]));
+        Near(1, waits.Survival([300])[0] / Math.Exp(-600));
     }
 
     public static void DrawsBroadcastAndRepeatWithTheirSeed()

@@ -10,7 +10,7 @@ internal static class Fixtures
     private static readonly Dictionary<string, Type> Errors = new()
     {
         ["MARKOV_ERROR_INVALID_ARGUMENT"] = typeof(InvalidArgumentException),
-        ["MARKOV_ERROR_IMPOSSIBLE"] = typeof(ImpossibleSequenceException),
+        ["MARKOV_ERROR_IMPOSSIBLE"] = typeof(ImpossibleException),
         ["MARKOV_ERROR_UNSUPPORTED"] = typeof(UnsupportedException),
         ["MARKOV_ERROR_DEVICE"] = typeof(DeviceException),
         ["MARKOV_ERROR_IO"] = typeof(MarkovIOException),

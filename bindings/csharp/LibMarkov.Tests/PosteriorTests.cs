@@ -45,6 +45,7 @@ internal static class PosteriorTests
         Equal(2, model.States);
         Near(new[] { 1, 2, 3 }, model.Candidates.Select(candidate => candidate.States));
         Equal(model.Candidates.Min(candidate => candidate.Bic), model.FitReport!.Bic);
+        True(model.Candidates[1] is { Starts: 10, CollapsedStarts: 0 });
     }
 
     private static Model Stuck() => new(new ModelSpec("likelihood")

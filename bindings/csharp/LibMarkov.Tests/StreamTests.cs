@@ -11,7 +11,7 @@ internal static class StreamTests
         using var filter = new StreamingFilter(model, lag: 1);
         filter.Push(0);
         filter.PushBlock(new[] { 0.0, 1 });
-        Equal((3L, 1), (filter.Steps, filter.Lag));
+        Equal((3L, 1, model), (filter.Steps, filter.Lag, filter.Model));
         Near(Score, filter.LogLikelihood);
         Near(new[] { 0.4, 0.6 }, filter.Filtered());
         Near(new[] { 0.75, 0.25 }, filter.Smoothed());

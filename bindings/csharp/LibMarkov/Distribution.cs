@@ -32,15 +32,29 @@ public sealed unsafe record Distribution(string Family)
     /// <summary>Whose threads do the work. Null means <see cref="Engine.Default"/>.</summary>
     public Engine? Engine { get; init; }
 
-    /// <summary>Finds a quantity at each value of a vector.</summary>
-    public double[] Evaluate(
-        Quantity quantity, ReadOnlySpan<double> values, IProgress<ProgressInfo>? progress = null,
-        CancellationToken cancellationToken = default)
-    {
-        double[] results = new double[values.Length];
-        EvaluateInto(quantity, values, results, progress, cancellationToken);
-        return results;
-    }
+    /// <inheritdoc cref="Quantity.LogDensity"/>
+    public double[] LogDensity(
+        ReadOnlySpan<double> values, IProgress<ProgressInfo>? progress = null,
+        CancellationToken cancellationToken = default) =>
+        Evaluate(Quantity.LogDensity, values, progress, cancellationToken);
+
+    /// <inheritdoc cref="Quantity.Density"/>
+    public double[] Density(
+        ReadOnlySpan<double> values, IProgress<ProgressInfo>? progress = null,
+        CancellationToken cancellationToken = default) =>
+        Evaluate(Quantity.Density, values, progress, cancellationToken);
+
+    /// <inheritdoc cref="Quantity.Cdf"/>
+    public double[] Cdf(
+        ReadOnlySpan<double> values, IProgress<ProgressInfo>? progress = null,
+        CancellationToken cancellationToken = default) =>
+        Evaluate(Quantity.Cdf, values, progress, cancellationToken);
+
+    /// <inheritdoc cref="Quantity.Survival"/>
+    public double[] Survival(
+        ReadOnlySpan<double> values, IProgress<ProgressInfo>? progress = null,
+        CancellationToken cancellationToken = default) =>
+        Evaluate(Quantity.Survival, values, progress, cancellationToken);
 
     /// <summary>Finds a quantity at each value, into the caller's memory.</summary>
     /// <param name="quantity">What to find.</param>
@@ -92,6 +106,15 @@ public sealed unsafe record Distribution(string Family)
             call.Check(markov_distribution_sample(
                 (Engine ?? Engine.Default).Handle, &given, seed, &options, &output));
         }
+    }
+
+    private double[] Evaluate(
+        Quantity quantity, ReadOnlySpan<double> values, IProgress<ProgressInfo>? progress,
+        CancellationToken cancellationToken)
+    {
+        double[] results = new double[values.Length];
+        EvaluateInto(quantity, values, results, progress, cancellationToken);
+        return results;
     }
 
     private markov_distribution ToNative(NativeCall call) => new()

@@ -4,7 +4,7 @@ using static LibMarkov.Native.markov_status;
 namespace LibMarkov;
 
 /// <summary>
-/// A call failed, and the message is the library's. This type itself means a fault in the library.
+/// A call failed, and the message is the library's.
 /// A cancelled call throws <see cref="OperationCanceledException"/> instead.
 /// </summary>
 public class MarkovException(string message) : Exception(message)
@@ -20,13 +20,14 @@ public class MarkovException(string message) : Exception(message)
         throw status switch
         {
             MARKOV_ERROR_INVALID_ARGUMENT => new InvalidArgumentException(message),
-            MARKOV_ERROR_IMPOSSIBLE => new ImpossibleSequenceException(message),
+            MARKOV_ERROR_IMPOSSIBLE => new ImpossibleException(message),
             MARKOV_ERROR_UNSUPPORTED => new UnsupportedException(message),
             MARKOV_ERROR_DEVICE => new DeviceException(message),
             MARKOV_ERROR_OUT_OF_MEMORY => new MarkovOutOfMemoryException(message),
             MARKOV_ERROR_IO => new MarkovIOException(message),
             MARKOV_ERROR_FORMAT => new MarkovFormatException(message),
             MARKOV_ERROR_CANCELLED => new OperationCanceledException(message, token),
+            MARKOV_ERROR_INTERNAL => new InternalException(message),
             _ => new MarkovException(message),
         };
     }
@@ -36,7 +37,7 @@ public class MarkovException(string message) : Exception(message)
 public sealed class InvalidArgumentException(string message) : MarkovException(message);
 
 /// <summary>A sequence has probability zero under the model.</summary>
-public sealed class ImpossibleSequenceException(string message) : MarkovException(message);
+public sealed class ImpossibleException(string message) : MarkovException(message);
 
 /// <summary>The request is valid, but this build, processor or model cannot serve it.</summary>
 public sealed class UnsupportedException(string message) : MarkovException(message);
@@ -52,3 +53,6 @@ public sealed class MarkovIOException(string message) : MarkovException(message)
 
 /// <summary>A model file or string is broken, or is from a newer release.</summary>
 public sealed class MarkovFormatException(string message) : MarkovException(message);
+
+/// <summary>A fault in the library.</summary>
+public sealed class InternalException(string message) : MarkovException(message);

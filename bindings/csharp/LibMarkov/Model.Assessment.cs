@@ -38,10 +38,11 @@ public sealed record StandardErrors(
 /// <param name="Bic">The Bayesian criterion, by which the choice is made.</param>
 /// <param name="FreeParameters">The degrees of freedom that were fitted.</param>
 /// <param name="Converged">Whether the fit met the stopping rule.</param>
-/// <param name="Collapsed">Whether every start collapsed, so that it was passed over.</param>
+/// <param name="Starts">The starts that were tried.</param>
+/// <param name="CollapsedStarts">Those that collapsed. If all did, it was passed over.</param>
 public sealed record Candidate(
     int States, double LogLikelihood, double Aic, double Bic, long FreeParameters, bool Converged,
-    bool Collapsed);
+    long Starts, long CollapsedStarts);
 
 public sealed unsafe partial class Model
 {
@@ -84,8 +85,8 @@ public sealed unsafe partial class Model
                 [
                     .. fits.Select((fit, index) => new Candidate(
                         least + index, fit.log_likelihood, fit.aic, fit.bic, fit.free_parameters,
-                        fit.converged != 0, fit.collapsed_starts >= fit.starts))
-                        .Where(candidate => fits[candidate.States - least].starts > 0),
+                        fit.converged != 0, fit.starts, fit.collapsed_starts))
+                        .Where(candidate => candidate.Starts > 0),
                 ];
                 return model;
             }

@@ -63,7 +63,7 @@ public sealed unsafe partial class Model
     /// <param name="probabilities">A row for each step and a column for each state.</param>
     /// <param name="allowImpossible">
     /// Mark sequences of probability zero in the result, instead of throwing
-    /// <see cref="ImpossibleSequenceException"/>.
+    /// <see cref="ImpossibleException"/>.
     /// </param>
     /// <param name="progress">Hears how far the call has come, on the calling thread.</param>
     /// <param name="cancellationToken">Stops the call.</param>

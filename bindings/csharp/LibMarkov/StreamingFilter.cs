@@ -9,7 +9,6 @@ namespace LibMarkov;
 public sealed unsafe class StreamingFilter : IDisposable
 {
     private readonly markov_stream _handle;
-    private readonly Model _model;
 
     /// <summary>Begins a sequence.</summary>
     /// <param name="model">May be disposed before the filter is.</param>
@@ -28,10 +27,13 @@ public sealed unsafe class StreamingFilter : IDisposable
     {
         ArgumentNullException.ThrowIfNull(model);
         using var call = new NativeCall();
-        (_handle, _model) = (create(call), model);
+        (_handle, Model) = (create(call), model);
         Lag = (int)Describe().lag;
         _handle.Weigh((Lag + 1L) * model.States * sizeof(double));
     }
+
+    /// <summary>The model that it runs on.</summary>
+    public Model Model { get; }
 
     /// <summary>How many steps <see cref="Smoothed"/> may look back.</summary>
     public int Lag { get; }
@@ -90,7 +92,7 @@ public sealed unsafe class StreamingFilter : IDisposable
     public double[] Filtered()
     {
         using var call = new NativeCall();
-        double[] probabilities = new double[_model.States];
+        double[] probabilities = new double[Model.States];
         call.Check(markov_stream_filtered(_handle, call.PinArray(probabilities)));
         return probabilities;
     }
@@ -100,7 +102,7 @@ public sealed unsafe class StreamingFilter : IDisposable
     public double[] Smoothed(int? lag = null)
     {
         using var call = new NativeCall();
-        double[] probabilities = new double[_model.States];
+        double[] probabilities = new double[Model.States];
         call.Check(markov_stream_smoothed(_handle, lag ?? Lag, call.PinArray(probabilities)));
         return probabilities;
     }
@@ -113,7 +115,7 @@ public sealed unsafe class StreamingFilter : IDisposable
     {
         using var call = new NativeCall(progress, cancellationToken);
         markov_call_options options = call.Options;
-        var tables = new ForecastTables(_model, 1, horizon, means, levels);
+        var tables = new ForecastTables(Model, 1, horizon, means, levels);
         markov_forecast_outputs outputs = tables.ToNative(call);
         call.Check(markov_stream_forecast(_handle, horizon, &options, &outputs));
         return tables.Of(0);

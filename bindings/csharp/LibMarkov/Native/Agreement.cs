@@ -24,7 +24,7 @@ internal sealed unsafe class Agreement(Executor? executor) : IDisposable
 
     private static markov_status StatusOf(Exception error) => error switch
     {
-        ImpossibleSequenceException => MARKOV_ERROR_IMPOSSIBLE,
+        ImpossibleException => MARKOV_ERROR_IMPOSSIBLE,
         UnsupportedException => MARKOV_ERROR_UNSUPPORTED,
         DeviceException => MARKOV_ERROR_DEVICE,
         MarkovOutOfMemoryException or OutOfMemoryException => MARKOV_ERROR_OUT_OF_MEMORY,
