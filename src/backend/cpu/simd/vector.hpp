@@ -61,21 +61,21 @@ HWY_INLINE double sum_of(Vector<Real> value) {
 
 /// (exp(x) - 1) / x for |x| <= log(2) / 2, interpolated at Chebyshev nodes.
 template <class Real>
-constexpr Real exp_coefficients[] = {1.0000000107765001F,  0.5000000013463886F,
-                                     0.1666650521114506F,  0.041666464944505696F,
-                                     0.00836915395971191F, 0.0013933647862928863F};
+inline constexpr Real exp_coefficients[] = {1.0000000107765001F,  0.5000000013463886F,
+                                            0.1666650521114506F,  0.041666464944505696F,
+                                            0.00836915395971191F, 0.0013933647862928863F};
 template <>
-constexpr double exp_coefficients<double>[] = {1.0,
-                                               0.5000000000000006,
-                                               0.1666666666666667,
-                                               0.041666666666573086,
-                                               0.008333333333326136,
-                                               0.0013888888932508548,
-                                               0.00019841269874815834,
-                                               2.4801504321690158e-05,
-                                               2.7557255406285044e-06,
-                                               2.7626367775723217e-07,
-                                               2.5105214474751413e-08};
+inline constexpr double exp_coefficients<double>[] = {1.0,
+                                                      0.5000000000000006,
+                                                      0.1666666666666667,
+                                                      0.041666666666573086,
+                                                      0.008333333333326136,
+                                                      0.0013888888932508548,
+                                                      0.00019841269874815834,
+                                                      2.4801504321690158e-05,
+                                                      2.7557255406285044e-06,
+                                                      2.7626367775723217e-07,
+                                                      2.5105214474751413e-08};
 
 /// exp, to two units of rounding, where the result is a normal number. Without the handling of
 /// other ranges it takes half the time of Highway's, and it is the largest cost of a narrow step.
