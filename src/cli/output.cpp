@@ -17,9 +17,10 @@ namespace {
 class Digits {
 public:
     template <class... Number>
-    explicit Digits(Number... number)
-        : size_(std::to_chars(text_.data(), text_.data() + text_.size(), number...).ptr -
-                text_.data()) {}
+    explicit Digits(Number... number) {
+        char *const begin = text_.data();
+        size_ = std::to_chars(begin, begin + text_.size(), number...).ptr - begin;
+    }
 
     std::string_view text() const { return {text_.data(), size_}; }
 
