@@ -37,6 +37,10 @@ lint  clang-format          has_program clang-format
 lint  clang-tidy-22         has_program clang-tidy-22
 lint  shellcheck            has_program shellcheck
 lint  python3-venv          python3 -m ensurepip --version
+fuzz  python3               has_program python3
+fuzz  clang-22              has_program clang++-22
+fuzz  libclang-rt-22-dev    has_libfuzzer
+fuzz  llvm-22               has_program llvm-symbolizer-22
 TABLE
 }
 
@@ -61,6 +65,11 @@ has_header() {
 
 has_library() {
     [[ $(PATH=$PATH:/sbin:/usr/sbin ldconfig -p) == *"$1"* ]]
+}
+
+has_libfuzzer() {
+    clang++-22 -fsanitize=fuzzer -x c++ - -o /dev/null \
+        <<<'extern "C" int LLVMFuzzerTestOneInput() { return 0; }'
 }
 
 is_debian_12() {

@@ -38,8 +38,8 @@ private:
                 offset_ += block_.bytes;
                 if (offset_ == text_.size())
                     return false;
-                block_.load(text_, offset_, 1 << 15, std::max<size_t>(block_.next_line, 1),
-                            {runs_of_spaces});
+                block_.load(text_, offset_, read_size(1 << 15),
+                            std::max<size_t>(block_.next_line, 1), {runs_of_spaces});
                 next_ = 0;
             }
             const Record &record = block_.records[next_++];

@@ -15,7 +15,7 @@ using namespace reading;
 namespace {
 
 /// A block's text, cells and records then fit in the second-level cache.
-constexpr size_t block_size = 1 << 15;
+constexpr size_t block_size = read_size(1 << 15);
 constexpr size_t rows_between_progress = 1 << 12;
 
 bool starts_with_digit(std::string_view text) {

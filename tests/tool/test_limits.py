@@ -11,10 +11,6 @@ MIB = 1 << 20
 HUGE = 2**62
 
 
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
-
-
 def npy_header(shape, kind="<f8"):
     text = f"{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape}}}\n".encode()
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(text)) + text
@@ -26,12 +22,12 @@ class Limits(ToolTest):
         self.model = self.write(models.gaussian(), "model.json")
         self.data = self.write("x\n0.5\n4.5\n3.5\n")
 
-    def capped(self, *arguments, **options):
+    def capped(self, *arguments, memory=10**9, **options):
         """The exit code and the messages. Each thread reserves address space, so there is one."""
         process = self.start(
             *arguments,
             *(() if "--threads" in arguments else ("--threads", 1)),
-            preexec_fn=cap_memory,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (memory, memory)),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             **options,
@@ -71,6 +67,13 @@ class Limits(ToolTest):
             self.refuses([*command, table], "line 2", "limit of 16 MiB")
         market = "%%MatrixMarket matrix array real general\n1 1\n" + "1" * 40 * MIB
         self.refuses(["converge", self.write(market)], "line 3", "limit of 16 MiB")
+
+    def test_a_skipped_line_of_any_length_takes_no_memory(self):
+        # The short ones end around the edge of a block.
+        for length in [*range(65532, 65538), 70 * MIB]:
+            table = self.write(b"a" * length + b"\r\nx\r\n1\r\n2\r\n3\r\n4,5\r\n")
+            arguments = ["score", self.model, table, "--skip-lines", 1, "--delimiter", "comma"]
+            self.refuses(arguments, "line 6", "the header on line 2", memory=150 * MIB)
 
     def test_cells_in_a_row(self):
         self.accepts("score", self.model, self.write("x,y\n1,2\n3,4" + "," * (MIB - 2) + "\n"))

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t block_size = 1 << 18;
+constexpr size_t block_size = read_size(1 << 18);
 
 void refuse_other_formats(const Source &source) {
     constexpr std::array<std::pair<std::string_view, const char *>, 10> formats{{

@@ -14,20 +14,19 @@ using Header = ReadOptions::Header;
 /// The offset `count` lines on from `offset`, whatever quotation marks they hold.
 uint64_t after_lines(const Source &text, uint64_t offset, size_t count) {
     std::string bytes;
-    for (size_t size = 1 << 16; count > 0 && offset < text.size(); size *= bytes.empty() ? 1 : 2) {
-        bytes.resize(size);
+    while (count > 0 && offset < text.size()) {
+        bytes.resize(read_size(1 << 16));
         bytes.resize(text.read(offset, bytes));
         const bool is_last = offset + bytes.size() == text.size();
         size_t at = 0;
         for (; count > 0; --count) {
-            const size_t end = bytes.find_first_of("\r\n", at);
-            if (end == std::string::npos || (!is_last && end + 3 > bytes.size()))
+            at = std::min(bytes.find_first_of("\r\n", at), bytes.size());
+            // A line end that may go on in the next block is left for that one.
+            if (at == bytes.size() || (!is_last && at + 3 > bytes.size()))
                 break;
-            at = end + line_end_size(std::string_view(bytes).substr(end));
+            at += line_end_size(std::string_view(bytes).substr(at));
         }
-        offset += count > 0 && is_last ? bytes.size() : at;
-        if (at > 0)
-            bytes.clear();
+        offset += at;
     }
     return offset;
 }

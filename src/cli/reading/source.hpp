@@ -10,6 +10,15 @@
 
 namespace markov::cli {
 
+/// How many bytes to read at a time. The fuzzer's inputs are short, and must span blocks too.
+constexpr size_t read_size([[maybe_unused]] size_t usual) {
+#ifdef MARKOV_FUZZER
+    return 32;
+#else
+    return usual;
+#endif
+}
+
 struct CloseFile {
     void operator()(std::FILE *file) const;
 };

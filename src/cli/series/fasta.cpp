@@ -29,7 +29,7 @@ public:
 
     Records parse() && {
         records_.letters.reserve(text_.size());
-        std::vector<char> block(1 << 18);
+        std::vector<char> block(read_size(1 << 18));
         uint64_t offset = 0;
         while (const size_t count = text_.read(offset, block)) {
             offset += count;
