@@ -36,6 +36,7 @@ if(MARKOV_SANITIZE)
     add_link_options(-fsanitize=${MARKOV_SANITIZE})
 endif()
 
+include(src/batches.cmake)
 include(src/library.cmake)
 
 function(markov_add_part folder wanted)

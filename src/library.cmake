@@ -32,15 +32,9 @@ target_link_options(markov
     PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map LINKER:--no-undefined
             LINKER:-z,nodelete) # A thread runs the library's code as it ends, even after dlclose.
 
-# Reading these headers is most of the work in a lightly optimised build.
-if(MARKOV_SANITIZE)
-    target_precompile_headers(markov PRIVATE <algorithm> <array> <atomic> <charconv> <cmath>
-        <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional> <span> <string>
-        <unordered_map> <vector> src/backend/backend.hpp)
-endif()
-
 include(${PROJECT_SOURCE_DIR}/src/backend/cpu/kernels.cmake)
 include(${PROJECT_SOURCE_DIR}/src/backend/opencl/opencl.cmake)
+markov_compile_in_batches(markov)
 
 install(TARGETS markov EXPORT markov-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/markov TYPE INCLUDE PATTERN mpi.h EXCLUDE)

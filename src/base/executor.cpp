@@ -18,7 +18,7 @@ Failure blaming(Index rank, const Failure &failure) {
     return named;
 }
 
-markov_transport checked(markov_transport transport) {
+markov_transport checked_transport(markov_transport transport) {
     if (transport.ranks < 1)
         reject("transport.ranks is ", transport.ranks, ", but must be at least 1");
     if (transport.rank < 0 || transport.rank >= transport.ranks)
@@ -50,7 +50,8 @@ Executor::Executor() {
 }
 
 Executor::Executor(const markov_transport &transport)
-    : transport_(checked(transport)), word_sizes_(ranks(), sizeof(Index)), words_(ranks()) {}
+    : transport_(checked_transport(transport)), word_sizes_(ranks(), sizeof(Index)),
+      words_(ranks()) {}
 
 Executor::~Executor() {
     if (transport_.release != nullptr)

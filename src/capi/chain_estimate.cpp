@@ -7,7 +7,7 @@ namespace {
 
 constexpr double default_confidence = 0.95;
 
-EstimateRules read_rules(const markov_estimate_options &options, Index states) {
+EstimateRules read_estimate_rules(const markov_estimate_options &options, Index states) {
     if (states < 0)
         reject("states is ", states, ", but must not be negative");
     if (!(options.pseudo_count >= 0 && options.pseudo_count < infinity))
@@ -39,7 +39,7 @@ markov_status markov_chain_estimate(markov_engine *engine, const markov_observat
         const StructOutput output(estimate_report, "estimate_report");
         const auto given = read_struct(options, "options");
         auto names = read_names(given.state_names, given.state_name_count, "state");
-        EstimateRules rules = read_rules(given, states);
+        EstimateRules rules = read_estimate_rules(given, states);
         rules.names = names;
         rules.workers = workers_of(owner);
         const auto data = read_observations(observations, rules.workers);

@@ -5,7 +5,7 @@ using namespace markov;
 
 namespace {
 
-Distributions read_distribution(const markov_distribution *distribution, const Shape &shape) {
+Distributions read_named_distribution(const markov_distribution *distribution, const Shape &shape) {
     const auto given = read_struct(&required(distribution, "distribution"), "distribution");
     return {optional_text(given.family), read_parameters(given.parameters, given.parameter_count),
             shape};
@@ -44,7 +44,7 @@ markov_status markov_distribution_evaluate(markov_engine *engine,
         if (quantity < MARKOV_QUANTITY_LOG_DENSITY || quantity > MARKOV_QUANTITY_SURVIVAL)
             reject("quantity is ", quantity, ", which is no markov_quantity");
         const ArrayView output = real_output(results, "results");
-        const Distributions distributions = read_distribution(distribution, output.shape());
+        const Distributions distributions = read_named_distribution(distribution, output.shape());
         const Broadcast points(ArrayView(values, "values"), output.shape());
         output.write_all(
             map(engine, distributions, options, [&](const Scalar &scalar, Index position) {
@@ -59,7 +59,7 @@ markov_status markov_distribution_sample(markov_engine *engine,
                                          const markov_array *draws) {
     return guard([&] {
         const auto output = ArrayView::output(draws, "draws");
-        const Distributions distributions = read_distribution(distribution, output.shape());
+        const Distributions distributions = read_named_distribution(distribution, output.shape());
         if (!distributions.is_discrete())
             output.require_reals();
         const auto values =

@@ -10,8 +10,8 @@ constexpr Index default_rounds = 3;
 constexpr Index most_rounds = 1000;
 
 /// The emission that training starts from, which has checked the data.
-NetworkEmission checked_start(const Network &network, const Data &data,
-                              const markov_hybrid_options &given) {
+NetworkEmission starting_emission(const Network &network, const Data &data,
+                                  const markov_hybrid_options &given) {
     if (network.loss() != Loss::cross_entropy)
         reject("the network's loss is ", loss_name(network.loss()),
                ", but a model needs cross_entropy");
@@ -63,7 +63,7 @@ markov_status markov_fit_hybrid(const markov_network *network,
         const auto data = read_observations(observations, workers_of(engine));
         // Even plain arrays are kept on the device, since all rounds read them.
         const Examples examples =
-            observed_rows(checked_start(start, data->value, given), *data, true);
+            observed_rows(starting_emission(start, data->value, given), *data, true);
         HybridPlan plan{call.plan(start)};
         read_chain(given, start.outputs(), plan);
         const Index labelled = labelled_rows(examples, start.outputs());

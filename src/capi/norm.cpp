@@ -69,8 +69,8 @@ Normalisation read_job(Over over, bool is_forward, const markov_array *input,
 
 /// Calls work(context, calculator), which returns its seconds.
 template <class Work>
-void run(markov_engine *engine, const markov_norm_options &options, const Normalisation &job,
-         markov_norm_report *norm_report, markov_report *report, const Work &work) {
+void run_norm(markov_engine *engine, const markov_norm_options &options, const Normalisation &job,
+              markov_norm_report *norm_report, markov_report *report, const Work &work) {
     const StructOutput timing(norm_report, "norm_report");
     const StructOutput what_ran(report, "report");
     Progress progress(options.progress, options.user_data);
@@ -91,10 +91,10 @@ markov_status forward(Over over, markov_engine *engine, const markov_array *inpu
         const auto given = read_struct(options, "options");
         const Normalisation job = read_job(over, true, input, given);
         const ArrayView result = real_output(output, "output", job.input.shape());
-        run(engine, given, job, norm_report, report,
-            [&](const Context &context, Calculator &calculator) {
-                return normalise_array(context, calculator, job, result);
-            });
+        run_norm(engine, given, job, norm_report, report,
+                 [&](const Context &context, Calculator &calculator) {
+                     return normalise_array(context, calculator, job, result);
+                 });
     });
 }
 
@@ -112,10 +112,10 @@ markov_status backward(Over over, markov_engine *engine, const markov_array *inp
             real_output_if_given(wanted.input, "gradients.input", job.input.shape()),
             real_output_if_given(wanted.scale, "gradients.scale", {job.channels}),
             real_output_if_given(wanted.shift, "gradients.shift", {job.channels})};
-        run(engine, given, job, norm_report, report,
-            [&](const Context &context, Calculator &calculator) {
-                return retrace_normalisation(context, calculator, job, by_output, results);
-            });
+        run_norm(engine, given, job, norm_report, report,
+                 [&](const Context &context, Calculator &calculator) {
+                     return retrace_normalisation(context, calculator, job, by_output, results);
+                 });
     });
 }
 

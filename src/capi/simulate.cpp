@@ -6,7 +6,7 @@ using namespace markov;
 
 namespace {
 
-ArrayView checked_paths(const markov_array *array, Index states) {
+ArrayView simulated_paths(const markov_array *array, Index states) {
     const auto paths = ArrayView::output(array, "paths");
     if (paths.rank() < 1 || paths.rank() > 2)
         reject("paths has shape ", shape_text(paths.shape()),
@@ -35,7 +35,7 @@ markov_status markov_simulate(const markov_chain *chain, const markov_simulate_o
     return guard([&] {
         const Chain &source = required(chain, "chain").value;
         const auto given = read_struct(options, "options");
-        const ArrayView output = checked_paths(paths, source.states());
+        const ArrayView output = simulated_paths(paths, source.states());
         const PathStarts starts = read_starts(given, output.rows(), source.states());
 
         Progress progress(given.progress, given.user_data);

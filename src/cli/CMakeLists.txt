@@ -12,6 +12,7 @@ target_compile_features(markov_tool PRIVATE cxx_std_20)
 target_include_directories(markov_tool PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(markov_tool PRIVATE markov::markov CLI11::CLI11 nlohmann_json::nlohmann_json)
 markov_warnings(markov_tool)
+markov_compile_in_batches(markov_tool)
 # The tool opens libmarkov_mpi only when it is asked to, so it needs no MPI to build or to run.
 target_link_libraries(markov_tool PRIVATE ${CMAKE_DL_LIBS})
 

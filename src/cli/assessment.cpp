@@ -14,7 +14,7 @@ constexpr double doubtful_distance = 0.1;
 constexpr int64_t rows_for_a_state = 10;
 constexpr int64_t most_states_unasked = 4;
 
-int64_t entries_of(const markov_parameter &parameter) {
+int64_t parameter_entries(const markov_parameter &parameter) {
     const markov_array &values = parameter.values;
     return std::reduce(values.shape, values.shape + values.rank, int64_t{1}, std::multiplies());
 }
@@ -89,7 +89,7 @@ StandardErrors::StandardErrors(const Model &model, const markov_observations &ob
     const markov_model_info info = describe(model);
     const std::span parameters(info.parameters, info.parameter_count);
     for (const markov_parameter &parameter : parameters)
-        errors_.resize(errors_.size() + entries_of(parameter));
+        errors_.resize(errors_.size() + parameter_entries(parameter));
     const markov_array errors = markov_vector(errors_.data(), MARKOV_FLOAT64, std::ssize(errors_));
     auto options = with_progress<markov_standard_error_options>("finding standard errors");
     options.initial = initial;
@@ -125,7 +125,7 @@ std::vector<markov_parameter> StandardErrors::parameters() const {
     const double *next = errors_.data();
     for (markov_parameter &view : views) {
         view.values.data = const_cast<double *>(next);
-        next += entries_of(view);
+        next += parameter_entries(view);
     }
     return views;
 }

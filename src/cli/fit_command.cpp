@@ -118,7 +118,7 @@ Json by_name(std::span<const markov_parameter> parameters) {
     return arrays;
 }
 
-std::string as_json(const Fit &result, const Series &series, const Extent &extent) {
+std::string fit_as_json(const Fit &result, const Series &series, const Extent &extent) {
     const markov_model_info model = describe(result.model);
     const markov_fit_report &report = result.fit_report;
     Json object{{"log_likelihood", json_number(report.log_likelihood)},
@@ -235,7 +235,7 @@ std::string parameter_table(const markov_parameter &parameter, const markov_mode
            aligned(rows, "  ");
 }
 
-std::string as_summary(const Fit &result, const Series &series, const Extent &extent) {
+std::string fit_as_summary(const Fit &result, const Series &series, const Extent &extent) {
     const markov_model_info model = describe(result.model);
     std::string text =
         std::string("Fitted a ") + model.family + " model with " + counted(model.states, "state") +
@@ -284,7 +284,7 @@ std::string fit(const Arguments &given) {
     const Fit result = run_fit(arguments, team, engine, start, share);
     std::string output;
     team.on_first([&] {
-        output = (arguments.json ? as_json : as_summary)(result, series, share.extent);
+        output = (arguments.json ? fit_as_json : fit_as_summary)(result, series, share.extent);
         if (arguments.output_path)
             check(markov_model_save(result.model.get(), arguments.output_path->c_str()));
     });

@@ -22,8 +22,8 @@ Stream create_stream(const Model &model) {
 }
 
 /// A stream's header as a file without rows, so that columns are found as they are in any other.
-struct Header final : Columns {
-    explicit Header(const RowStream &stream) : stream(stream) {}
+struct StreamHeader final : Columns {
+    explicit StreamHeader(const RowStream &stream) : stream(stream) {}
 
     const std::string &path() const override { return stream.path(); }
     const std::vector<std::string> &names() const override { return stream.names(); }
@@ -71,7 +71,8 @@ std::vector<std::string> likely_names(const Arguments &arguments, const markov_m
 }
 
 std::vector<ObservedColumn> observed_columns(const Arguments &arguments,
-                                             const markov_model_info &model, const Header &header) {
+                                             const markov_model_info &model,
+                                             const StreamHeader &header) {
     const SeriesRequest request{model.family, false, {}, true, column_names(model)};
     std::vector<std::string> names = observed_names(header, arguments, request);
     if (names.empty())
@@ -91,7 +92,7 @@ class Follower {
 public:
     Follower(const Arguments &arguments, const Model &model, const RowStream &rows)
         : model_(model), info_(describe(model)), rows_(rows),
-          columns_(observed_columns(arguments, info_, Header(rows))),
+          columns_(observed_columns(arguments, info_, StreamHeader(rows))),
           symbol_column_(named_symbol_column(info_)), values_(columns_.size()),
           probabilities_(info_.states) {
         if (arguments.sequence)

@@ -113,8 +113,8 @@ std::vector<Part> forecast_parts(const Arguments &arguments, Inference &inferenc
     return parts;
 }
 
-void write_csv(Output &output, const Series &series, int64_t steps,
-               const std::vector<Part> &parts) {
+void write_forecast_csv(Output &output, const Series &series, int64_t steps,
+                        const std::vector<Part> &parts) {
     CsvWriter csv(output);
     if (!series.sequence_names.empty())
         csv.cell("sequence");
@@ -144,7 +144,7 @@ std::string forecast(const Arguments &arguments) {
     const int64_t steps = arguments.answer.horizon;
     Output output(arguments.output_path);
     if (!arguments.json) {
-        write_csv(output, inference.series, steps, parts);
+        write_forecast_csv(output, inference.series, steps, parts);
         return {};
     }
     Json head = inference.scores_json("log_likelihood");

@@ -139,7 +139,7 @@ struct RowStream::State {
         take_first_line();
         if (holds_row || expected_column || clues.names.empty() || options.skip_lines)
             return;
-        const Columns first = columns;
+        const reading::Columns first = columns;
         for (size_t titles = 0; titles < longest_title && !holds_row && find_cells(); ++titles) {
             take_first_line();
             if (expected_column) {
@@ -205,7 +205,7 @@ struct RowStream::State {
     StreamClues clues;
     std::optional<char> known_delimiter;
     Dialect dialect;
-    Columns columns;
+    reading::Columns columns;
     std::optional<size_t> expected_column;
     std::vector<std::string_view> blanks;
 

@@ -99,7 +99,7 @@ Draws draw(const Arguments &arguments, const Model &model) {
     return draws;
 }
 
-void write_csv(Output &output, const Draws &draws, const markov_model_info &model) {
+void write_draws_csv(Output &output, const Draws &draws, const markov_model_info &model) {
     const auto symbol_column = named_symbol_column(model);
     const bool has_sequences = !draws.sequence_names.empty();
     std::vector<std::string> added{"step", "state"};
@@ -139,7 +139,7 @@ std::string sample(const Arguments &arguments) {
     const Draws draws = draw(arguments, model);
     Output output(arguments.output_path);
     if (!arguments.json) {
-        write_csv(output, draws, info);
+        write_draws_csv(output, draws, info);
         return {};
     }
     Json head{{"backend", "cpu"}, {"sequence_lengths", draws.lengths}, {"columns", draws.columns}};

@@ -38,7 +38,7 @@ std::vector<Segment> find_segments(Inference &inference) {
     return segments;
 }
 
-void write_csv(Output &output, const Input &input, const std::vector<Segment> &segments) {
+void write_segments_csv(Output &output, const Input &input, const std::vector<Segment> &segments) {
     const std::vector<std::string> &sequences = input.series.sequence_names;
     const auto label = input.label_name();
     CsvWriter csv(output);
@@ -97,7 +97,7 @@ void write_segments(const Arguments &arguments, Inference &inference) {
     Output output(arguments.output_path);
     if (!arguments.json)
         return input.is_fasta() ? write_bed(output, input.series, segments)
-                                : write_csv(output, input, segments);
+                                : write_segments_csv(output, input, segments);
     JsonWriter json(output, inference.scores_json("log_probability"));
     json.list("segments", std::ssize(segments),
               [&](int64_t index) { return as_json(input, segments[index]); });

@@ -9,7 +9,7 @@
 namespace markov::cli {
 namespace {
 
-void write_csv(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
+void write_paths_csv(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
     Output output;
     CsvWriter csv(output);
     csv.row({"path", "step", "state"});
@@ -23,7 +23,7 @@ void write_csv(const StateNames &names, const std::vector<int32_t> &states, int6
     output.finish();
 }
 
-void write_json(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
+void write_paths_json(const StateNames &names, const std::vector<int32_t> &states, int64_t length) {
     std::vector<std::string> quoted;
     for (const std::string &name : names.names)
         quoted.emplace_back(json_line(name)).pop_back();
@@ -55,7 +55,7 @@ std::string simulate(const Arguments &arguments) {
     std::vector<int32_t> states(arguments.paths * length);
     const markov_array paths = markov_matrix(states.data(), MARKOV_INT32, arguments.paths, length);
     check(markov_simulate(chain.get(), &options, &paths));
-    (arguments.json ? write_json : write_csv)(chain.names, states, length);
+    (arguments.json ? write_paths_json : write_paths_csv)(chain.names, states, length);
     return {};
 }
 

@@ -38,7 +38,7 @@ void require_agreement(Eigenvalues &values, const Eigenvalues &again, const Clas
 }
 
 /// All but the unit roots, by falling modulus.
-Eigenvalues solve(const ClassMatrix &matrix, const Eigen::MatrixXd &dense) {
+Eigenvalues dense_eigenvalues(const ClassMatrix &matrix, const Eigen::MatrixXd &dense) {
     std::vector<Complex> shifts = all_eigenvalues(dense, matrix.is_symmetric());
     if (shifts.empty())
         return Eigenvalues(matrix.size() - matrix.unit_roots(), {0, 1, false});
@@ -56,13 +56,13 @@ Eigenvalues solve(const ClassMatrix &matrix, const Eigen::MatrixXd &dense) {
 }
 
 Eigenvalues solve_twice(const ClassMatrix &matrix, Eigen::MatrixXd dense, Progress &progress) {
-    Eigenvalues values = solve(matrix, dense);
+    Eigenvalues values = dense_eigenvalues(matrix, dense);
     progress.poll();
     Random random(0, Purpose::probe, 0);
     dense.transposeInPlace();
     for (double &entry : dense.reshaped())
         entry += (random.uniform() - 0.5) * std::numeric_limits<double>::epsilon();
-    require_agreement(values, solve(matrix, dense), matrix, 0);
+    require_agreement(values, dense_eigenvalues(matrix, dense), matrix, 0);
     return values;
 }
 
@@ -95,7 +95,7 @@ Eigenvalues directly(const ClassMatrix &matrix, Index wanted, Progress &progress
     require_memory(matrix, copies * matrix.size());
     Eigen::MatrixXd dense = matrix.dense();
     if (matrix.is_symmetric())
-        return solve(matrix, dense);
+        return dense_eigenvalues(matrix, dense);
     Eigenvalues values = solve_twice(matrix, dense, progress);
     if (are_found(std::span(values).first(std::min(wanted, std::ssize(values)))))
         return values;

@@ -103,7 +103,7 @@ Matrix<To> converted(MatrixView<const From> source) {
 }
 
 /// The times to the first `targets` states, which are the one closed class.
-Matrix<double> solve(const Context &context, Steps<double> steps, Index targets) {
+Matrix<double> times_to_targets(const Context &context, Steps<double> steps, Index targets) {
     {
         Matrix<double> plain = solve_in(context, steps, targets);
         const double *const times = plain.view().data;
@@ -188,7 +188,7 @@ void fill_transient_times(const Context &context, const Chain &chain,
     const auto pairs = unavoidable_pairs(context, steps.view());
     if (pairs.empty())
         return;
-    const Matrix<double> found = solve(context, steps.view(), steps.view().rows);
+    const Matrix<double> found = times_to_targets(context, steps.view(), steps.view().rows);
     for (const auto &[from, to] : pairs)
         times(transient[from], transient[to]) = found.view()(from, to);
 }
@@ -217,8 +217,8 @@ Matrix<double> passage_times(const Context &context, const Chain &chain) {
     const auto basins = find_basins(chain);
     for (Index group = 0; group < classes.closed_count(); ++group) {
         const std::vector<Index> &basin = basins[group];
-        const Matrix<double> found =
-            solve(context, read_steps(context, chain, basin, false).view(), sizes[group]);
+        const Matrix<double> found = times_to_targets(
+            context, read_steps(context, chain, basin, false).view(), sizes[group]);
         for (Index from = 0; from < std::ssize(basin); ++from)
             for (Index to = 0; to < sizes[group]; ++to)
                 times(basin[from], basin[to]) = found.view()(from, to);

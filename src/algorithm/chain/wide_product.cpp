@@ -15,7 +15,7 @@ using Wide = WideNumber;
 /// float64's range and never leave it, and an entry of a product loses at most 2.
 constexpr double scaled_total = 0x1p500;
 /// That loss is far below the rounding of this.
-constexpr double least_trusted = 0x1p64;
+constexpr double least_trusted_sum = 0x1p64;
 /// A product with a shorter side does not repay the scaling.
 constexpr Index least_scaled_side = 8;
 constexpr Index band = 96;
@@ -75,8 +75,8 @@ void add_scaled(const HostContext &context, MatrixView<Wide> sum, MatrixView<con
         for (Index column = 0; rows.units[row] && column < sum.columns; ++column) {
             const Wide unit = rows.units[row] * columns.units[column];
             const double value = product.view()(row, column);
-            if (value >= least_trusted || !unit ||
-                static_cast<double>(sum(row, column) / unit) >= least_trusted)
+            if (value >= least_trusted_sum || !unit ||
+                static_cast<double>(sum(row, column) / unit) >= least_trusted_sum)
                 sum(row, column) += value * unit;
             else
                 doubtful.push_back(column);

@@ -85,7 +85,7 @@ struct Fleet::Order {
     markov_progress progress = {};
 };
 
-Pass own_pass(const Context &context, const Job &job) {
+PassTotals own_pass(const Context &context, const Job &job) {
     Outcome outcome = infer(context, job);
     require_possible(outcome);
     return {total_score(outcome), std::move(outcome.statistics), outcome.trace};
@@ -110,7 +110,7 @@ std::int32_t Fleet::hear(void *self, const markov_progress *progress) {
     if (fleet.duty_ == Duty::searching) {
         const Scoped duty(fleet.duty_, Duty::exchanging, Duty::searching);
         fleet.send({Order::wait});
-        fleet.combine(false, [] { return Pass(); });
+        fleet.combine(false, [] { return PassTotals(); });
     }
     const bool may_stop = fleet.duty_ != Duty::exchanging || !fleet.is_spread();
     if (may_stop && fleet.should_stop_ && !std::exchange(fleet.has_stopped_, true))
@@ -132,10 +132,10 @@ void Fleet::share_body(const Order &order, std::string &body) {
     executor_.broadcast_in_place(0, std::as_writable_bytes(std::span(body)));
 }
 
-Pass Fleet::combine(bool has_statistics, const std::function<Pass()> &work) {
+PassTotals Fleet::combine(bool has_statistics, const std::function<PassTotals()> &work) {
     const auto sums = std::span(sums_).first(has_statistics ? sums_.size() : leading_sums);
     std::ranges::fill(sums, 0);
-    Pass pass;
+    PassTotals pass;
     std::exception_ptr error;
     try {
         pass = work();
@@ -161,7 +161,7 @@ Pass Fleet::combine(bool has_statistics, const std::function<Pass()> &work) {
     return pass;
 }
 
-Pass Fleet::pass(const Context &context, const Job &job) {
+PassTotals Fleet::pass(const Context &context, const Job &job) {
     const auto own = [&] {
         return own_pass(context,
                         {job.task, job.model, share_, ArrayView(), job.pivots, job.warm_up_hint});
@@ -225,13 +225,13 @@ void Fleet::obey(const Context &context, const Order &order, Trace &trace) {
     const auto work = [&] {
         announce(order);
         if (order.kind == Order::wait)
-            return Pass();
+            return PassTotals();
         const Resident<Hmm> model(take_model(body, form_));
         Pivots pivots(body.size() / sizeof(double));
         take(body, std::span(pivots));
-        Pass pass = own_pass(pivots.empty() ? context : in_float64(context),
-                             {order.kind == Order::expect ? Task::expect : Task::score, model,
-                              share_, ArrayView(), pivots, trace.warm_up});
+        PassTotals pass = own_pass(pivots.empty() ? context : in_float64(context),
+                                   {order.kind == Order::expect ? Task::expect : Task::score, model,
+                                    share_, ArrayView(), pivots, trace.warm_up});
         trace = pass.trace;
         return pass;
     };

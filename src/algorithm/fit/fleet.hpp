@@ -18,14 +18,14 @@ struct Fit {
 };
 
 /// The totals of a scoring pass or an E-step.
-struct Pass {
+struct PassTotals {
     double log_likelihood = 0;
     Statistics statistics;
     Trace trace;
 };
 
 /// Over the job's data alone. Refuses an impossible sequence.
-Pass own_pass(const Context &context, const Job &job);
+PassTotals own_pass(const Context &context, const Job &job);
 
 class Fleet {
 public:
@@ -45,7 +45,7 @@ public:
     // Only `lead` may call these, and only on its own thread.
 
     /// The job, on every rank's share in place of its own data.
-    Pass pass(const Context &context, const Job &job);
+    PassTotals pass(const Context &context, const Job &job);
     std::unique_ptr<Resident<Data>> subsample(Index rows, std::uint64_t seed);
     /// Says that no pass is due for a while. Until the next, the other ranks hear of the progress.
     void search_alone() { duty_ = is_spread() ? Duty::searching : Duty::leading; }
@@ -60,7 +60,7 @@ private:
     /// Collective. Gives every rank the leader's body of an order.
     void share_body(const Order &order, std::string &body);
     /// Collective. Adds up the ranks' passes, or fails on all if `work` fails on one.
-    Pass combine(bool has_statistics, const std::function<Pass()> &work);
+    PassTotals combine(bool has_statistics, const std::function<PassTotals()> &work);
     Fit follow(const Context &context);
     /// Takes part in a pass, a subsample or a wait. `trace` is that of this rank's last pass.
     void obey(const Context &context, const Order &order, Trace &trace);

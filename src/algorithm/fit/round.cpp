@@ -15,7 +15,7 @@ namespace {
 /// Each pass brings a pivot about 16 digits closer to its mean.
 constexpr int most_recentrings = 2;
 
-Pass pass_over(const Problem &problem, const Context &context, const Job &job) {
+PassTotals pass_over(const Problem &problem, const Context &context, const Job &job) {
     return problem.fleet != nullptr ? problem.fleet->pass(context, job) : own_pass(context, job);
 }
 
@@ -87,7 +87,7 @@ Estimate estimate_of(Hmm model) {
 
 void evaluate(const Problem &problem, Task task, Estimate &estimate) {
     problem.context.progress.poll();
-    Pass pass = pass_over(
+    PassTotals pass = pass_over(
         problem, problem.context,
         {task, *estimate.resident, problem.data, ArrayView(), Pivots(), estimate.trace.warm_up});
     estimate.log_likelihood = pass.log_likelihood;

@@ -44,9 +44,9 @@ void visit_rows(Calculator &calculator, const Batch &batch, const Tensor &result
 
 enum class Result { outputs, losses, input_gradients };
 
-void evaluate(Calculator &calculator, Progress &progress, const PlacedNetwork &placed,
-              const Examples &examples, const Targets *targets, Result result,
-              const RowVisitor &visit) {
+void evaluate_batches(Calculator &calculator, Progress &progress, const PlacedNetwork &placed,
+                      const Examples &examples, const Targets *targets, Result result,
+                      const RowVisitor &visit) {
     constexpr std::array<std::string_view, 3> result_names{"output", "loss", "gradient"};
     const auto values = held_values(calculator, placed);
     Pass pass(calculator, progress, placed.network, values->row);
@@ -81,18 +81,18 @@ void evaluate(Calculator &calculator, Progress &progress, const PlacedNetwork &p
 
 void visit_outputs(Calculator &calculator, Progress &progress, const PlacedNetwork &placed,
                    const Examples &examples, const RowVisitor &visit) {
-    evaluate(calculator, progress, placed, examples, nullptr, Result::outputs, visit);
+    evaluate_batches(calculator, progress, placed, examples, nullptr, Result::outputs, visit);
 }
 
 double mean_loss(Calculator &calculator, Progress &progress, const PlacedNetwork &placed,
                  const Examples &examples, const Targets &targets) {
     CompensatedSum total;
     Index count = 0;
-    evaluate(calculator, progress, placed, examples, &targets, Result::losses,
-             [&](Index row, std::span<double> loss) {
-                 total.add(loss[0]);
-                 count += targets.has(row) ? 1 : 0;
-             });
+    evaluate_batches(calculator, progress, placed, examples, &targets, Result::losses,
+                     [&](Index row, std::span<double> loss) {
+                         total.add(loss[0]);
+                         count += targets.has(row) ? 1 : 0;
+                     });
     if (count == 0)
         reject("no row has a target");
     return total.value() / static_cast<double>(count);
@@ -101,7 +101,8 @@ double mean_loss(Calculator &calculator, Progress &progress, const PlacedNetwork
 void visit_input_gradients(Calculator &calculator, Progress &progress, const PlacedNetwork &placed,
                            const Examples &examples, const Targets &targets,
                            const RowVisitor &visit) {
-    evaluate(calculator, progress, placed, examples, &targets, Result::input_gradients, visit);
+    evaluate_batches(calculator, progress, placed, examples, &targets, Result::input_gradients,
+                     visit);
 }
 
 } // namespace markov

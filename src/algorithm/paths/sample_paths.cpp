@@ -15,7 +15,7 @@ namespace {
 constexpr double least_trusted_total = 1e-130;
 /// Draws step back together, and those in the same state share its weights.
 constexpr Index draws_together = 64;
-constexpr Index steps_between_polls = 1024;
+constexpr Index steps_between_reports = 1024;
 
 /// What all the draws of a call read.
 struct Posterior {
@@ -136,9 +136,9 @@ Outcome sample_paths(const Context &context, const Resident<Hmm> &model, const R
                 paths.set(first + draw, batch.start(sequence) + step,
                           static_cast<double>(states[draw]));
             }
-            if (step % steps_between_polls == 0)
+            if (step % steps_between_reports == 0)
                 context.progress.add_work(
-                    count * std::min(steps_between_polls, batch.length(sequence) - step));
+                    count * std::min(steps_between_reports, batch.length(sequence) - step));
         }
     });
     return outcome;

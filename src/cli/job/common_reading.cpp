@@ -90,7 +90,7 @@ Json encoded(const std::vector<Tally> &tallies) {
     return list;
 }
 
-Tally decoded(const Json &fields) {
+Tally decoded_tally(const Json &fields) {
     return {fields[0], fields[1], fields[2], fields[3], fields[4], fields[5], fields[6]};
 }
 
@@ -106,7 +106,7 @@ std::string common_family(const Team &team, const Tables &tables, const std::vec
         std::vector<Tally> tallies(series.columns.size());
         for (size_t column = 0; column < tallies.size(); ++column) {
             for (const Json &file : files)
-                tallies[column].add(decoded(file[column]));
+                tallies[column].add(decoded_tally(file[column]));
             // What has been transformed is no count.
             if (series.names[column] != tables[0]->names()[series.columns[column]])
                 tallies[column].are_whole = false;

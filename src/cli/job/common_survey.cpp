@@ -20,7 +20,7 @@ Json encoded(const ColumnSurvey &survey, size_t rows) {
                         survey.order, survey.example, rows});
 }
 
-Finding decoded(const Json &fields) {
+Finding decoded_finding(const Json &fields) {
     return {{fields[0], fields[1], fields[2], fields[3], fields[4], fields[5], fields[6]},
             fields[7]};
 }
@@ -72,7 +72,7 @@ std::vector<ColumnSurvey> survey_in_common(const Team &team, const Arguments &ar
     for (size_t column = 0; column < all[0].size(); ++column) {
         std::vector<Finding> findings;
         for (const Json &file : all)
-            findings.push_back(decoded(file[column]));
+            findings.push_back(decoded_finding(file[column]));
         surveys.push_back(merged(findings));
     }
     return surveys;

@@ -92,8 +92,8 @@ void check_alphabet(Index symbols) {
         reject("the alphabet has ", symbols, " symbols, but the limit is ", most_symbols);
 }
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given,
-                                       bool normalise) {
+std::shared_ptr<const Emission> create_categorical(const EmissionForm &form, GivenParameters &given,
+                                                   bool normalise) {
     const ArrayView probabilities = given.take("probabilities");
     const Index symbols = columns_per_state(probabilities, form.states);
     check_alphabet(symbols);
@@ -101,7 +101,7 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
         read_distributions(probabilities, {form.states, symbols}, normalise));
 }
 
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+std::shared_ptr<const Emission> neutral_categorical(const EmissionForm &form, const Data &data) {
     check_alphabet(form.symbols);
     check_symbols(data, form.symbols > 0 ? form.symbols : most_symbols);
     const Index symbols =
@@ -116,6 +116,6 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
 
 } // namespace
 
-const Family categorical_family{"categorical", create, neutral};
+const Family categorical_family{"categorical", create_categorical, neutral_categorical};
 
 } // namespace markov

@@ -23,7 +23,8 @@ double variance_scale(const Data &data, Index column) {
     return scale * relative_variance_floor >= std::numeric_limits<double>::min() ? scale : 1;
 }
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given, bool) {
+std::shared_ptr<const Emission> create_gaussian(const EmissionForm &form, GivenParameters &given,
+                                                bool) {
     const Covariance kind = parse_covariance(form.covariance);
     const ArrayView given_means = given.take("means");
     const Index columns = columns_per_state(given_means, form.states);
@@ -34,7 +35,7 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
     return make_gaussian(kind, means, std::move(covariances));
 }
 
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+std::shared_ptr<const Emission> neutral_gaussian(const EmissionForm &form, const Data &data) {
     check_finite(data);
     const Covariance kind = parse_covariance(form.covariance);
     const Index columns = data.columns();
@@ -60,12 +61,12 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
     GivenParameters given;
     given.add(means.view());
     given.add(covariances.view());
-    return create(form, given, false);
+    return create_gaussian(form, given, false);
 }
 
 } // namespace
 
-const Family gaussian_family{"gaussian", create, neutral, true};
+const Family gaussian_family{"gaussian", create_gaussian, neutral_gaussian, true};
 
 Covariance parse_covariance(std::string_view name) {
     const auto *const found = std::ranges::find(covariance_names, name.empty() ? "full" : name);

@@ -24,14 +24,14 @@ Shape shape_of_covariances(Covariance kind, Index states, Index components, Inde
     return shape;
 }
 
-std::vector<Parameter> all_parameters(const Parameter &weights, const Emission &parts) {
+std::vector<Parameter> mixture_parameters(const Parameter &weights, const Emission &parts) {
     std::vector<Parameter> all{weights, parts.parameters()[0], parts.parameters()[1]};
     all[1].shape = {weights.shape[0], weights.shape[1], parts.columns()};
     return all;
 }
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given,
-                                       bool normalise) {
+std::shared_ptr<const Emission> create_mixture(const EmissionForm &form, GivenParameters &given,
+                                               bool normalise) {
     const Covariance kind = parse_covariance(form.covariance);
     const Index states = form.states;
     const ArrayView given_weights = given.take("weights");
@@ -49,7 +49,7 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
     return std::make_shared<Mixture>(weights, make_gaussian(kind, means, covariances));
 }
 
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+std::shared_ptr<const Emission> neutral_mixture(const EmissionForm &form, const Data &data) {
     const Index components = form.components > 0 ? form.components : default_components;
     check_components(components);
     const auto one_state = gaussian_family.neutral({components, form.covariance}, data);
@@ -63,15 +63,15 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
         parameter.shape.insert(parameter.shape.begin(), form.states);
         given.add(parameter.view());
     }
-    return create(form, given, true);
+    return create_mixture(form, given, true);
 }
 
 } // namespace
 
-const Family mixture_family{"gaussian_mixture", create, neutral, true};
+const Family mixture_family{"gaussian_mixture", create_mixture, neutral_mixture, true};
 
 Mixture::Mixture(const Parameter &weights, std::shared_ptr<const Emission> parts)
-    : Emission(weights.shape[0], parts->columns(), all_parameters(weights, *parts)),
+    : Emission(weights.shape[0], parts->columns(), mixture_parameters(weights, *parts)),
       components_(weights.shape[1]), parts_(std::move(parts)), log_weights_(weights.values),
       running_totals_(weights.values) {
     for (double &value : log_weights_)
@@ -104,7 +104,7 @@ std::shared_ptr<const Emission> Mixture::in_stable_order(const Priors &priors) c
             std::copy_n(&old[order[part] * length], length, &parameter.values[part * length]);
         given.add(parameter.view());
     }
-    const auto ordered = create({states(), covariance()}, given, false);
+    const auto ordered = create_mixture({states(), covariance()}, given, false);
     // Priors that treat the components alike differ only by the order of a sum.
     const double before = log_prior(priors);
     return ordered->log_prior(priors) >= before - 1e-12 * std::abs(before) ? ordered

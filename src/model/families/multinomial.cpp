@@ -128,14 +128,14 @@ private:
     }
 };
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given,
-                                       bool normalise) {
+std::shared_ptr<const Emission> create_multinomial(const EmissionForm &form, GivenParameters &given,
+                                                   bool normalise) {
     const ArrayView view = given.take("probabilities");
     return std::make_shared<Multinomial>(
         read_distributions(view, {form.states, columns_per_state(view, form.states)}, normalise));
 }
 
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+std::shared_ptr<const Emission> neutral_multinomial(const EmissionForm &form, const Data &data) {
     if (data.columns() < 2)
         reject("observations has 1 column, but a multinomial model needs a column of counts for "
                "each outcome; for a column of symbols, use the categorical family");
@@ -148,6 +148,6 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
 
 } // namespace
 
-const Family multinomial_family{"multinomial", create, neutral};
+const Family multinomial_family{"multinomial", create_multinomial, neutral_multinomial};
 
 } // namespace markov

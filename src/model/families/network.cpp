@@ -11,7 +11,6 @@ namespace markov {
 namespace {
 
 using Kind = Layer::Kind;
-using Role = Network::Role;
 
 constexpr std::string_view priors_name = "state_priors";
 constexpr std::string_view window_name = "window";
@@ -34,8 +33,8 @@ Index checked_columns(const Network &network, Index states, Index window) {
     return network.inputs() / window;
 }
 
-std::vector<Parameter> all_parameters(const Network &network, const std::vector<double> &priors,
-                                      Index before, Index after) {
+std::vector<Parameter> network_parameters(const Network &network, const std::vector<double> &priors,
+                                          Index before, Index after) {
     std::vector<Parameter> all = network.parameters();
     all.push_back({text(priors_name), {std::ssize(priors)}, priors, std::ssize(priors) - 1});
     all.push_back({text(window_name),
@@ -49,7 +48,7 @@ std::vector<Parameter> all_parameters(const Network &network, const std::vector<
 /// Passes one row through a layer that is not recurrent.
 void apply_layer(const Network &network, Index index, std::vector<double> &row) {
     const Layer &layer = network.layers()[index];
-    const auto values = [&](Role role) {
+    const auto values = [&](Network::Role role) {
         return &network.values()[network.place(index, role).offset];
     };
     if (layer.kind == Kind::activation) {
@@ -58,8 +57,9 @@ void apply_layer(const Network &network, Index index, std::vector<double> &row) 
         return;
     }
     if (layer.kind == Kind::dense) {
-        std::vector<double> sums(values(Role::biases), values(Role::biases) + layer.outputs);
-        const double *weight = values(Role::weights);
+        std::vector<double> sums(values(Network::Role::biases),
+                                 values(Network::Role::biases) + layer.outputs);
+        const double *weight = values(Network::Role::weights);
         for (const double x : row)
             for (double &sum : sums)
                 sum += x * *weight++;
@@ -68,9 +68,9 @@ void apply_layer(const Network &network, Index index, std::vector<double> &row) 
     }
     std::vector<double> variances(row.size());
     if (layer.kind == Kind::batch_norm) {
-        std::transform(row.begin(), row.end(), values(Role::running_mean), row.begin(),
+        std::transform(row.begin(), row.end(), values(Network::Role::running_mean), row.begin(),
                        std::minus());
-        std::copy_n(values(Role::running_variance), row.size(), variances.begin());
+        std::copy_n(values(Network::Role::running_variance), row.size(), variances.begin());
     } else {
         // The first value comes off before the mean is summed, so that a large offset costs
         // nothing.
@@ -83,8 +83,8 @@ void apply_layer(const Network &network, Index index, std::vector<double> &row) 
         std::ranges::fill(variances,
                           std::inner_product(row.begin(), row.end(), row.begin(), 0.0) / size);
     }
-    const double *scale = values(Role::scale);
-    const double *shift = values(Role::shift);
+    const double *scale = values(Network::Role::scale);
+    const double *shift = values(Network::Role::shift);
     for (Index at = 0; at < layer.outputs; ++at)
         row[at] = row[at] / std::sqrt(variances[at] + layer.epsilon) * scale[at] + shift[at];
 }
@@ -126,8 +126,8 @@ std::array<Index, 2> read_window(const std::optional<ArrayView> &given) {
     return window;
 }
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given,
-                                       bool normalise) {
+std::shared_ptr<const Emission> create_network(const EmissionForm &form, GivenParameters &given,
+                                               bool normalise) {
     Network network(count_inputs(form, given), form.layers, Loss::cross_entropy, given,
                     std::nullopt);
     const auto priors = read_priors(given.take(priors_name), form.states, normalise);
@@ -135,13 +135,13 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
     return std::make_shared<NetworkEmission>(std::move(network), priors, before, after);
 }
 
-std::shared_ptr<const Emission> neutral(const EmissionForm &, const Data &) {
+std::shared_ptr<const Emission> neutral_network(const EmissionForm &, const Data &) {
     refuse_to_fit_network();
 }
 
 } // namespace
 
-const Family network_family{"network", create, neutral};
+const Family network_family{"network", create_network, neutral_network};
 
 void refuse_to_fit_network() {
     fail(MARKOV_ERROR_UNSUPPORTED,
@@ -151,7 +151,7 @@ void refuse_to_fit_network() {
 NetworkEmission::NetworkEmission(Network network, const std::vector<double> &priors, Index before,
                                  Index after)
     : Emission(std::ssize(priors), checked_columns(network, std::ssize(priors), before + 1 + after),
-               all_parameters(network, priors, before, after)),
+               network_parameters(network, priors, before, after)),
       network_(std::move(network)), log_priors_(priors), before_(before), after_(after) {
     for (double &prior : log_priors_)
         prior = std::log(prior);

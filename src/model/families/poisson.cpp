@@ -147,7 +147,8 @@ private:
     }
 };
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given, bool) {
+std::shared_ptr<const Emission> create_poisson(const EmissionForm &form, GivenParameters &given,
+                                               bool) {
     const ArrayView view = given.take("rates");
     const Parameter rates =
         read_parameter(view, {form.states, columns_per_state(view, form.states)});
@@ -158,7 +159,7 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
     return std::make_shared<Poisson>(rates);
 }
 
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+std::shared_ptr<const Emission> neutral_poisson(const EmissionForm &form, const Data &data) {
     check_counts(data);
     const auto &means = data.moments().means;
     Parameter rates{"rates", {form.states, data.columns()}, {}, form.states * data.columns()};
@@ -169,6 +170,6 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
 
 } // namespace
 
-const Family poisson_family{"poisson", create, neutral};
+const Family poisson_family{"poisson", create_poisson, neutral_poisson};
 
 } // namespace markov

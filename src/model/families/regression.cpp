@@ -21,8 +21,8 @@ void check_terms(Index regressors, Index lags) {
 }
 
 /// A part of the lines that has no entries is no parameter.
-std::vector<Parameter> all_parameters(const std::vector<double> &lines, Index regressors,
-                                      const Emission &noise) {
+std::vector<Parameter> regression_parameters(const std::vector<double> &lines, Index regressors,
+                                             const Emission &noise) {
     const Index states = noise.states();
     const Index terms = std::ssize(lines) / states;
     const std::array<Index, 4> edges{0, 1, 1 + regressors, terms};
@@ -57,7 +57,8 @@ std::shared_ptr<const Emission> make_noise(Covariance kind, Index states, const 
                                      variances);
 }
 
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &given, bool) {
+std::shared_ptr<const Emission> create_regression(const EmissionForm &form, GivenParameters &given,
+                                                  bool) {
     const Covariance kind = parse_sharing(form.covariance);
     const Index states = form.states;
     std::array<Parameter, 3> parts{read_parameter(given.take(line_names[0]), {states})};
@@ -75,7 +76,7 @@ std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters
                                         make_noise(kind, states, given.take("variances")));
 }
 
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+std::shared_ptr<const Emission> neutral_regression(const EmissionForm &form, const Data &data) {
     const Covariance kind = parse_sharing(form.covariance);
     check_terms(data.columns() - 1, form.lags);
     const auto columns = gaussian_family.neutral({1, "diag"}, data);
@@ -92,7 +93,7 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
 
 } // namespace
 
-const Family regression_family{"regression", create, neutral, true};
+const Family regression_family{"regression", create_regression, neutral_regression, true};
 
 long double value_of_line(std::span<const double> line, std::span<const double> given) {
     long double value = line[0];
@@ -103,7 +104,7 @@ long double value_of_line(std::span<const double> line, std::span<const double> 
 
 Regression::Regression(std::vector<double> lines, Index regressors,
                        std::shared_ptr<const Emission> noise, std::vector<double> spreads)
-    : Emission(noise->states(), 1 + regressors, all_parameters(lines, regressors, *noise)),
+    : Emission(noise->states(), 1 + regressors, regression_parameters(lines, regressors, *noise)),
       terms_(std::ssize(lines) / states()), lines_(std::move(lines)), noise_(std::move(noise)),
       spreads_(std::move(spreads)) {
     spreads_.resize(lines_.size(), 1);

@@ -54,12 +54,12 @@ private:
 };
 
 template <bool as_logs>
-std::shared_ptr<const Emission> create(const EmissionForm &form, GivenParameters &, bool) {
+std::shared_ptr<const Emission> create_supplied(const EmissionForm &form, GivenParameters &, bool) {
     return std::make_shared<Supplied>(form.states, as_logs);
 }
 
 template <bool as_logs>
-std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &data) {
+std::shared_ptr<const Emission> neutral_supplied(const EmissionForm &form, const Data &data) {
     auto emission = std::make_shared<Supplied>(form.states, as_logs);
     emission->check(data);
     return emission;
@@ -67,7 +67,9 @@ std::shared_ptr<const Emission> neutral(const EmissionForm &form, const Data &da
 
 } // namespace
 
-const Family likelihood_family{"likelihood", create<false>, neutral<false>, false, true};
-const Family log_likelihood_family{"log_likelihood", create<true>, neutral<true>, false, true};
+const Family likelihood_family{"likelihood", create_supplied<false>, neutral_supplied<false>, false,
+                               true};
+const Family log_likelihood_family{"log_likelihood", create_supplied<true>, neutral_supplied<true>,
+                                   false, true};
 
 } // namespace markov
