@@ -1,5 +1,7 @@
 #include "algorithm/chain/schur.hpp"
 
+#include "algorithm/symmetric_eigen.hpp"
+
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 #include <Eigen/QR>
@@ -76,10 +78,10 @@ bool swap_blocks(Schur &schur, Index first) {
 
 std::vector<Complex> all_eigenvalues(const MatrixXd &matrix, bool is_symmetric) {
     if (is_symmetric) {
-        const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(matrix, Eigen::EigenvaluesOnly);
-        if (solver.info() != Eigen::Success)
+        const SymmetricEigen found = symmetric_eigen(matrix, Eigen::EigenvaluesOnly);
+        if (!found.has_converged)
             return {};
-        return {solver.eigenvalues().begin(), solver.eigenvalues().end()};
+        return {found.values.begin(), found.values.end()};
     }
     const Eigen::RealSchur<MatrixXd> solver(matrix, false);
     if (solver.info() != Eigen::Success)

@@ -5,9 +5,9 @@
 
 #include "algorithm/errors/probe.hpp"
 #include "algorithm/inference.hpp"
+#include "algorithm/symmetric_eigen.hpp"
 
 #include <Eigen/Core>
-#include <Eigen/Eigenvalues>
 
 #include <algorithm>
 
@@ -83,9 +83,9 @@ Principal principal_axes(const Surface &surface, const std::vector<Probe> &probe
         steps.col(index) = factor * as_vector(probes[index].step);
         slopes(index) = factor * probes[index].slope;
     }
-    const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(information);
-    return {steps.lazyProduct(solver.eigenvectors()), solver.eigenvalues(),
-            solver.eigenvectors().transpose().lazyProduct(slopes), unit};
+    const SymmetricEigen found = symmetric_eigen(information);
+    return {steps.lazyProduct(found.vectors), found.values,
+            found.vectors.transpose().lazyProduct(slopes), unit};
 }
 
 class Assessment {

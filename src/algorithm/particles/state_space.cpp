@@ -1,6 +1,6 @@
 #include "algorithm/particles/state_space.hpp"
 
-#include <Eigen/Eigenvalues>
+#include "algorithm/symmetric_eigen.hpp"
 
 #include <numbers>
 #include <numeric>
@@ -18,15 +18,15 @@ std::vector<double> root_of(const std::vector<double> &covariance, Index side) {
             if (deviation(row) > 0 && deviation(column) > 0)
                 correlations(row, column) =
                     covariance[row * side + column] / deviation(row) / deviation(column);
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(correlations);
+    const SymmetricEigen found = symmetric_eigen(correlations);
     // The root of an eigenvalue that is only rounding would add noise of 1e-8.
     const double rounding = 0x1p-50 * static_cast<double>(side);
     std::vector<double> root(side * side);
     for (Index column = 0; column < side; ++column)
-        if (const double variance = solver.eigenvalues()(column); variance > rounding)
+        if (const double variance = found.values(column); variance > rounding)
             for (Index row = 0; row < side; ++row)
                 root[row * side + column] =
-                    deviation(row) * solver.eigenvectors()(row, column) * std::sqrt(variance);
+                    deviation(row) * found.vectors(row, column) * std::sqrt(variance);
     return root;
 }
 
