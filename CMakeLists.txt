@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(markov VERSION 0.0.1 LANGUAGES C CXX
+project(markov VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Markov chains and hidden Markov models on SIMD CPUs and OpenCL devices")
 
 option(MARKOV_OPENCL "Build the OpenCL back end" ON)

@@ -20,6 +20,8 @@ build opencl-c-headers      has_header CL/cl.h
 build opencl-clhpp-headers  has_header CL/opencl.hpp
 test  libcmocka-dev         has_header cmocka.h
 test  libbenchmark-dev      has_header benchmark/benchmark.h
+test  abigail-tools         has_program abidiff
+test  ccache                has_program ccache
 test  pkg-config            has_program pkg-config
 test  python3               has_program python3
 test  ocl-icd-libopencl1    has_library libOpenCL.so.1
@@ -142,10 +144,11 @@ build() {
 # The build with everything in it, whose compile commands clang-tidy also reads.
 test_build=$root/build-test
 
+# The Python package is built twice more from the same sources, and finds them compiled in ccache.
 configure_test_build() {
     configure "$test_build" -DMARKOV_BUILD_TOOL=ON -DMARKOV_BUILD_TESTS=ON \
         -DMARKOV_BUILD_BENCHMARKS=ON -DMARKOV_WERROR="${MARKOV_WERROR:-OFF}" \
-        -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+        -DCMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_BASEDIR=$root;ccache"
 }
 
 # check_names KNOWN NAME...: stops unless each name is among the words of KNOWN.

@@ -43,7 +43,7 @@ else()
     message(STATUS "CMocka not found: leaving out the library's tests")
 endif()
 
-foreach(part IN ITEMS tool install fashion fuzz)
+foreach(part IN ITEMS tool install fashion fuzz compatibility)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt")
         add_subdirectory(${part})
     endif()

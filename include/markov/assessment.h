@@ -67,7 +67,9 @@ MARKOV_API markov_status markov_standard_errors(
  * Runs markov_fit() for each number of states from `least` to `most`, and returns the model with
  * the lowest BIC; of equals, the smallest. A fit in which every start collapsed is chosen only if
  * all are so. `candidates` is NULL, or an array of most - least + 1 reports, each with its
- * `struct_size` set. `report` is that of the chosen fit. There can be no `options.start`.
+ * `struct_size` set. `report` is that of the chosen fit. There can be no `options.start` and no
+ * checkpoint. It works down from `most`; if it is stopped, it chooses among the fits that it has,
+ * and the other candidates have `stopped` set, no starts and a log-likelihood of NaN.
  */
 MARKOV_API markov_status markov_choose_states(markov_engine *engine,
                                               const markov_observations *observations,

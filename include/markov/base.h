@@ -28,9 +28,9 @@ typedef enum markov_status {
     /** The named device is absent or has failed. */
     MARKOV_ERROR_DEVICE = 4,
     MARKOV_ERROR_OUT_OF_MEMORY = 5,
-    /** A file could not be read or written. */
+    /** A file could not be read or written, or an executor's transport failed. */
     MARKOV_ERROR_IO = 6,
-    /** A model file or string is broken, or is from a newer release. */
+    /** A saved file or string is broken, is from a newer release, or is of another model or fit. */
     MARKOV_ERROR_FORMAT = 7,
     /** A callback cancelled the call. Numeric outputs may be partly written. */
     MARKOV_ERROR_CANCELLED = 8,

@@ -64,7 +64,7 @@ typedef struct markov_model_spec {
     /** Optional: a distinct name for each column. */
     const char *const *column_names;
     int64_t column_name_count;
-    /** Optional, for "categorical": a distinct name for each symbol. */
+    /** Optional, with one categorical column: a distinct name for each symbol. */
     const char *const *symbol_names;
     int64_t symbol_name_count;
     /** Optional, if the transitions vary: a distinct name for each covariate. */
@@ -87,7 +87,7 @@ typedef struct markov_model_info {
     const char *covariance;
     int64_t states;
     int64_t columns;
-    /** 0 unless the family is "categorical". */
+    /** 0 unless just one column is categorical. */
     int64_t symbols;
     /** The degrees of freedom of all its parameters. */
     int64_t free_parameters;

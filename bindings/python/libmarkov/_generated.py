@@ -17,9 +17,9 @@ MARKOV_ERROR_UNSUPPORTED = 3
 # The named device is absent or has failed.
 MARKOV_ERROR_DEVICE = 4
 MARKOV_ERROR_OUT_OF_MEMORY = 5
-# A file could not be read or written.
+# A file could not be read or written, or an executor's transport failed.
 MARKOV_ERROR_IO = 6
-# A model file or string is broken, or is from a newer release.
+# A saved file or string is broken, is from a newer release, or is of another model or fit.
 MARKOV_ERROR_FORMAT = 7
 # A callback cancelled the call. Numeric outputs may be partly written.
 MARKOV_ERROR_CANCELLED = 8
@@ -722,7 +722,7 @@ class markov_model_spec(ctypes.Structure):
         # Optional: a distinct name for each column.
         ("column_names", ctypes.POINTER(ctypes.c_char_p)),
         ("column_name_count", ctypes.c_int64),
-        # Optional, for "categorical": a distinct name for each symbol.
+        # Optional, with one categorical column: a distinct name for each symbol.
         ("symbol_names", ctypes.POINTER(ctypes.c_char_p)),
         ("symbol_name_count", ctypes.c_int64),
         # Optional, if the transitions vary: a distinct name for each covariate.
@@ -742,7 +742,7 @@ class markov_model_info(ctypes.Structure):
         ("covariance", ctypes.c_char_p),
         ("states", ctypes.c_int64),
         ("columns", ctypes.c_int64),
-        # 0 unless the family is "categorical".
+        # 0 unless just one column is categorical.
         ("symbols", ctypes.c_int64),
         # The degrees of freedom of all its parameters.
         ("free_parameters", ctypes.c_int64),
@@ -1826,7 +1826,9 @@ def declare(library: ctypes.CDLL) -> None:
     # Runs markov_fit() for each number of states from `least` to `most`, and returns the model with
     # the lowest BIC; of equals, the smallest. A fit in which every start collapsed is chosen only if
     # all are so. `candidates` is NULL, or an array of most - least + 1 reports, each with its
-    # `struct_size` set. `report` is that of the chosen fit. There can be no `options.start`.
+    # `struct_size` set. `report` is that of the chosen fit. There can be no `options.start` and no
+    # checkpoint. It works down from `most`; if it is stopped, it chooses among the fits that it has,
+    # and the other candidates have `stopped` set, no starts and a log-likelihood of NaN.
     library.markov_choose_states.restype = ctypes.c_int
     library.markov_choose_states.argtypes = [
         ctypes.c_void_p,  # engine

@@ -645,7 +645,7 @@ internal unsafe struct markov_model_spec
     // Optional: a distinct name for each column.
     public byte** @column_names;
     public long @column_name_count;
-    // Optional, for "categorical": a distinct name for each symbol.
+    // Optional, with one categorical column: a distinct name for each symbol.
     public byte** @symbol_names;
     public long @symbol_name_count;
     // Optional, if the transitions vary: a distinct name for each covariate.
@@ -667,7 +667,7 @@ internal unsafe struct markov_model_info
     public byte* @covariance;
     public long @states;
     public long @columns;
-    // 0 unless the family is "categorical".
+    // 0 unless just one column is categorical.
     public long @symbols;
     // The degrees of freedom of all its parameters.
     public long @free_parameters;

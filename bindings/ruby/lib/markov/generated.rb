@@ -24,9 +24,9 @@ module Markov
     # The named device is absent or has failed.
     MARKOV_ERROR_DEVICE = 4
     MARKOV_ERROR_OUT_OF_MEMORY = 5
-    # A file could not be read or written.
+    # A file could not be read or written, or an executor's transport failed.
     MARKOV_ERROR_IO = 6
-    # A model file or string is broken, or is from a newer release.
+    # A saved file or string is broken, is from a newer release, or is of another model or fit.
     MARKOV_ERROR_FORMAT = 7
     # A callback cancelled the call. Numeric outputs may be partly written.
     MARKOV_ERROR_CANCELLED = 8
@@ -714,7 +714,7 @@ module Markov
         # Optional: a distinct name for each column.
         :column_names, :pointer,
         :column_name_count, :int64,
-        # Optional, for "categorical": a distinct name for each symbol.
+        # Optional, with one categorical column: a distinct name for each symbol.
         :symbol_names, :pointer,
         :symbol_name_count, :int64,
         # Optional, if the transitions vary: a distinct name for each covariate.
@@ -734,7 +734,7 @@ module Markov
         :covariance, :pointer,
         :states, :int64,
         :columns, :int64,
-        # 0 unless the family is "categorical".
+        # 0 unless just one column is categorical.
         :symbols, :int64,
         # The degrees of freedom of all its parameters.
         :free_parameters, :int64,
@@ -1747,7 +1747,9 @@ module Markov
     # Runs markov_fit() for each number of states from `least` to `most`, and returns the model with
     # the lowest BIC; of equals, the smallest. A fit in which every start collapsed is chosen only if
     # all are so. `candidates` is NULL, or an array of most - least + 1 reports, each with its
-    # `struct_size` set. `report` is that of the chosen fit. There can be no `options.start`.
+    # `struct_size` set. `report` is that of the chosen fit. There can be no `options.start` and no
+    # checkpoint. It works down from `most`; if it is stopped, it chooses among the fits that it has,
+    # and the other candidates have `stopped` set, no starts and a log-likelihood of NaN.
     attach_function :markov_choose_states, [
       :pointer, # engine
       :pointer, # observations
