@@ -21,12 +21,11 @@ from .fit import fit
 from .measure import Finding, Settings
 from .memory import memory
 from .scaling import cliffs, linear, ragged, threads
+from .tenfold import tenfold
 
 Check = Callable[[Settings], Iterator[Finding]]
-CHECKS: dict[str, Check] = {
-    check.__name__: check
-    for check in (cold, threads, ragged, cliffs, auto, auto_cold, memory, linear, fit)
-}
+USUAL: list[Check] = [cold, threads, ragged, cliffs, auto, auto_cold, memory, linear, fit]
+CHECKS = {check.__name__: check for check in [*USUAL, tenfold]}
 # Of a check with more findings than this, only the worst are printed.
 MOST_LINES = 24
 WORST_LINES = 8
@@ -40,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
         + "\n".join(f"  {name:10} {check.__doc__}" for name, check in CHECKS.items()),
     )
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.add_argument("checks", nargs="*", metavar="CHECK", help="the default is all")
+    parser.add_argument("checks", nargs="*", metavar="CHECK", help="the default is all but tenfold")
     parser.add_argument(
         "--device",
         action="append",
@@ -110,7 +109,7 @@ def main() -> int:
         "checks": {},
     }
     save(options.json, record)
-    for name in options.checks or CHECKS:
+    for name in options.checks or [check.__name__ for check in USUAL]:
         began, findings = time.monotonic(), []
         result: dict[str, Any] = {"problem": None, "findings": []}
         record["checks"][name] = result

@@ -138,12 +138,12 @@ def entries(workload: Workload, job: Job, device: str) -> list[Entry]:
     return found
 
 
-def expected(workload: Workload, job: Job) -> Expected:
-    """The CPU's answer in float64.
+def expected(workload: Workload, job: Job, device: str = "cpu") -> Expected:
+    """That device's answer in float64.
 
     A state that holds less than one row has no meaningful update, so its parameters are NaN.
     """
-    calls = Calls(workload, shared_engine("cpu", "float64"), resident=False)
+    calls = Calls(workload, shared_engine(device, "float64"), resident=False)
     result = calls[job]()
     answer = _ANSWERS[job](result)
     if job == "viterbi":
