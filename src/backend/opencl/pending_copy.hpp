@@ -10,6 +10,7 @@ namespace markov::opencl {
 class PendingCopy {
 public:
     PendingCopy() = default;
+    // NOLINTNEXTLINE(bugprone-exception-escape): every loader has the calls of OpenCL 1.0
     ~PendingCopy() {
         if (event_() != nullptr)
             clWaitForEvents(1, &event_());

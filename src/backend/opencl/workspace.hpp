@@ -20,6 +20,7 @@ private:
 class PinnedMemory {
 public:
     PinnedMemory() = default;
+    // NOLINTNEXTLINE(bugprone-exception-escape): every loader has the calls of OpenCL 1.0
     ~PinnedMemory() { unpin(); }
     PinnedMemory(const PinnedMemory &) = delete;
     PinnedMemory &operator=(const PinnedMemory &) = delete;
