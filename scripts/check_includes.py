@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "model", "backend", "algorithm", "io", "engine", "capi", "mpi", "cli"]
+LAYERS = ["posix", "base", "model", "backend", "algorithm", "io", "engine", "capi", "mpi", "cli"]
 PUBLIC_HEADER_ONLY = {"mpi", "cli"}
 SHARED_BY_BACK_ENDS = {"lanes"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
@@ -26,8 +26,8 @@ def back_end(path: Path) -> str | None:
 def broken_rule(source: Path, header: Path) -> str | None:
     """Why `source` may not include `header`, if it may not. Both are relative to src/."""
     layer, target = source.parts[0], header.parts[0]
-    if layer in PUBLIC_HEADER_ONLY and target != layer:
-        return f"{layer}/ includes only markov/ and itself"
+    if layer in PUBLIC_HEADER_ONLY and target not in (layer, "posix"):
+        return f"{layer}/ includes only markov/, posix/ and itself"
     if target not in LAYERS[: LAYERS.index(layer) + 1]:
         return f"{layer}/ includes only the layers below it"
     if back_end(header) not in (None, back_end(source)) and layer != "engine":

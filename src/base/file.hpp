@@ -10,8 +10,7 @@ namespace markov {
 /// that an endless device or a large file of another kind cannot fill memory.
 std::string read_text_file(const std::string &path);
 
-/// Replaces the file whole or not at all, keeping its mode and any symbolic links to it. What
-/// cannot be replaced (a pipe, a device, an open descriptor such as /dev/stdout) is written to.
+/// Replaces the file whole or not at all, as posix::Destination does.
 void write_file_atomically(const std::string &path, std::string_view content);
 
 } // namespace markov

@@ -6,7 +6,7 @@ endif()
 find_package(nlohmann_json REQUIRED)
 include(GNUInstallDirs)
 
-file(GLOB_RECURSE markov_tool_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE markov_tool_sources CONFIGURE_DEPENDS *.cpp "${PROJECT_SOURCE_DIR}/src/posix/*.cpp")
 add_executable(markov_tool ${markov_tool_sources})
 target_compile_features(markov_tool PRIVATE cxx_std_20)
 target_include_directories(markov_tool PRIVATE "${PROJECT_SOURCE_DIR}/src")

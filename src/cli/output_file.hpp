@@ -1,7 +1,10 @@
 // Where results go: standard output, or the file that -o names.
 #pragma once
 
+#include "posix/destination.hpp"
+
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,16 +34,13 @@ public:
     void finish();
 
 private:
-    [[noreturn]] void fail() const;
+    void attempt(const std::function<void()> &action) const;
 
     std::string name_ = "to standard output";
-    int descriptor_;
-    bool owns_descriptor_ = false;
+    std::optional<posix::Destination> destination_;
+    int descriptor_ = STDOUT_FILENO;
     bool is_terminal_ = false;
     bool is_plain_file_ = false;
-    /// Unless empty, what is being written and what it will replace.
-    std::string draft_;
-    std::string target_;
     std::string pending_;
     double fraction_ = 0;
 };

@@ -39,6 +39,16 @@ class Files(ToolTest):
         self.assertEqual((self.folder / "kept.csv").stat().st_mode & 0o777, 0o640)
         self.assertEqual(len(self.files()), 4)
 
+    def test_the_longest_name_and_a_link_to_a_new_file(self):
+        name = "x" * os.pathconf(self.folder, "PC_NAME_MAX")
+        (self.folder / "link.csv").symlink_to(name)
+        for target in ["link.csv", name]:
+            self.succeeds("sample", "m.json", "-o", target)
+            self.assertEqual(
+                (self.folder / name).read_text(), self.succeeds("sample", "m.json").stdout
+            )
+        self.assertTrue((self.folder / "link.csv").is_symlink())
+
     def test_bad_input_leaves_the_old_file(self):
         self.write("old", "out.csv")
         self.fails(["decode", "m.json", self.write("x\n1\n2\nfog\n"), "-o", "out.csv"], "fog")
@@ -52,6 +62,7 @@ class Files(ToolTest):
         self.write("x\n1\n5\n2\n6\n")
         self.write("sky\nsun\nrain\nsun\nsun\n", "days.csv")
         self.write("old", "out")
+        (self.folder / "outward").symlink_to("absent")
         before = self.files()
         on_data = ["decode", "filter", "smooth", "residuals", "forecast", "report"]
         for command in [
@@ -60,12 +71,13 @@ class Files(ToolTest):
             ["fit", NILE, "--states", 2],
             ["estimate", "days.csv", "--columns", "sky"],
         ]:
-            with self.subTest(command[0]):
-                options = {"stderr": subprocess.PIPE, "preexec_fn": limit_file_size}
-                process = self.start(*command, "-o", "out", **options)
-                self.assertRegex(process.communicate()[1], 'cannot write "?out')
-                self.assertEqual(process.returncode, 1)
-                self.assertEqual(self.files(), before)
+            for target in ["out", "outward"]:
+                with self.subTest(command[0], target=target):
+                    options = {"stderr": subprocess.PIPE, "preexec_fn": limit_file_size}
+                    process = self.start(*command, "-o", target, **options)
+                    self.assertRegex(process.communicate()[1], 'cannot write "?out')
+                    self.assertEqual(process.returncode, 1)
+                    self.assertEqual(self.files(), before)
 
     def test_a_kill_while_writing_leaves_the_old_file(self):
         self.write("old", "out.csv")
