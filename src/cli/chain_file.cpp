@@ -64,11 +64,13 @@ std::variant<Matrix, Edges> read_chain(const Arguments &arguments) {
     if (is_npy(source.head(8))) {
         if (arguments.edges)
             throw Failure(source.name() + ": a .npy file is read as a matrix, without --edges");
-        return read_npy_matrix(source, rules);
+        return read_npy_matrix(source, options, rules);
     }
     source = std::move(source).as_text(options.encoding);
-    if (is_matrix_market(source))
+    if (is_matrix_market(source)) {
+        refuse_skipping(source, options, "a Matrix Market file");
         return read_matrix_market(source, rules);
+    }
     if (!arguments.edges)
         return read_matrix(Table(std::move(source), options, Content::matrix), rules);
     if (options.header == ReadOptions::Header::automatic && !arguments.columns.empty() &&

@@ -28,7 +28,7 @@ CLI::App &add_chain_command(CLI::App &app, Arguments &arguments, const std::stri
         ->needs(edges);
     sub.add_flag("--transpose", arguments.reading.transpose,
                  "Each column holds the moves from a state; edges run the other way");
-    sub.add_flag("--normalise", arguments.normalise,
+    sub.add_flag("--normalise,--normalize", arguments.normalise,
                  "Divide each row by its sum, however far that is from 1");
     add_number(sub, "--damping", arguments.damping, up_to_one,
                "The probability that a step does not restart (default: 1; PageRank's is 0.85)");
@@ -70,6 +70,7 @@ void add_distributions(CLI::App &app, Arguments &arguments) {
 void add_analyze(CLI::App &app, Arguments &arguments) {
     CLI::App &sub = add_chain_command(app, arguments, "analyze", analyze,
                                       "Describe a chain's classes, long run and mixing");
+    sub.alias("analyse");
     auto *hit = add_state_list(sub, "--hit", arguments.targets,
                                "Add the probability and mean time of reaching any of a,b");
     add_state_list(sub, "--avoid", arguments.avoided, "States that end that attempt")->needs(hit);

@@ -56,6 +56,9 @@ void refuse_for_fasta(const std::string &path, const Arguments &arguments,
     refuse(!request.covariates.empty(), "a covariate");
     refuse(arguments.series.transform.has_value(), "--transform");
     refuse(arguments.series.reverse, "--reverse");
+    refuse(!arguments.reading.missing.empty(), "--missing");
+    refuse(arguments.reading.skip_lines > 0, "--skip-lines");
+    refuse(arguments.reading.skip_footer > 0, "--skip-footer");
 }
 
 namespace {

@@ -244,9 +244,9 @@ Matrix read_matrix(const Table &table, MatrixRules rules) {
     return MatrixReader(table).read(rules);
 }
 
-Matrix read_npy_matrix(const Source &source, MatrixRules rules) {
+Matrix read_npy_matrix(const Source &source, const ReadOptions &options, MatrixRules rules) {
     const std::string &path = source.name();
-    NpyArray array = read_npy(source);
+    NpyArray array = read_npy(source, options);
     const size_t states = array.rows;
     if (array.columns != states)
         throw Failure(path + ": the array is " + std::to_string(states) + " by " +

@@ -33,6 +33,6 @@ double check_sums(std::span<const double> out_of, std::span<const double> into, 
 Matrix checked(Matrix matrix, MatrixRules rules, const std::string &path, const StatePlace &place);
 
 Matrix read_matrix(const Table &table, MatrixRules rules);
-Matrix read_npy_matrix(const Source &source, MatrixRules rules);
+Matrix read_npy_matrix(const Source &source, const ReadOptions &options, MatrixRules rules);
 
 } // namespace markov::cli

@@ -2,6 +2,7 @@
 
 #include "cli/limits.hpp"
 #include "cli/messages.hpp"
+#include "cli/reading/cell.hpp"
 
 #include <algorithm>
 #include <array>
@@ -145,7 +146,8 @@ constexpr std::array element_types{
 
 } // namespace
 
-NpyArray read_npy(const Source &source) {
+NpyArray read_npy(const Source &source, const ReadOptions &options) {
+    refuse_skipping(source, options, "a .npy file");
     const std::string head = source.head(longest_preamble + longest_header);
     std::string_view rest = head;
     const Header header(source.name(), rest);
@@ -188,6 +190,11 @@ NpyArray read_npy(const Source &source) {
         for (size_t column = 0; column < array.columns; ++column)
             array.values.push_back(
                 type->load(&bytes[row * row_stride + column * column_stride], swaps));
+    for (const std::string &spelling : options.missing)
+        if (const auto code = parse_number(spelling))
+            std::ranges::replace(array.values,
+                                 type->code == "f4" ? static_cast<float>(*code) : *code,
+                                 std::numeric_limits<double>::quiet_NaN());
     return array;
 }
 

@@ -23,7 +23,8 @@ inline bool is_npy(std::string_view bytes) {
 }
 
 /// Reads a vector or a matrix of at least one real, integer or boolean. Anything else is a Failure
-/// that begins with the source's name, and comes before any value is read.
-NpyArray read_npy(const Source &source);
+/// that begins with the source's name, and comes before any value is read. Values that `options`
+/// calls missing become NaN.
+NpyArray read_npy(const Source &source, const ReadOptions &options);
 
 } // namespace markov::cli

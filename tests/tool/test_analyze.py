@@ -10,6 +10,7 @@ RUIN = "broke,one,two,rich\n1,0,0,0\n0.5,0,0.5,0\n0,0.5,0,0.5\n0,0,0,1\n"
 class Analyze(ToolTest):
     def test_a_regular_chain(self):
         result = self.json("analyze", self.write(FLIP))
+        self.assertEqual(self.json("analyse", "data.csv", "--normalize"), result)
         self.assertEqual(result["kinds"], ["recurrent"] * 2)
         for key in ["irreducible", "reversible", "converged"]:
             self.assertIs(result[key], True)

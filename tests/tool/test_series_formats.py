@@ -133,6 +133,16 @@ class Npy(FormatTest):
         rows = self.csv("decode", "model.json", "data")
         self.assertEqual([row[0] for row in rows], ["column_1", "1.5", "", "1000000"])
 
+    def test_a_missing_code_matches_in_the_array_s_own_type(self):
+        for descr, code, gap in [("<f8", "d", -999.9), ("<f4", "f", -999.9), ("<i2", "h", -999)]:
+            content = npy([1, gap, 5], (3,), descr, code)
+            self.assert_close(self.means(content, "--missing", ".", "--missing", gap), [3])
+
+    def test_lines_cannot_be_skipped(self):
+        for option in ["--skip-lines", "--skip-footer"]:
+            self.refuses(npy([1, 2, 5], (3,)), option, ".npy", options=[option, 1])
+            self.refuses(">one\nACGT\n", option, "FASTA", options=[option, 1])
+
     def test_symbols(self):
         fit = self.fit(npy([10, 9, 10, 10], (4,), "|u1", "B"), "--family", "categorical")
         self.assertEqual(fit["symbols"], ["9", "10"])

@@ -66,4 +66,7 @@ private:
     bool is_text_ = false;
 };
 
+/// For a `format` in which --skip-lines and --skip-footer would do nothing.
+void refuse_skipping(const Source &source, const ReadOptions &options, const std::string &format);
+
 } // namespace markov::cli

@@ -46,8 +46,8 @@ private:
 
 class ArrayColumns final : public Columns {
 public:
-    explicit ArrayColumns(const Source &source)
-        : path_(source.name()), array_(read_npy(source)), digits_(array_.columns),
+    ArrayColumns(const Source &source, const ReadOptions &options)
+        : path_(source.name()), array_(read_npy(source, options)), digits_(array_.columns),
           cells_(array_.columns) {
         for (size_t column = 0; column < array_.columns; ++column)
             names_.push_back("column_" + std::to_string(column + 1));
@@ -165,7 +165,7 @@ private:
 
 std::unique_ptr<Columns> open_columns(Source source, const ReadOptions &options) {
     if (is_npy(source.head(8)))
-        return std::make_unique<ArrayColumns>(source);
+        return std::make_unique<ArrayColumns>(source, options);
     return std::make_unique<TableColumns>(std::move(source), options);
 }
 
