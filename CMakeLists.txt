@@ -34,6 +34,8 @@ endfunction()
 if(MARKOV_SANITIZE)
     add_compile_options(-fsanitize=${MARKOV_SANITIZE} -fno-sanitize-recover=all)
     add_link_options(-fsanitize=${MARKOV_SANITIZE})
+else() # Clang links a sanitizer's run-time into programs alone.
+    add_link_options(LINKER:--no-undefined)
 endif()
 
 include(src/batches.cmake)

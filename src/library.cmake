@@ -29,7 +29,7 @@ target_compile_options(markov PRIVATE -fno-math-errno -fno-trapping-math)
 target_link_libraries(markov
     PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(markov
-    PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map LINKER:--no-undefined
+    PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/exports.map
             LINKER:-z,nodelete) # A thread runs the library's code as it ends, even after dlclose.
 
 include(${PROJECT_SOURCE_DIR}/src/backend/cpu/kernels.cmake)

@@ -17,7 +17,7 @@ target_link_libraries(markov_mpi PUBLIC markov::markov MPI::MPI_C
                                  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # It stays loaded, since it leaves an exit handler and its executors' callbacks behind.
 target_link_options(markov_mpi PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                                       LINKER:--no-undefined LINKER:-z,nodelete)
+                                       LINKER:-z,nodelete)
 
 install(TARGETS markov_mpi EXPORT markov-mpi-targets)
 install(FILES ${PROJECT_SOURCE_DIR}/include/markov/mpi.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/markov)

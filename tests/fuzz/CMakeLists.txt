@@ -18,8 +18,6 @@ else()
     markov_compile_in_batches(fuzzer)
     target_compile_definitions(fuzzer PRIVATE MARKOV_FUZZER)
     target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-    # Clang links the sanitizers into the program alone.
-    target_link_options(markov PRIVATE LINKER:-z,undefs)
 
     # Eigen and the SIMD kernels read no file, and would take most of the time to build.
     set(list ${CMAKE_CURRENT_SOURCE_DIR}/uninstrumented.txt)

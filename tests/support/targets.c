@@ -154,8 +154,10 @@ static bool applies(int where, const target *on) {
     if (on->backend != CPU) {
         return true;
     }
-    return where & BEST_INSTRUCTION_SET ? strcmp(on->instruction_set, best_instruction_set()) == 0
-                                        : processor_has(on->instruction_set);
+    const bool is_best_alone =
+        where & BEST_INSTRUCTION_SET || strstr(selection_of(CPU), "cpu:best");
+    return is_best_alone ? strcmp(on->instruction_set, best_instruction_set()) == 0
+                         : processor_has(on->instruction_set);
 }
 
 static void run_on_target(void **state) {

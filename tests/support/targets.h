@@ -8,6 +8,7 @@
  *     }
  *
  * MARKOV_TEST_DEVICES, a list such as "reference,cpu" or "opencl:1", restricts the back ends.
+ * "cpu:best" is the CPU with only the instruction set that it picks for itself.
  * MARKOV_TEST_FILTER, a pattern such as "*chunks*avx2*", restricts the tests.
  * Without an OpenCL device its tests are skipped, or fail if CI is "true".
  */

@@ -13,6 +13,12 @@ function(markov_add_instruction_set name)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     target_include_directories(${target} SYSTEM PRIVATE ${MARKOV_HIGHWAY_INCLUDE_DIR})
     target_compile_options(${target} PRIVATE ${SET_FLAGS})
+    if(MARKOV_SANITIZE)
+        # Otherwise their vectors stay in memory, and they run tens of times slower.
+        # AddressSanitizer still checks each access.
+        target_compile_options(${target} PRIVATE -O2 -fno-sanitize-address-use-after-scope
+            -fno-sanitize=null,alignment,object-size,pointer-overflow)
+    endif()
     target_compile_definitions(${target}
         PRIVATE MARKOV_INSTRUCTION_SET=${name} HWY_COMPILE_ONLY_STATIC ${SET_DEFINITIONS})
     target_sources(markov PRIVATE $<TARGET_OBJECTS:${target}>)
