@@ -63,6 +63,18 @@ static void constant_data_meets_the_floor(const target *on) {
     }
 }
 
+static void a_variance_that_cannot_be_held_is_refused(const target *on) {
+    const double steps[] = {1e-150, 1e-200, 1e160};
+    for (int64_t i = 0; i < COUNT(steps); ++i) {
+        const problem given = one_state(GAUSSIAN_DIAG, 1, alternating(0, steps[i], 8), 8);
+        fitted fit;
+        assert_invalid(try_fit(on->engine, &given, 1, FIT_DEFAULTS, &fit),
+                       steps[i] < 1 ? "too small" : "too large");
+    }
+    const problem given = one_state(GAUSSIAN_DIAG, 1, alternating(0, 1e-140, 8), 8);
+    assert_near(fit_afresh(on->engine, &given, FIT_DEFAULTS).model.covariances[0], 1e-280, 1e-292);
+}
+
 static void a_singular_covariance_gets_a_relative_ridge(const target *on) {
     const problem given = one_state(GAUSSIAN_FULL, 2, REALS(0, 0, 1e6, 1e6, 2e6, 2e6, 3e6, 3e6), 4);
     const fitted fit = fit_onwards(on->engine, &given, ONE_ROUND);
@@ -248,6 +260,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET, a_state_never_left_keeps_its_row),
         TEST_ON(EVERY_TARGET, a_state_never_used_is_kept_and_reported),
         TEST_ON(EVERY_TARGET, constant_data_meets_the_floor),
+        TEST_ON(ONCE, a_variance_that_cannot_be_held_is_refused),
         TEST_ON(EVERY_TARGET, a_singular_covariance_gets_a_relative_ridge),
         TEST_ON(EVERY_TARGET, small_units_meet_no_floor),
         TEST_ON(EVERY_TARGET, statistics_pool_across_sequences),

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array<std::string_view, 4> covariance_names{"full", "diag", "spherical", "tied"};
 constexpr double relative_variance_floor = 1e-12;
+constexpr double least_span = 1e-150;
 /// In a search. One such matrix takes 512 MiB.
 constexpr Index most_correlated_columns = 8192;
 
@@ -20,7 +21,13 @@ double variance_scale(const Data &data, Index column) {
     const double scale = variance > 0 ? variance : mean * mean;
     if (!std::isfinite(scale) || std::isnan(variance))
         reject("column ", column, " of the observations is too large for its variance to be held");
-    return scale * relative_variance_floor >= std::numeric_limits<double>::min() ? scale : 1;
+    if (scale * relative_variance_floor >= std::numeric_limits<double>::min())
+        return scale;
+    // The squares of the very least differences are 0.
+    const double span = data.range().most - data.range().least;
+    if (variance > 0 || (span > 0 && span < least_span))
+        reject("column ", column, " of the observations is too small for its variance to be held");
+    return 1;
 }
 
 std::shared_ptr<const Emission> create_gaussian(const EmissionForm &form, GivenParameters &given,
