@@ -62,6 +62,24 @@ static void integer_inputs_and_missing_codes(const target *on) {
     }
 }
 
+static void a_missing_code_is_rounded_as_the_values_were(const target *on) {
+    const hmm standard = blank_hmm(GAUSSIAN_DIAG, 1, 1);
+    standard.initial[0] = standard.transitions[0] = standard.covariances[0] = 1;
+    const markov_model *model = create_model(on->engine, &standard);
+    const float narrow[] = {1, -999.9F};
+    const double wide[] = {1, -999.9};
+    for (int i = 0; i < 2; ++i) {
+        const markov_observations series = {.struct_size = sizeof series,
+                                            .values = i ? markov_vector(narrow, MARKOV_FLOAT32, 2)
+                                                        : markov_vector(wide, MARKOV_FLOAT64, 2),
+                                            .has_missing_code = 1,
+                                            .missing_code = -999.9};
+        double score = 0;
+        assert_ok(markov_score(model, &series, NULL, &score, NULL, NULL));
+        assert_near(score, -(1 + log(2 * M_PI)) / 2, score_tolerance(on, score, 2));
+    }
+}
+
 static void data_handles_of_each_family(const target *on) {
     static const int64_t sizes[] = {3, 17, 130};
     for (int64_t i = 0; i < COUNT(sizes); ++i) {
@@ -111,6 +129,7 @@ int main(void) {
         TEST_ON(EVERY_TARGET, memory_orders_of_each_family),
         TEST_ON(FAST_TARGETS, memory_orders_in_each_shape),
         TEST_ON(EVERY_TARGET, integer_inputs_and_missing_codes),
+        TEST_ON(EVERY_TARGET, a_missing_code_is_rounded_as_the_values_were),
         TEST_ON(EVERY_TARGET, data_handles_of_each_family),
         TEST_ON(EVERY_TARGET, one_data_handle_serves_many_models),
     };

@@ -273,6 +273,8 @@ static void bad_checkpoint_options_fail_before_the_work(const target *on) {
     assert_invalid(fit_alone(&work, FIT_OPTIONS(.resume = 1)).status, "no options.checkpoint");
     assert_invalid(fit_alone(&work, FIT_OPTIONS(.checkpoint = "")).status, "is empty");
     assert_invalid(fit_alone(&work, FIT_OPTIONS(.checkpoint_rounds = -1)).status, "rounds is -1");
+    assert_invalid(fit_alone(&work, FIT_OPTIONS(.checkpoint_rounds = 2)).status,
+                   "no options.checkpoint");
     const markov_observations given = all_observations(&work.all);
     markov_model *model = NULL;
     assert_fails(markov_choose_states(on->engine, &given, 1, 2, &work.options, &model, NULL, NULL),

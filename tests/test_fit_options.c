@@ -89,7 +89,7 @@ static void bad_options_are_named(const target *on) {
         markov_fit_options options;
         const char *message;
     } cases[] = {
-        {0, FIT_DEFAULTS, "states is 0"},
+        {0, FIT_DEFAULTS, "states is needed"},
         {-2, FIT_DEFAULTS, "states is -2"},
         {INT64_MAX, FIT_DEFAULTS, "states is 9223372036854775807"},
         {2, {.struct_size = 3}, "options.struct_size"},

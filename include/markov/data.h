@@ -29,7 +29,8 @@ typedef struct markov_observations {
     int64_t sequences;
     /** Non-zero if values equal to `missing_code` are missing. */
     int32_t has_missing_code;
-    int64_t missing_code;
+    /** For float32 values, it is rounded to float32 first. */
+    double missing_code;
     /**
      * For a model whose transitions vary in time, and refused by any other: rows x covariates, or a
      * vector for one. A row governs the transition into it, so the first row of each sequence is

@@ -99,7 +99,8 @@ std::shared_ptr<const Resident<Data>> read_observations(const markov_observation
                ", but must be a vector, or a matrix with at least one column");
     std::optional<double> missing_code;
     if (given.has_missing_code != 0)
-        missing_code = static_cast<double>(given.missing_code);
+        missing_code = values.type() == MARKOV_FLOAT32 ? static_cast<float>(given.missing_code)
+                                                       : given.missing_code;
     auto starts = sequence_starts(given.lengths, given.sequences, values.rows());
     Covariates covariates = read_covariates(given.covariates, starts);
     return std::make_shared<Resident<Data>>(

@@ -77,6 +77,8 @@ Hmm checked_neutral(const markov_fit_options &given, Index states, const Census 
         states = data.columns();
     if (states == 0)
         states = census.least_states;
+    if (states == 0)
+        reject("states is needed, since no start, labels or likelihoods settle it");
     if (states < 1 || states > most_searched_states)
         reject("states is ", states, ", but must be from 1 to ", most_searched_states);
     const Index symbols = given.symbols > 0 ? given.symbols : given.symbol_name_count;
@@ -107,8 +109,12 @@ FitOptions read_fit_options(const markov_fit_options &given) {
         reject("options.starts is ", given.starts, ", but the limit is ", most_starts);
     if (given.checkpoint != nullptr && *given.checkpoint == '\0')
         reject("options.checkpoint is empty");
-    if (given.resume != 0 && given.checkpoint == nullptr && executor_of(given.executor).rank() == 0)
+    const bool lacks_checkpoint =
+        given.checkpoint == nullptr && executor_of(given.executor).rank() == 0;
+    if (given.resume != 0 && lacks_checkpoint)
         reject("options.resume is set, but there is no options.checkpoint to resume from");
+    if (given.checkpoint_rounds != 0 && lacks_checkpoint)
+        reject("options.checkpoint_rounds is set, but there is no options.checkpoint to write");
     if (given.initial < MARKOV_INITIAL_FREE || given.initial > MARKOV_INITIAL_STATIONARY)
         reject("options.initial is ", given.initial, ", which is no markov_initial");
     if (!std::isfinite(given.tolerance))

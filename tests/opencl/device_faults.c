@@ -184,12 +184,19 @@ static void the_cpu_finishes_each_kind_of_call(const target *on) {
     const struct {
         const char *name;
         device_call call;
-    } kinds[] = {ENTRY(call_score),          ENTRY(call_smooth),
-                 ENTRY(call_viterbi),        ENTRY(call_fit),
-                 ENTRY(call_dense_step),     ENTRY(call_sparse_step),
-                 ENTRY(call_dense_converge), ENTRY(call_particles),
-                 ENTRY(call_predict),        ENTRY(call_sparse_converge),
-                 ENTRY(call_train),          ENTRY(call_fit_hybrid)};
+    } kinds[] = {ENTRY(call_score),
+                 ENTRY(call_filter),
+                 ENTRY(call_smooth),
+                 ENTRY(call_viterbi),
+                 ENTRY(call_fit),
+                 ENTRY(call_dense_step),
+                 ENTRY(call_sparse_step),
+                 ENTRY(call_dense_converge),
+                 ENTRY(call_particles),
+                 ENTRY(call_predict),
+                 ENTRY(call_sparse_converge),
+                 ENTRY(call_train),
+                 ENTRY(call_fit_hybrid)};
     markov_engine *engine = auto_with_open_gpu();
     for (int64_t i = 0; i < COUNT(kinds); ++i) {
         take_up(kinds[i].name, kinds[i].call, true);

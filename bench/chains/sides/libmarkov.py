@@ -50,5 +50,7 @@ def entries(job: Job, matrix: Any, device: str) -> list[Entry]:
         return entry(lambda: chain.converge(tolerance=loosest))
     chain.close()
     return entry(
-        lambda: libmarkov.pagerank(matrix, damping=DAMPING, tolerance=loosest, engine=engine)
+        lambda: libmarkov.pagerank(
+            adjacency=matrix, damping=DAMPING, tolerance=loosest, engine=engine
+        )
     )

@@ -57,7 +57,7 @@ internal static class EstimateTests
     {
         using var cycle = Chain.Estimate(["a", "b", "c", "a"]);
         True(cycle.NamesOf(cycle.Simulate(4, new() { Start = "b" })) is ["b", "c", "a", "b"]);
-        Near(new[,] { { 2, 0 }, { 0, 1 } }, cycle.SimulateMany(2, 2, new() { FirstStates = ["c", 0] }));
+        Near(new[,] { { 2, 0, 1 }, { 0, 1, 2 } }, cycle.SimulateMany(3, 2, new() { FirstStates = ["c", 0] }));
     }
 
     public static void ASeedRepeatsThePath()

@@ -62,7 +62,7 @@ internal static class Fixtures
         ModelSpec? spec = Spec(test.Child("model"));
         Array? values = series?.Numbers("values");
         long[]? lengths = (series ?? options).Get<long[]>("lengths");
-        long? missing = series?.Get<long?>("missing_code");
+        double? missing = series?.Get<double?>("missing_code");
         bool allow = options.Get<bool>("allow_impossible");
         Chain Chain() => new(transitions!, new() { Normalise = normalise });
         Model Model() => new(spec!);

@@ -31,7 +31,7 @@ public sealed unsafe partial class Chain
 
     /// <summary>Draws several paths, a row for each.</summary>
     public int[,] SimulateMany(
-        int paths, int length, SimulateOptions? options = null, IProgress<ProgressInfo>? progress = null,
+        int length, int paths, SimulateOptions? options = null, IProgress<ProgressInfo>? progress = null,
         CancellationToken cancellationToken = default)
     {
         Option.AtLeast(length, 0);

@@ -12,13 +12,13 @@ public readonly ref struct Observations
     private readonly ArrayView _values;
     private readonly ExceptionDispatchInfo? _fault;
     private readonly long[]? _lengths;
-    private readonly long? _missing;
+    private readonly double? _missing;
 
     /// <summary>Describes one sequence, or several that are laid end to end.</summary>
     /// <param name="values">A row for each step and a column for each feature, or a vector.</param>
     /// <param name="lengths">The rows of each sequence. Null means one sequence.</param>
     /// <param name="missing">A value that stands for a missing one.</param>
-    public Observations(ArrayView values, IEnumerable<long>? lengths = null, long? missing = null)
+    public Observations(ArrayView values, IEnumerable<long>? lengths = null, double? missing = null)
     {
         _values = values;
         _lengths = lengths?.ToArray();

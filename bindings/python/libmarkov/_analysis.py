@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _generated as c
-from ._arguments import choice, count_or_default, integer, real_or_default
+from ._arguments import choice, count_or_default, flag, integer, real, real_or_default
 from ._arrays import Array, describe, optional, output
 from ._chain_results import (
     Absorption,
@@ -118,11 +118,9 @@ class Analysis(Resource):
         return Structure(
             classes,
             periods,
-            class_count=found.classes,
-            closed_count=found.closed_classes,
-            transient_count=found.transient_states,
-            absorbing_count=found.absorbing_states,
+            irreducible=found.classes == 1,
             periodic=bool(found.periodic),
+            _closed_count=found.closed_classes,
             _kinds=kinds,
             _states=self._states,
         )
@@ -155,7 +153,8 @@ class Analysis(Resource):
         `probabilities=False` leaves out that table, which has a column for each closed class.
         """
         structure, count = self.classify(), self._states.count
-        table = np.empty((count, structure.closed_count)) if probabilities else None
+        shape = count, structure._closed_count
+        table = np.empty(shape) if flag(probabilities, "probabilities") else None
         times = np.empty(count)
         solve = _Solve(tolerance, max_steps, method, progress)
         solve.run(lib.markov_absorption, self, [], [table, times])
@@ -262,7 +261,7 @@ class Analysis(Resource):
         The distance is total variation. The result is infinite if no number of steps does. The call
         holds dense powers of the matrix.
         """
-        if threshold == 0:
+        if real(threshold, "threshold") == 0:
             raise InvalidArgumentError("threshold is 0, but must be above 0")
         watch, steps, report = Watch(progress), ctypes.c_double(), sized(c.markov_report)
         options = watch.options(c.markov_call_options)

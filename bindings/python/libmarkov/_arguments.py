@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import numbers
 import operator
 import os
 import sys
@@ -25,6 +26,22 @@ def integer(value: int, name: str, least: int = -INT64_MAX - 1, most: int = INT6
         bound = f"at least {least}" if value < least else f"at most {most}"
         raise InvalidArgumentError(f"{name} is {value}, but must be {bound}")
     return value
+
+
+def real(value: float, name: str) -> float:
+    if not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} is {value!r}, but must be a real number")
+    try:
+        return float(value)
+    except OverflowError:
+        raise InvalidArgumentError(f"{name} is too large for a float") from None
+
+
+def flag(value: bool, name: str) -> bool:
+    """For one that is true by default, which None would turn off unseen."""
+    if value is None:
+        raise TypeError(f"{name} is None, but must be True or False")
+    return bool(value)
 
 
 def count_or_default(value: int | None, name: str, most: int = INT64_MAX) -> int:

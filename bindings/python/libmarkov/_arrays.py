@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,10 @@ TYPES: dict[np.dtype[Any], int] = {
 }
 
 
+def _has_masked_rows(rows: Iterable[Any]) -> bool:
+    return any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, rows)))
+
+
 def as_array(values: Any, name: str) -> Array:
     """Views `values` as an array of any type. Masked entries and pandas' NA become None or NaN."""
     if type(values) is np.ndarray:
@@ -38,6 +42,8 @@ def as_array(values: Any, name: str) -> Array:
         array = np.asarray(values)
     except ValueError as error:
         raise InvalidArgumentError(f"{name} is not a rectangular array: {error}") from None
+    if array.ndim > 1 and isinstance(values, (list, tuple)) and _has_masked_rows(values):
+        return as_array(np.ma.array(values), name)
     if array.dtype.kind == "O" and hasattr(values, "isna"):
         return np.where(np.asarray(values.isna()), np.array(None), array)
     if array.dtype.kind == "U" and isinstance(values, (list, tuple)):

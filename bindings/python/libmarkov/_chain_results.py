@@ -91,22 +91,16 @@ class Structure(Answer):
     """Each state's communicating class. The closed ones come first, by their lowest states."""
     periods: Array
     """Each state's period; 0 if it cannot return to itself."""
-    class_count: int
-    closed_count: int
-    transient_count: int
-    absorbing_count: int
+    irreducible: bool
     periodic: bool
     """Whether a closed class has a period above 1."""
+    _closed_count: int = field(repr=False)
     _kinds: Array = field(repr=False)
 
     @property
     def kinds(self) -> Array:
         """Each state is "transient", "recurrent" or "absorbing"."""
         return np.array([_KINDS[code] for code in self._kinds.tolist()])
-
-    @property
-    def irreducible(self) -> bool:
-        return self.class_count == 1
 
     @functools.cached_property
     def classes(self) -> list[list[State]]:
@@ -118,7 +112,7 @@ class Structure(Answer):
     @property
     def closed_classes(self) -> list[list[State]]:
         """The states of each class that the chain cannot leave."""
-        return self.classes[: self.closed_count]
+        return self.classes[: self._closed_count]
 
     @property
     def transient_states(self) -> list[State]:
@@ -159,15 +153,15 @@ class Stationary(ByClass):
     @property
     def distributions(self) -> Array:
         """A row for each closed class."""
-        closed = np.arange(self._structure.closed_count)
+        closed = np.arange(self._structure._closed_count)
         return np.where(self._structure.class_of == closed[:, None], self.combined, 0.0)
 
     @property
     def distribution(self) -> Array:
         """The stationary distribution, which must be unique."""
-        if self._structure.closed_count > 1:
+        if self._structure._closed_count > 1:
             raise InvalidArgumentError(
-                f"the chain has {self._structure.closed_count} closed classes, each with its own "
+                f"the chain has {self._structure._closed_count} closed classes, each with its own "
                 "stationary distribution; use distributions"
             )
         return self.combined

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _generated as c
-from ._arguments import integer
+from ._arguments import real
 from ._arrays import Array, as_lengths, as_numbers, describe, int64_pointer
 from ._engine import Engine, engine_handle
 from ._errors import InvalidArgumentError
@@ -53,7 +53,7 @@ class Data(Resource):
         values: ArrayLike,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         symbol_names: Iterable[str] | None = None,
         covariates: ArrayLike | None = None,
         labels: ArrayLike | None = None,
@@ -114,7 +114,7 @@ class Input:
         self,
         values: Any,
         lengths: ArrayLike | None,
-        missing: int | str | None,
+        missing: float | str | None,
         column_names: Names,
         symbol_names: Names | None,
     ) -> None:
@@ -142,7 +142,7 @@ class Input:
             if isinstance(missing, str):
                 raise InvalidArgumentError(f"missing is {missing!r}, but the data holds numbers")
             struct.has_missing_code = True
-            struct.missing_code = integer(missing, "missing")
+            struct.missing_code = real(missing, "missing")
 
     def attach(self, **arrays: ArrayLike | None) -> None:
         """Points the struct at any `covariates`, `labels` and `allowed`. Call it only once."""
@@ -181,8 +181,8 @@ class Input:
             )
 
     def _read_labelled(
-        self, values: Any, missing: int | str | None, learns_symbols: bool
-    ) -> tuple[Array, int | str | None]:
+        self, values: Any, missing: float | str | None, learns_symbols: bool
+    ) -> tuple[Array, float | str | None]:
         if present := column_names_of(values):
             self.column_names = self.column_names or present
             values = select_columns(values, present, self.column_names)

@@ -75,8 +75,8 @@ class Fit(Reported):
     """The states with a variance at the floor."""
     ridged_states: int
     """The states whose covariance was singular and received a ridge."""
-    candidates: dict[int, Candidate]
-    """By their states; empty unless a range was given. A stop leaves out those not yet begun."""
+    candidates: tuple[Candidate, ...]
+    """Empty unless a range was given. A stop leaves out those not yet begun."""
     _report: c.markov_report = field(repr=False)
 
     def _repr_html_(self) -> str:
@@ -88,7 +88,7 @@ def fit(
     states: int | range | None = None,
     *,
     lengths: ArrayLike | None = None,
-    missing: int | str | None = None,
+    missing: float | str | None = None,
     family: str | None = None,
     covariance: str | None = None,
     symbols: int | None = None,
@@ -201,17 +201,18 @@ def fit(
             raise InvalidArgumentError(f"states is {states}, but must hold consecutive numbers")
     handle = Handle(lib.markov_model_destroy)
     tried = states if isinstance(states, range) else range(0)
-    fits = [sized(c.markov_fit_report) for _ in tried or range(1)]
-    endings, report = (c.markov_fit_report * len(fits))(*fits), sized(c.markov_report)
+    blank, room = bytes(sized(c.markov_fit_report)), len(tried) or 1
+    endings = (c.markov_fit_report * room).from_buffer_copy(blank * room)
+    report = sized(c.markov_report)
     status = call(owner, given.struct, *counts, options, handle.address, endings, report)
     stopped = any(ending.stopped for ending in endings)
     watch.finish(status, stopped)
     model = Model._from_handle(handle, owner)
-    candidates = {
-        count: read_struct(Candidate, endings[at], states=count)
+    candidates = tuple(
+        read_struct(Candidate, endings[at], states=count)
         for at, count in enumerate(tried)
         if endings[at].starts
-    }
+    )
     ending = endings[tried.index(model.states) if tried else 0]
     return read_struct(
         Fit, ending, model=model, stopped=stopped, candidates=candidates, _report=report

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _generated as c
-from ._arguments import choice, integer
+from ._arguments import choice, flag, integer
 from ._arrays import Array, as_numbers, describe, output
 from ._data import Observations
 from ._inference import InferenceMethods, with_settings
@@ -72,7 +72,7 @@ class ForecastOutputs:
         self._levels = None if levels is None else as_numbers(levels, "levels")
         self.arrays = (
             np.empty((*steps, states)),
-            np.empty((*steps, columns)) if means else None,
+            np.empty((*steps, columns)) if flag(means, "means") else None,
             None if self._levels is None else np.empty((*steps, columns, self._levels.size)),
         )
         pointers = [
@@ -99,7 +99,7 @@ class ForecastMethods(InferenceMethods):
         horizon: int = 1,
         means: bool = True,
         levels: ArrayLike | None = None,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         allow_impossible: bool = False,
         progress: ProgressOption = None,
     ) -> ModelForecast:
@@ -121,7 +121,7 @@ class ForecastMethods(InferenceMethods):
         lengths: ArrayLike | None = None,
         *,
         kind: Literal["ordinary", "forecast"] = "ordinary",
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         allow_impossible: bool = False,
         out: Array | None = None,
         progress: ProgressOption = None,

@@ -521,7 +521,8 @@ class markov_observations(ctypes.Structure):
         ("sequences", ctypes.c_int64),
         # Non-zero if values equal to `missing_code` are missing.
         ("has_missing_code", ctypes.c_int32),
-        ("missing_code", ctypes.c_int64),
+        # For float32 values, it is rounded to float32 first.
+        ("missing_code", ctypes.c_double),
         # For a model whose transitions vary in time, and refused by any other: rows x covariates, or a
         # vector for one. A row governs the transition into it, so the first row of each sequence is
         # not read. No other may be missing, and `missing_code` does not apply.

@@ -155,7 +155,8 @@ def fit_html(fit: Fit) -> str:
     ):
         if count:
             notes.append(_counted(count, noun))
-    tried: Mapping[int, Candidate | Fit] = fit.candidates or {fit.model.states: fit}
+    tried: Mapping[int, Candidate | Fit] = {one.states: one for one in fit.candidates}
+    tried = tried or {fit.model.states: fit}
     rows = [[_cell(name, "th") for name in ("states", "log-likelihood", "AIC", "BIC", "converged")]]
     for states in sorted(sorted(tried, key=lambda states: tried[states].bic)[:MOST_ROWS]):
         result = tried[states]

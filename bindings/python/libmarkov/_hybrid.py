@@ -36,7 +36,7 @@ def fit_hybrid(
     labels: ArrayLike | None = None,
     lengths: ArrayLike | None = None,
     *,
-    missing: int | None = None,
+    missing: float | None = None,
     allowed: ArrayLike | None = None,
     before: int = 0,
     after: int = 0,

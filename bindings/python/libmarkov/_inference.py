@@ -32,7 +32,7 @@ class InferenceMethods(Description):
         observations: Observations,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         executor: Executor | None = None,
         progress: ProgressOption = None,
     ) -> Score:
@@ -55,7 +55,7 @@ class InferenceMethods(Description):
         executor: Executor,
         observations: Observations,
         lengths: ArrayLike | None,
-        missing: int | str | None,
+        missing: float | str | None,
         progress: ProgressOption,
     ) -> Score:
         with preparing(executor) as group:
@@ -71,7 +71,7 @@ class InferenceMethods(Description):
         observations: Observations,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         allow_impossible: bool = False,
         out: Array | None = None,
         progress: ProgressOption = None,
@@ -85,7 +85,7 @@ class InferenceMethods(Description):
         observations: Observations,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         allow_impossible: bool = False,
         out: Array | None = None,
         progress: ProgressOption = None,
@@ -99,7 +99,7 @@ class InferenceMethods(Description):
         observations: Observations,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         allow_impossible: bool = False,
         out: Array | None = None,
         progress: ProgressOption = None,
@@ -124,7 +124,7 @@ class InferenceMethods(Description):
         return Posterior(probabilities, outcome.total.value, outcome)
 
     def _input(
-        self, observations: Observations, lengths: ArrayLike | None, missing: int | str | None
+        self, observations: Observations, lengths: ArrayLike | None, missing: float | str | None
     ) -> Input:
         given = Input(observations, lengths, missing, self.column_names, self.symbol_names)
         if self.covariate_names:

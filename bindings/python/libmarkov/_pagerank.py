@@ -17,8 +17,8 @@ from ._states import Weights
 
 
 def pagerank(
-    adjacency: ArrayLike | SparseMatrix | None = None,
     *,
+    adjacency: ArrayLike | SparseMatrix | None = None,
     edges: Iterable[Any] | None = None,
     damping: float = 0.85,
     restart: Weights | None = None,
@@ -34,9 +34,9 @@ def pagerank(
     """Ranks the states of a graph by the long-run distribution of a walk with restarts.
 
     Give either `adjacency`, whose row i holds the weights of the edges from state i, or `edges`,
-    as rows of (source, target) or (source, target, weight). `states` counts any that no edge
-    mentions too. The other options are those of Chain and of Chain.converge. Not converging is no
-    error: look at `converged`.
+    as rows of (source, target) or (source, target, weight). Both go by name, since three rows of
+    three could be either. `states` counts any that no edge mentions too. The other options are
+    those of Chain and of Chain.converge. Not converging is no error: look at `converged`.
     """
     options: dict[str, Any] = dict(
         damping=damping, restart=restart, dangling=dangling, state_names=state_names, engine=engine

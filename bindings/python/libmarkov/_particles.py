@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _generated as c
-from ._arguments import integer, real_or_default, seed_value
+from ._arguments import flag, integer, real_or_default, seed_value
 from ._arrays import Array, as_numbers, describe
 from ._engine import Engine, engine_handle
 from ._executor import Executor, preparing
@@ -87,7 +87,7 @@ def particle_filter(
         steps, side = len(rows) if rows.ndim else 0, given.dimensions
         arrays = dict(
             means=np.empty((steps, side)),
-            covariances=np.empty((steps, side, side)) if covariances else None,
+            covariances=np.empty((steps, side, side)) if flag(covariances, "covariances") else None,
             effective_sizes=np.empty(steps),
             particles=np.empty((share, side)) if keep_particles else None,
             log_weights=np.empty(share) if keep_particles else None,

@@ -66,7 +66,7 @@ class PosteriorMethods(InferenceMethods):
         lengths: ArrayLike | None = None,
         *,
         count: int,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         allow_impossible: bool = False,
         progress: ProgressOption = None,
     ) -> BestPaths:
@@ -90,7 +90,7 @@ class PosteriorMethods(InferenceMethods):
         *,
         count: int = 1,
         seed: int = 0,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         allow_impossible: bool = False,
         out: Array | None = None,
         progress: ProgressOption = None,
@@ -107,7 +107,7 @@ class PosteriorMethods(InferenceMethods):
         observations: Observations,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         progress: ProgressOption = None,
     ) -> TransitionCounts:
         """Gives how often each transition is expected to have been taken, over all sequences."""
@@ -122,7 +122,7 @@ class PosteriorMethods(InferenceMethods):
         observations: Observations,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         out: Array | None = None,
         progress: ProgressOption = None,
     ) -> EmissionGradient:

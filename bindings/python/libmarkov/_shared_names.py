@@ -26,7 +26,7 @@ class SharedNames:
         given: Input,
         observations: Observations,
         lengths: ArrayLike | None,
-        missing: int | str | None,
+        missing: float | str | None,
     ) -> Input:
         """This rank's input under these names. It is read again only if its own differ."""
         numbers = None if given.symbol_names else given.array

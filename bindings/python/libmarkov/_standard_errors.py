@@ -52,7 +52,7 @@ class StandardErrorMethods(InferenceMethods):
         observations: Observations,
         lengths: ArrayLike | None = None,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         fixed: str | Iterable[str] = (),
         initial: Initial = "free",
         progress: ProgressOption = None,

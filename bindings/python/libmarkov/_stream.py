@@ -61,13 +61,13 @@ class Stream(Resource):
         self,
         observations: Observations,
         *,
-        missing: int | str | None = None,
+        missing: float | str | None = None,
         progress: ProgressOption = None,
     ) -> None:
         """Adds all the rows or, if it raises, none."""
         self._push_block(observations, missing, Watch(progress))
 
-    def _push_block(self, rows: Any, missing: int | str | None, watch: Watch | None) -> None:
+    def _push_block(self, rows: Any, missing: float | str | None, watch: Watch | None) -> None:
         given = Input(rows, None, missing, self.model.column_names, self.model.symbol_names)
         options = watch and watch.options(c.markov_call_options)
         status = lib.markov_stream_push_block(self._handle, given.struct, options)

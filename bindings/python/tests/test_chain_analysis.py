@@ -31,7 +31,7 @@ def test_classes(make):
     assert structure.closed_classes == [["b", "c"], ["d"]]
     assert (structure.transient_states, structure.absorbing_states) == (["a"], ["d"])
     assert structure.recurrent_states == ["b", "c", "d"]
-    assert (structure.transient_count, structure.absorbing_count) == (1, 1)
+    assert (len(structure.transient_states), len(structure.absorbing_states)) == (1, 1)
     assert_array_equal(structure.class_of, [2, 0, 0, 1])
     assert structure.kinds.tolist() == ["transient", "recurrent", "recurrent", "absorbing"]
     assert_array_equal(structure.periods, [0, 2, 2, 1])

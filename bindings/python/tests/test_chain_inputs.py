@@ -141,6 +141,14 @@ def test_pagerank_by_name():
         ranks.top(-1)
     with pytest.raises(TypeError, match="either"):
         libmarkov.pagerank()
+    with pytest.raises(TypeError, match="positional"):
+        libmarkov.pagerank([(0, 1, 1), (1, 2, 1), (2, 1, 1)])
+
+
+def test_a_masked_weight_is_not_used():
+    edges = np.ma.masked_equal([[0, 1, 1], [0, 0, 999], [1, 0, 1]], 999)
+    with pytest.raises(ValueError, match=r"weights\[1\]"):
+        libmarkov.Chain.from_edges(edges)
 
 
 @pytest.mark.parametrize("method", ["elimination", "iteration"])
@@ -150,7 +158,7 @@ def test_pagerank_with_a_state_that_no_edge_mentions(method):
     assert ranks.method == method
     assert_allclose(ranks.distribution, np.array([1, 1.85, 1]) / 3.85, rtol=0, atol=1e-10)
     with pytest.raises(TypeError, match="states goes with edges"):
-        libmarkov.pagerank(LINKS, states=5)
+        libmarkov.pagerank(adjacency=LINKS, states=5)
 
 
 def named():

@@ -86,4 +86,6 @@ def test_every_field_is_used(name):
             used |= set(libmarkov._fields.name_fields((), ()))
         if name == "markov_chain_info":  # A Chain keeps its own names, which need not be strings.
             used |= {"state_names", "state_name_count"}
+        if name == "markov_structure_report":  # A Structure lists the states that these count.
+            used |= {"transient_states", "absorbing_states"}
     assert fields - used == set()

@@ -45,6 +45,7 @@ def test_arrays_go_in_without_a_copy(layout, dtype):
         *(np.array([1, 2, 3], dtype) for dtype in [">f8", ">i2", "u2", "u8", "f2", "g", "O"]),
         np.frombuffer(b"\0" + np.array([1.0, 2, 3]).tobytes(), offset=1),
         np.ma.array([1, 9, 2, 3], mask=[0, 1, 0, 0]),
+        list(np.ma.masked_equal([[1], [9], [2], [3]], 9)),
         pd.Series([1, 2, 3], index=[7, 5, 6]),
         pd.Series([1, pd.NA, 2, 3], dtype="Int64"),
         pd.Series([1, pd.NA, 2, 3], dtype=object),
@@ -55,6 +56,18 @@ def test_arrays_go_in_without_a_copy(layout, dtype):
 )
 def test_other_numbers_are_converted(values):
     assert standard_normal().score(values) == pytest.approx(standard_normal_score([1, 2, 3]))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("code", [-999.9, -99999999, 9.96921e36])
+def test_the_missing_code_matches_in_the_type_of_the_data(code, dtype):
+    score = standard_normal().score(np.array([1, code, 2], dtype), missing=code)
+    assert score == pytest.approx(standard_normal_score([1, 2]))
+
+
+def test_none_does_not_turn_a_flag_off():
+    with pytest.raises(TypeError, match="means is None"):
+        standard_normal().forecast([1], means=None)
 
 
 def test_one_value_broadcast_everywhere():
@@ -77,7 +90,7 @@ def test_one_value_broadcast_everywhere():
         ([1, 2, 3], {"lengths": [[1, 2]]}, "lengths must be"),
         ([1, 2, 3], {"lengths": []}, "lengths add up to 0"),
         ([1, 2, 3], {"lengths": [4, -1]}, r"lengths\[0\]"),
-        ([1, 2, 3], {"missing": 2**64}, "missing"),
+        ([1, 2, 3], {"missing": 10**400}, "missing"),
         ([1, 2, 3], {"missing": "?"}, "holds numbers"),
     ],
 )

@@ -54,11 +54,11 @@ def test_standard_errors_by_name():
 
 def test_a_range_of_states_is_chosen_from():
     fit = libmarkov.fit(nile(), range(1, 4), starts=10)
-    assert (fit.model.states, list(fit.candidates)) == (2, [1, 2, 3])
-    assert fit.bic == min(candidate.bic for candidate in fit.candidates.values())
-    assert [candidate.states for candidate in fit.candidates.values()] == [1, 2, 3]
+    assert fit.model.states == 2
+    assert fit.bic == min(candidate.bic for candidate in fit.candidates)
+    assert [candidate.states for candidate in fit.candidates] == [1, 2, 3]
     one_state = -50 * (np.log(2 * np.pi * nile().var()) + 1)
-    assert fit.candidates[1].bic == pytest.approx(2 * np.log(100) - 2 * one_state)
+    assert fit.candidates[0].bic == pytest.approx(2 * np.log(100) - 2 * one_state)
     with pytest.raises(libmarkov.InvalidArgumentError, match="consecutive"):
         libmarkov.fit(nile(), range(2, 8, 2))
 

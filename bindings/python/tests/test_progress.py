@@ -66,7 +66,7 @@ def test_stop_ends_a_fit_with_its_best_model():
 
 def test_stop_ends_a_choice_of_states():
     fit = libmarkov.fit(nile(), range(1, 4), progress=lambda now: now.round and libmarkov.STOP)
-    assert (fit.stopped, list(fit.candidates), fit.model.states) == (True, [3], 3)
+    assert (fit.stopped, [one.states for one in fit.candidates], fit.model.states) == (True, [3], 3)
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ class ExecutorTest < MarkovTest
 
   def test_a_stopped_fit_resumes
     options = { max_rounds: 12, tolerance: -1, checkpoint_rounds: 2 }
-    whole = levels.fit(NILE, **options)
+    whole = levels.fit(NILE, **options.except(:checkpoint_rounds))
     Dir.mktmpdir do |folder|
       checkpoint = File.join(folder, 'fit')
       levels.fit(NILE, **options, checkpoint:) { break if _1.round >= 5 }

@@ -12,6 +12,17 @@ class OptionsTest < MarkovTest
     assert_refused('damping is 0') { Markov.pagerank([[0, 1]], damping: 0) }
   end
 
+  def test_nil_leaves_a_flag_on
+    assert_equal levels.forecast(NILE).means, levels.forecast(NILE, means: nil).means
+    assert_nil levels.forecast(NILE, means: false).means
+    assert_equal [[1.0]], Chain.new([[1]]).absorption(probabilities: nil).probabilities
+  end
+
+  def test_the_missing_code_may_be_a_float
+    assert_close levels.score([900, nil]).log_likelihood,
+                 levels.score([900, -999.9], missing: -999.9).log_likelihood
+  end
+
   def assert_unknown(keyword, receiver, name, *arguments)
     assert_refused("unknown keyword: :#{keyword}", ArgumentError) do
       receiver.public_send(name, *arguments, keyword => nil)

@@ -424,7 +424,8 @@ internal unsafe struct markov_observations
     public long @sequences;
     // Non-zero if values equal to `missing_code` are missing.
     public int @has_missing_code;
-    public long @missing_code;
+    // For float32 values, it is rounded to float32 first.
+    public double @missing_code;
     // For a model whose transitions vary in time, and refused by any other: rows x covariates, or a
     // vector for one. A row governs the transition into it, so the first row of each sequence is
     // not read. No other may be missing, and `missing_code` does not apply.

@@ -30,7 +30,7 @@ class Options(TypedDict, total=False):
     state_names: Iterable[object] | None
     states: Iterable[int] | None
     """The states to give a curve and a legend entry. The default is the 8 most visited."""
-    missing: int | str | None
+    missing: float | str | None
     covariates: ArrayLike | None
     labels: ArrayLike | None
     allowed: ArrayLike | None
@@ -104,10 +104,11 @@ class Scene:
 
     def values(self, column: int) -> Array:
         """One column, with NaN where it is missing. Run some inference first, which checks it."""
-        values = np.asarray(self._array.reshape(self.rows, -1)[:, column], np.float64)
+        stored = self._array.reshape(self.rows, -1)[:, column]
+        values = np.asarray(stored, np.float64)
         if self._missing is None:
             return values
-        return np.where(values == self._missing, np.nan, values)
+        return np.where(stored == self._missing, np.nan, values)
 
     @property
     def column_label(self) -> str:

@@ -20,6 +20,9 @@ module Markov
       raise InvalidArgumentError, "#{name} is #{value.inspect}, but must be a 64-bit Integer"
     end
 
+    # For a flag that is true by default, and so when it is nil.
+    def self.wanted?(flag) = flag != false
+
     def self.text(pointer) = pointer.read_string.force_encoding(Encoding::UTF_8).freeze
 
     def self.texts(pointer, count)

@@ -22,7 +22,7 @@ module Markov
     private
 
     def extents(model, means, levels)
-      { probabilities: [model.states], means: ([model.columns] if means),
+      { probabilities: [model.states], means: ([model.columns] if Call.wanted?(means)),
         quantiles: levels && [model.columns, levels.shape.inject(1, :*)] }
     end
   end

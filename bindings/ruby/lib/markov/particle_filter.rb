@@ -50,7 +50,7 @@ module Markov
       steps = @rows.shape.fetch(0, 1)
       side = [@model.dimensions, 0].max
       shapes = { means: [steps, side], effective_sizes: [steps] }
-      shapes[:covariances] = [steps, side, side] if covariances
+      shapes[:covariances] = [steps, side, side] if Call.wanted?(covariances)
       shapes.update(particles: [kept, side], log_weights: [kept]) if kept
       shapes.transform_values { Packing.output(:float64, _1) }
     end

@@ -13,7 +13,8 @@ module Markov
     # enters one. `probabilities: false` leaves out the matrix, which is large if they are many.
     def absorption(probabilities: true, **solver, &progress)
       classes = closed_classes.last
-      shapes = { probabilities: ([states, classes.size] if probabilities), times: [states] }
+      table = [states, classes.size] if Call.wanted?(probabilities)
+      shapes = { probabilities: table, times: [states] }
       outcome, found = solve(:markov_absorption, [], shapes, solver, &progress)
       Record.read(Absorption, outcome, **found, closed_classes: classes)
     end
