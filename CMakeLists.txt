@@ -32,8 +32,10 @@ function(markov_warnings target)
 endfunction()
 
 if(MARKOV_SANITIZE)
-    add_compile_options(-fsanitize=${MARKOV_SANITIZE} -fno-sanitize-recover=all)
-    add_link_options(-fsanitize=${MARKOV_SANITIZE})
+    # First, so that the caller's flags can turn single checks off.
+    foreach(flags IN ITEMS CMAKE_C_FLAGS CMAKE_CXX_FLAGS)
+        string(PREPEND ${flags} "-fsanitize=${MARKOV_SANITIZE} -fno-sanitize-recover=all ")
+    endforeach()
 else() # Clang links a sanitizer's run-time into programs alone.
     add_link_options(LINKER:--no-undefined)
 endif()

@@ -127,8 +127,8 @@ int main(void) {
     const int where = EVERY_TARGET | FLOAT64_ONLY | BEST_INSTRUCTION_SET;
     const target_test tests[] = {
         TEST_ON(where, a_chain_that_mixes_fast_is_iterated),
-        TEST_ON(ONCE, elimination_rescues_an_iteration_within_the_budget),
-        TEST_ON(ONCE, two_dense_blocks_of_5000_states),
+        TEST_ON(ONCE | BULKY, elimination_rescues_an_iteration_within_the_budget),
+        TEST_ON(ONCE | BULKY, two_dense_blocks_of_5000_states),
         TEST_ON(where, long_calls_can_be_cancelled),
     };
     return RUN_TESTS(tests);

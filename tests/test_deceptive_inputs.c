@@ -58,15 +58,17 @@ static void a_score_that_overflows_is_not_impossible(const target *on) {
 /* The chain mixes through state 2, which the data rules out. The odds of the other two then drift
  * by less than the boundary tolerance in each chunk, and nothing is ever forgotten. */
 static void drift_below_the_boundary_tolerance(const target *on) {
-    enum { ROWS = 400000 };
-    const double drift = on->precision == MARKOV_PRECISION_FLOAT32 ? 1.5e-8 : 2e-14;
+    const bool is_float32 = on->precision == MARKOV_PRECISION_FLOAT32;
+    const int64_t rows = is_float32 ? 100000 : 400000;
+    const double drift = is_float32 ? 1.5e-8 : 2e-14;
     const problem given = supplied(3, REALS(.5, .5, 0), REALS(.9, 0, .1, 0, .9, .1, .25, .25, .5),
-                                   repeated(REALS(0, drift, -INFINITY), 3, ROWS), ROWS);
-    const double second = 1 / (1 + exp(-drift * ROWS));
+                                   repeated(REALS(0, drift, -INFINITY), 3, rows), rows);
+    const double second = 1 / (1 + exp(-drift * (double)rows));
+    assert_true(second - .5 > 1.9 * probability_tolerance(on)); /* So a lost drift would show. */
     force_number(on, "chunk_length", on->compiles_slowly ? 256 : 32);
     const double *smoothed = run_job(SMOOTH, on->engine, &given).output;
     assert_near(smoothed[1], second, probability_tolerance(on));
-    assert_near(smoothed[3 * ROWS - 2], second, probability_tolerance(on));
+    assert_near(smoothed[3 * rows - 2], second, probability_tolerance(on));
 }
 
 /* Each step's rounding is small, but it is the same at every step, and the chain remembers it. */

@@ -185,7 +185,7 @@ int main(void) {
     const target_test tests[] = {
         TEST_ON(EVERY_TARGET, recovers_each_family_in_order),
         TEST_ON(EVERY_TARGET, supplied_likelihoods_settle_the_states),
-        TEST_ON(ONCE, finds_many_states),
+        TEST_ON(ONCE | BULKY, finds_many_states),
         TEST_ON(EVERY_TARGET, finds_regimes_of_variance),
         TEST_ON(EVERY_TARGET, units_and_offsets_do_not_matter),
         TEST_ON(EVERY_TARGET, ties_do_not_capture_a_state),

@@ -153,8 +153,8 @@ static void impossible_steps_inside_chunks(const target *on) {
 int main(void) {
     const target_test tests[] = {
         TEST_ON(FAST_TARGETS, chunks_that_agree_and_are_both_wrong),
-        TEST_ON(FAST_TARGETS, slow_mixing_across_a_long_gap),
-        TEST_ON(FAST_TARGETS, slow_mixing_with_a_weak_signal),
+        TEST_ON(FAST_TARGETS | BULKY, slow_mixing_across_a_long_gap),
+        TEST_ON(FAST_TARGETS | BULKY, slow_mixing_with_a_weak_signal),
         TEST_ON(FAST_TARGETS, poisson_rates_near_a_million),
         TEST_ON(FAST_TARGETS, outliers_in_a_long_sequence),
         TEST_ON(EVERY_TARGET, an_impossible_sequence_spoils_only_itself),

@@ -170,6 +170,11 @@ static void run_on_target(void **state) {
         print_message("there is no OpenCL device\n");
         skip();
     }
+#ifdef __SANITIZE_ADDRESS__
+    if (run->test->where & BULKY && !getenv("MARKOV_TEST_EXHAUSTIVE")) {
+        skip();
+    }
+#endif
     open_target(run->on);
     for (int64_t i = 0; run->on->backend != REFERENCE && i < COUNT(settings); ++i) {
         force(run->on, settings[i], "auto");

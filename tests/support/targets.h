@@ -28,6 +28,9 @@ enum {
     FLOAT32_ONLY = 16,
     /** Of the CPU's instruction sets, only the one that it picks for itself. */
     BEST_INSTRUCTION_SET = 32,
+    /** Large for the numbers' sake. AddressSanitizer skips it, unless MARKOV_TEST_EXHAUSTIVE is
+       set. */
+    BULKY = 64,
     /** One run on the CPU in float64. */
     ONCE = CPU | FLOAT64_ONLY | BEST_INSTRUCTION_SET
 };
