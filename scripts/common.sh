@@ -148,7 +148,7 @@ test_build=$root/build-test
 configure_test_build() {
     configure "$test_build" -DMARKOV_BUILD_TOOL=ON -DMARKOV_BUILD_TESTS=ON \
         -DMARKOV_BUILD_BENCHMARKS=ON -DMARKOV_WERROR="${MARKOV_WERROR:-OFF}" \
-        -DCMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_BASEDIR=$root;ccache"
+        -DCMAKE_CXX_COMPILER_LAUNCHER="env;CCACHE_BASEDIR=$root;CCACHE_SLOPPINESS=locale;ccache"
 }
 
 # check_names KNOWN NAME...: stops unless each name is among the words of KNOWN.
