@@ -8,6 +8,7 @@
 #include <cmath>
 #include <fstream>
 #include <iterator>
+#include <utility>
 
 namespace markov::fuzz {
 namespace {
@@ -74,6 +75,22 @@ markov_observations observations_of(const std::vector<double> &values, int64_t c
     return observations;
 }
 
+/// How far the score moves with the last bit of each value. A regression's residual is rounded in
+/// proportion to its largest term, so the draws of one that explodes have no score to compare.
+double last_bit_effect(const markov_model *model, markov_observations observations,
+                       std::vector<double> values, double score) {
+    observations.values.data = values.data();
+    double effect = 0;
+    for (double &value : values) {
+        const double kept = std::exchange(value, std::nextafter(value, 0));
+        if (double moved = 0;
+            succeeds(markov_score(model, &observations, nullptr, &moved, nullptr, nullptr)))
+            effect += std::abs(moved - score);
+        value = kept;
+    }
+    return effect;
+}
+
 /// Ones, which nearly every family takes, and then the model's own draws.
 void score_briefly(const markov_model *model, const markov_model *reference) {
     auto info = sized<markov_model_info>();
@@ -92,9 +109,11 @@ void score_briefly(const markov_model *model, const markov_model *reference) {
             continue;
         require_success(
             markov_score(reference, &observations, nullptr, &expected, nullptr, nullptr));
+        const double error = std::abs(score - expected);
         require(score == expected ||
-                    std::abs(score - expected) / std::max<double>(probe_rows, std::abs(expected)) <=
-                        1e-10,
+                    error / std::max<double>(probe_rows, std::abs(expected)) <= 1e-10 ||
+                    (std::string_view(info.family) == "regression" &&
+                     error <= last_bit_effect(reference, observations, values, expected)),
                 "the score " + cli::exact(score) + " is the reference's " + cli::exact(expected));
     } while (options.seed++ == 0 &&
              succeeds(markov_sample(model, &options, &observations.values, nullptr)));
