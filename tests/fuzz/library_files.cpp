@@ -88,7 +88,8 @@ double last_bit_effect(const markov_model *model, markov_observations observatio
             effect += std::abs(moved - score);
         value = kept;
     }
-    return effect;
+    // A residual of nothing but rounding can overflow.
+    return std::isnan(effect) ? INFINITY : effect;
 }
 
 /// Ones, which nearly every family takes, and then the model's own draws.

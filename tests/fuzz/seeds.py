@@ -9,6 +9,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2] / "src"
 HALVES = [[0.5, 0.5], [0.25, 0.75]]
+OVERFLOWING = [[1000, 2.0**63], [0.25, -1]]
 EXPLOSIVE = [[2**31, 0.5], [0.25, 0.75]]
 IDENTITY = [[1, 0], [0, 1]]
 
@@ -44,6 +45,7 @@ def library_files():
         model("regression", intercepts=[0, 1], coefficients=HALVES, variances=[1, 2]),
         model("regression", intercepts=[0, 1], lag_coefficients=HALVES, variances=[1, 2]),
         model("regression", intercepts=[-1, 1], lag_coefficients=EXPLOSIVE, variances=[2.0**63, 2]),
+        model("regression", intercepts=[1e160, 1], lag_coefficients=OVERFLOWING, variances=[1, 2]),
         model("student_t", locations=[0, 1], scales=[1, 2], degrees_of_freedom=[3, 1e9]),
         model("log_normal", log_means=[0, 1], log_variances=[1, 2]),
         model("zero_inflated_gamma", shapes=[1, 2], scales=[1, 2], zero_probabilities=[0, 0.5]),
