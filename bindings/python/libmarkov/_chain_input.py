@@ -126,9 +126,10 @@ def split_edges(edges: Any) -> list[Any]:
     if hasattr(edges, "shape"):
         if len(edges.shape) != 2 or edges.shape[1] not in (2, 3):
             raise InvalidArgumentError(f"edges has shape {edges.shape}, but needs 2 or 3 columns")
-        table = edges.iloc if hasattr(edges, "iloc") else edges
-        if not hasattr(edges, "iloc") and not isinstance(edges, np.ma.MaskedArray):
-            table = np.asarray(edges)
+        if hasattr(edges, "iloc"):
+            table = edges.iloc
+        else:
+            table = edges if isinstance(edges, np.ma.MaskedArray) else np.asarray(edges)
         return [table[:, column] for column in range(edges.shape[1])]
     rows = list(edges)
     for index, row in enumerate(rows):
