@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from comparison import ours
-from comparison.contest import CPU_PACE, GPU_PACE, Contests
+from comparison.contest import Contests
 from comparison.contestant import Outcome
 from comparison.output import figure, parser_for, positive, save
 from comparison.rows import Row
@@ -140,9 +140,7 @@ def main() -> int:
 
     libraries = [ours.NAME, *dict.fromkeys(job.peer for job in jobs)]
     sides = [ChainSide(library, jobs, matrices, device) for library in libraries]
-    # A first call also lays the matrix out, and copies it to the device.
-    pace = CPU_PACE if device == "cpu" else replace(GPU_PACE, patience_seconds=60)
-    with contextlib.closing(Contests(sides, device, pace)) as contests:
+    with contextlib.closing(Contests(sides, device)) as contests:
         versions = contests.wait_for_libraries()
         print("Libraries:", "; ".join(f"{name} {version}" for name, version in versions.items()))
         print(f"Ready after {time.monotonic() - began:.0f} s.")

@@ -25,7 +25,8 @@ class Pace:
 
 # A GPU's times are steadier than a shared processor's.
 CPU_PACE = Pace(7, 0.05, 10, 120)
-GPU_PACE = Pace(5, 0.02, 0.6, 20)
+# Ten EM rounds of banded, which a GPU takes one step after another, last minutes.
+GPU_PACE = Pace(5, 0.02, 0.6, 300)
 SECONDS_TO_PREPARE = 100
 # A library's threads spin for a while after its turn, and would slow the next one's.
 SECONDS_BETWEEN_TURNS = 0.03
@@ -34,9 +35,9 @@ SECONDS_BETWEEN_TURNS = 0.03
 class Contests:
     """Starts the libraries, which load and compile side by side until `wait_for_libraries`."""
 
-    def __init__(self, sides: Iterable[Side], device: str, pace: Pace | None = None) -> None:
+    def __init__(self, sides: Iterable[Side], device: str) -> None:
         self._device = device
-        self._pace = pace or (CPU_PACE if device == "cpu" else GPU_PACE)
+        self._pace = CPU_PACE if device == "cpu" else GPU_PACE
         self._workers = {side.library: Worker(side) for side in sides}
         self._ready_by = time.monotonic() + SECONDS_TO_PREPARE
         for worker in self._workers.values():
