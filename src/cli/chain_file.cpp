@@ -68,7 +68,7 @@ std::variant<Matrix, Edges> read_chain(const Arguments &arguments) {
     }
     source = std::move(source).as_text(options.encoding);
     if (is_matrix_market(source)) {
-        refuse_skipping(source, options, "a Matrix Market file");
+        refuse_skipping(source.name(), options, "a Matrix Market file");
         return read_matrix_market(source, rules);
     }
     if (!arguments.edges)

@@ -41,11 +41,10 @@ std::string place_of(std::string_view message, const DataFile &file,
 
 void refuse_for_fasta(const std::string &path, const Arguments &arguments,
                       const SeriesRequest &request) {
+    const std::string format = "FASTA, in which each record is a sequence of symbols";
     const auto refuse = [&](bool is_asked, const std::string &what) {
         if (is_asked)
-            throw Failure(path + ": " + what +
-                          " does not go with FASTA, in which each record is "
-                          "a sequence of symbols");
+            throw Failure(path + ": " + what + " does not go with " + format);
     };
     refuse(!request.family.empty() && request.family != "categorical",
            "the family " + request.family);
@@ -57,8 +56,7 @@ void refuse_for_fasta(const std::string &path, const Arguments &arguments,
     refuse(arguments.series.transform.has_value(), "--transform");
     refuse(arguments.series.reverse, "--reverse");
     refuse(!arguments.reading.missing.empty(), "--missing");
-    refuse(arguments.reading.skip_lines > 0, "--skip-lines");
-    refuse(arguments.reading.skip_footer > 0, "--skip-footer");
+    refuse_skipping(path, arguments.reading, format);
 }
 
 namespace {

@@ -147,7 +147,7 @@ constexpr std::array element_types{
 } // namespace
 
 NpyArray read_npy(const Source &source, const ReadOptions &options) {
-    refuse_skipping(source, options, "a .npy file");
+    refuse_skipping(source.name(), options, "a .npy file");
     const std::string head = source.head(longest_preamble + longest_header);
     std::string_view rest = head;
     const Header header(source.name(), rest);

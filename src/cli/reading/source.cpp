@@ -116,10 +116,10 @@ std::string Source::head(size_t count) const {
     return bytes;
 }
 
-void refuse_skipping(const Source &source, const ReadOptions &options, const std::string &format) {
+void refuse_skipping(const std::string &path, const ReadOptions &options,
+                     const std::string &format) {
     if (options.skip_lines > 0 || options.skip_footer > 0)
-        throw Failure(source.name() + ": " +
-                      (options.skip_lines > 0 ? "--skip-lines" : "--skip-footer") +
+        throw Failure(path + ": " + (options.skip_lines > 0 ? "--skip-lines" : "--skip-footer") +
                       " does not go with " + format);
 }
 

@@ -67,6 +67,7 @@ private:
 };
 
 /// For a `format` in which --skip-lines and --skip-footer would do nothing.
-void refuse_skipping(const Source &source, const ReadOptions &options, const std::string &format);
+void refuse_skipping(const std::string &path, const ReadOptions &options,
+                     const std::string &format);
 
 } // namespace markov::cli
